@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([fencepost], [0.1.0])
+AC_CONFIG_SRCDIR([lib/heap/heap.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*-linux-gnu], [],
+	[AC_MSG_ERROR([fencepost needs Linux on x86-64 with glibc, not $host])])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"],
+	[AC_MSG_ERROR([pkg-config is missing: install the Debian package pkg-config])])
+PKG_INSTALLDIR
+
+AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([fencepost needs glibc 2.35 or later])])
+
+dnl FP_REQUIRE(VARIABLE, PKG-CONFIG-MODULE, DEBIAN-PACKAGE)
+AC_DEFUN([FP_REQUIRE], [PKG_CHECK_MODULES([$1], [$2], [],
+	[AC_MSG_ERROR([$2 is missing: install the Debian package $3])])])
+FP_REQUIRE([UNWIND], [libunwind-generic], [libunwind-dev])
+FP_REQUIRE([DW], [libdw libelf], [libdw-dev])
+FP_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
+FP_REQUIRE([JANSSON], [jansson], [libjansson-dev])
+FP_REQUIRE([XML], [libxml-2.0], [libxml2-dev])
+AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
+	[AC_MSG_ERROR([libiberty is missing: install the Debian package libiberty-dev])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+	[AC_MSG_WARN([cmocka is missing: for make check, install the Debian package libcmocka-dev])])
+
+AC_ARG_ENABLE([werror],
+	[AS_HELP_STRING([--enable-werror], [treat warnings in the product's source as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,51 @@
+/* access.h - judge the program's accesses: ranges passed to libc, and faults. */
+#ifndef FP_HEAP_ACCESS_H
+#define FP_HEAP_ACCESS_H
+
+#include "lib/heap/block.h"
+
+#include <signal.h>
+
+/* How many bytes from pointer on the program may touch: SIZE_MAX outside the heap, and 0 in a
+ * header, a fence, a guard page or a freed block. */
+FP_INLINE size_t fp_access_room(const void *pointer)
+{
+	uintptr_t address = (uintptr_t)pointer;
+	struct fp_block block;
+
+	if (!fp_block_at(address, &block))
+		return fp_span_at(address) ? 0 : SIZE_MAX;
+
+	size_t offset = address - block.data;
+	return block.record->state == FP_STATE_LIVE && offset <= block.size ? block.size - offset
+									    : 0;
+}
+
+/* Reports that a call touches size bytes at pointer, more than fp_access_room(). The call may then
+ * be made: until fp_access_done(), the guard pages that it hits and the fences that it damages
+ * make no second finding. */
+void fp_access_report(const void *pointer, size_t size, enum fp_access access,
+		      const struct fp_caller *caller);
+void fp_access_done(const void *pointer, size_t size);
+
+/* Fills in a finding's block, alloc and free from the block at pointer, if there is one. */
+struct fp_finding;
+void fp_access_attribute(struct fp_finding *finding, const void *pointer);
+
+/* Tells the heap that the program itself is changing the protection of these pages. */
+void fp_access_protecting(const void *pages, size_t size);
+
+enum fp_fault {
+	FP_FAULT_RESUME, /* ours, and dealt with: return from the handler */
+	FP_FAULT_FATAL,	 /* ours and reported, but the process cannot go on */
+	FP_FAULT_FOREIGN /* the program's own affair */
+};
+
+/* For a SIGSEGV or SIGBUS that the kernel raised. A pointer made of fill bytes is reported here,
+ * and is then FP_FAULT_FOREIGN. */
+enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context);
+/* Reports the foreign fault or other fatal signal that is about to end the process as a crash,
+ * unless fp_fault_handle() has explained it, and checks the heap. */
+void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context);
+
+#endif

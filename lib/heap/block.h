@@ -1,0 +1,134 @@
+/* block.h - what the heap knows of each block, and how to find it from an address.
+ *
+ * A block lies in a slot, and its record lies elsewhere, out of reach of stray writes:
+ *
+ *   slot                    data         data + size              slot + slot_size
+ *   | (0xFD) | header, 0xFD | 0xCD ...   | 0xFD ...               |
+ *
+ * A span is a run of pages that holds the equal slots of a slab, or one block.
+ * Lookups take no lock, accept any address and are signal-safe.
+ */
+#ifndef FP_HEAP_BLOCK_H
+#define FP_HEAP_BLOCK_H
+
+#include "lib/heap/heap.h"
+#include "lib/stack/stack.h"
+
+#define FP_FILL_NEW 0xCD
+#define FP_FILL_FREED 0xDD
+#define FP_FILL_FENCE 0xFD
+#define FP_HEADER_SIZE ((size_t)32)
+
+/* BUSY: a thread is allocating or freeing it, and its bytes are in flux. */
+enum fp_state { FP_STATE_UNUSED, FP_STATE_LIVE, FP_STATE_BUSY, FP_STATE_FREED };
+
+/* Loaded and stored as two whole words, so that the fast paths test several members at once. */
+struct fp_block_record {
+	union {
+		uint64_t identity;
+		struct {
+			uint64_t size : 16; /* in a slab; a lone block's is in its span */
+			uint64_t moves : 5; /* by realloc; saturates */
+			uint64_t request : 43;
+		};
+	};
+	union {
+		uint64_t status;
+		struct {
+			uint64_t state : 2;
+			uint64_t family : 2;
+			uint64_t align_shift : 6; /* 0 unless the caller asked for an alignment */
+			uint64_t shielded : 1; /* the program has changed its pages' protection */
+			uint64_t pool : 1;     /* holds objects of an annotated pool */
+			uint64_t type : 3;     /* enum fp_block_type */
+			uint64_t reported : 1; /* a scan has reported it as lost */
+			uint64_t mark : 4;     /* the leak scan's; 0 whenever threads run */
+			uint64_t alloc_stack : FP_STACK_ID_BITS;
+			/* Live: the fp_heap_thread_id() that allocated it. Freed: the free stack.
+			 */
+			uint64_t other : FP_STACK_ID_BITS;
+		};
+	};
+};
+static_assert(sizeof(struct fp_block_record) == 16, "a record is two words");
+
+enum fp_span_kind { FP_SPAN_FREE, FP_SPAN_SLAB, FP_SPAN_LONE };
+
+/* For lookups: slot i starts at first + i * slot_size, and i = offset * reciprocal >> 40. */
+struct fp_span {
+	uintptr_t first;
+	uint64_t reciprocal; /* 0 unless it is a slab */
+	struct fp_block_record *records;
+	size_t slot_size;
+	uint32_t slots; /* 0 in a free span */
+	uint8_t kind, size_class;
+	bool guarded;
+	uintptr_t data; /* of a lone block */
+	size_t size;	/* of a lone block */
+			/* The heap's own members follow: see span.h. */
+};
+
+#define FP_RECIPROCAL_SHIFT 40
+
+/* The radix map: spans start and end on unit boundaries. */
+#define FP_UNIT_SHIFT 14
+#define FP_LEAF_SHIFT 32
+#define FP_UNIT ((size_t)1 << FP_UNIT_SHIFT)
+#define FP_LEAF_UNITS ((size_t)1 << (FP_LEAF_SHIFT - FP_UNIT_SHIFT))
+#define FP_LEAVES ((size_t)1 << (FP_ADDRESS_BITS - FP_LEAF_SHIFT))
+extern FP_HIDDEN struct fp_span **fp_span_map[FP_LEAVES];
+
+/* NULL if address is not in a span that is in use. */
+FP_INLINE struct fp_span *fp_span_at(uintptr_t address)
+{
+	if (address >> FP_ADDRESS_BITS)
+		return NULL;
+
+	struct fp_span **leaf = fp_span_map[address >> FP_LEAF_SHIFT];
+	return leaf ? leaf[(address >> FP_UNIT_SHIFT) % FP_LEAF_UNITS] : NULL;
+}
+
+/* The slot that holds address, which is in span. In a slab's unused tail it is span->slots. */
+FP_INLINE size_t fp_span_index(const struct fp_span *span, uintptr_t address)
+{
+	return (address - span->first) * span->reciprocal >> FP_RECIPROCAL_SHIFT;
+}
+
+struct fp_block {
+	uintptr_t data; /* what malloc returned */
+	size_t size;	/* what was asked for */
+	struct fp_block_record *record;
+	struct fp_span *span;
+};
+
+FP_INLINE struct fp_block fp_span_block(struct fp_span *span, size_t index)
+{
+	struct fp_block_record *record = &span->records[index];
+
+	if (FP_UNLIKELY(span->kind != FP_SPAN_SLAB))
+		return (struct fp_block){ span->data, span->size, record, span };
+
+	uintptr_t data = span->first + index * span->slot_size + FP_HEADER_SIZE;
+	return (struct fp_block){ fp_align_up(data, (size_t)1 << record->align_shift), record->size,
+				  record, span };
+}
+
+/* The block, in any state, whose slot or guard pages hold address. */
+FP_INLINE bool fp_block_at(uintptr_t address, struct fp_block *block)
+{
+	struct fp_span *span = fp_span_at(address);
+	if (!span)
+		return false;
+
+	size_t index = fp_span_index(span, address);
+	if (FP_UNLIKELY(index >= span->slots))
+		return false;
+	*block = fp_span_block(span, index);
+	return true;
+}
+
+/* Calls visit for each span in use, in order of address. The caller keeps the spans still, by
+ * fp_heap_lock() or by having stopped the other threads under it. */
+void fp_span_each(void (*visit)(struct fp_span *span, void *context), void *context);
+
+#endif

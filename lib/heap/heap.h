@@ -1,0 +1,46 @@
+/* heap.h - allocate and free checked blocks.
+ *
+ * Every call works from any thread and before any constructor has run. Errors of the program's
+ * become findings, and leave the heap intact.
+ */
+#ifndef FP_HEAP_H
+#define FP_HEAP_H
+
+#include "lib/cpu/caller.h"
+#include "lib/kind.h"
+
+/* Who allocates, and so who must free. FP_FAMILY_ANY matches each of the others. */
+enum fp_family { FP_FAMILY_MALLOC, FP_FAMILY_NEW, FP_FAMILY_NEW_ARRAY, FP_FAMILY_ANY };
+
+#define FP_MIN_ALIGN ((size_t)16)
+#define FP_UNSTATED SIZE_MAX
+
+/* These return NULL with errno ENOMEM on failure, and otherwise preserve errno. A size above
+ * PTRDIFF_MAX is a bad-argument finding too. */
+void *fp_heap_alloc(size_t size, enum fp_family family, const struct fp_caller *caller);
+void *fp_heap_alloc_zeroed(size_t size, const struct fp_caller *caller);
+/* align is a power of two. */
+void *fp_heap_alloc_aligned(size_t size, size_t align, enum fp_family family,
+			    const struct fp_caller *caller);
+/* pointer is not NULL and size is not 0. */
+void *fp_heap_realloc(void *pointer, size_t size, const struct fp_caller *caller);
+
+/* These accept NULL and preserve errno. */
+void fp_heap_free(void *pointer, enum fp_family family, const struct fp_caller *caller);
+/* size is the caller's claim, or FP_UNSTATED. align likewise; 0 claims the default alignment. */
+void fp_heap_free_sized(void *pointer, size_t size, size_t align, enum fp_family family,
+			const struct fp_caller *caller);
+
+/* Reports a size or an alignment that the allocator refuses. */
+void fp_heap_bad_argument(const char *message, const struct fp_caller *caller);
+
+/* Bracket fork and the stopping of threads: they take every lock of the heap. */
+void fp_heap_lock(void);
+void fp_heap_unlock(void);
+/* In a forked child, once everything is unlocked: earlier blocks are now the parent's affair. */
+void fp_heap_forked(void);
+
+/* Stops spending time on checks: this process is skipped by --only or --skip. */
+void fp_heap_stand_down(void);
+
+#endif

@@ -1,0 +1,51 @@
+#include "lib/os/lock.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { UNLOCKED, LOCKED, CONTENDED };
+enum { SPINS = 400 }; /* about as long as the locks are usually held */
+
+static _Thread_local volatile unsigned held;
+
+static void futex(struct fp_lock *lock, int operation, unsigned value)
+{
+	int saved = errno;
+
+	syscall(SYS_futex, &lock->word, operation, value, NULL, NULL, 0);
+	errno = saved;
+}
+
+static bool try_acquire(struct fp_lock *lock)
+{
+	unsigned expected = UNLOCKED;
+
+	return atomic_load_explicit(&lock->word, memory_order_relaxed) == UNLOCKED &&
+	       atomic_compare_exchange_strong(&lock->word, &expected, LOCKED);
+}
+
+void fp_lock_acquire(struct fp_lock *lock)
+{
+	held++;
+	for (int spin = 0; spin < SPINS; spin++) {
+		if (try_acquire(lock))
+			return;
+		__builtin_ia32_pause();
+	}
+	while (atomic_exchange(&lock->word, CONTENDED) != UNLOCKED)
+		futex(lock, FUTEX_WAIT_PRIVATE, CONTENDED);
+}
+
+void fp_lock_release(struct fp_lock *lock)
+{
+	if (atomic_exchange(&lock->word, UNLOCKED) == CONTENDED)
+		futex(lock, FUTEX_WAKE_PRIVATE, 1);
+	held--;
+}
+
+bool fp_lock_any_held(void)
+{
+	return held != 0;
+}

@@ -1,0 +1,36 @@
+/* memory.h - fencepost's own memory.
+ *
+ * Everything that the library maps comes from here, so that the leak scan can leave it out of the
+ * roots. All calls preserve errno and are thread-safe; none is signal-safe if fp_lock_any_held().
+ */
+#ifndef FP_OS_MEMORY_H
+#define FP_OS_MEMORY_H
+
+#include "lib/base.h"
+
+struct fp_range {
+	uintptr_t start, end;
+};
+
+/* Zeroed, writable, untouched pages, or NULL. */
+void *fp_memory_map(size_t size);
+/* The same with a PROT_* protection and a power-of-two alignment. */
+void *fp_memory_map_aligned(size_t size, size_t align, int protection);
+/* Resizes a whole mapping, which may move; NULL old maps anew. On failure NULL, and old stays. */
+void *fp_memory_resize(void *old, size_t old_size, size_t new_size);
+/* Unmaps a whole mapping. */
+void fp_memory_unmap(void *start, size_t size);
+
+/* Copies up to capacity of our mappings, in no order, and returns how many there are. */
+size_t fp_memory_list(struct fp_range *ranges, size_t capacity);
+
+/* Zeroed objects of any size, aligned to 64 bytes if they are that large; NULL when out of memory.
+ */
+void *fp_meta_alloc(size_t size);
+void fp_meta_free(void *object, size_t size);
+
+/* Bracket fork and the stopping of threads. They are the innermost locks. */
+void fp_memory_lock(void);
+void fp_memory_unlock(void);
+
+#endif

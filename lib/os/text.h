@@ -1,0 +1,14 @@
+/* text.h - formatting that neither allocates nor locks, and needs little stack. */
+#ifndef FP_OS_TEXT_H
+#define FP_OS_TEXT_H
+
+#include "lib/base.h"
+
+/* Appends to the string in buffer, cutting at size, and returns its new length. Knows %s, %.*s,
+ * %c, %%, and %d, %u, %x, %X with a zero-padded width and the l or z modifier. */
+size_t fp_text_append(char *buffer, size_t size, const char *format, ...) FP_PRINTF(3, 4);
+
+/* Writes all of text, as far as the descriptor takes it. Preserves errno. */
+void fp_text_write(int fd, const char *text);
+
+#endif

@@ -1,0 +1,143 @@
+/* model.h - the one report that every reader fills and every format prints.
+ *
+ * Strings are interned in the report, so they live as long as it does and equal strings are equal
+ * pointers. They are bytes as the program gave them: each format makes them safe in its own way.
+ * An absent string or stack is NULL. Stacks are interned too, and never change.
+ */
+#ifndef FP_MODEL_H
+#define FP_MODEL_H
+
+#include "lib/kind.h"
+#include "lib/usage.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct fp_report_frame {
+	const char *function; /* demangled */
+	const char *symbol;   /* as linked */
+	const char *file;     /* absolute where the debug information allows */
+	const char *module;
+	const char *source; /* the text of that line */
+	uint64_t offset;    /* in module; an absolute address without one */
+	unsigned line, column;
+	bool inlined; /* into the next frame */
+	bool entry;   /* the allocator or libc entry point that the program called */
+	bool user;    /* the user's own code: no system module, no system header */
+};
+
+/* Innermost first. */
+struct fp_report_stack {
+	size_t depth;
+	struct fp_report_frame frames[];
+};
+
+struct fp_report_process {
+	int pid, ppid;
+	const char *const *argv; /* NULL-ended */
+	const char *executable, *cwd;
+	bool system; /* the executable is a system module */
+	bool ended;  /* status is known */
+	int status;  /* exit status, or 128 + signal */
+	double seconds;
+	enum fp_scan leak_scan;
+	uint64_t allocations, guarded;
+	uint64_t leak_bytes[FP_LEAK_COUNT], leak_blocks[FP_LEAK_COUNT];
+	const struct fp_usage *usage; /* or NULL */
+};
+
+struct fp_report_link {
+	enum fp_holder holder;
+	const char *name;		     /* of a global */
+	uint64_t size;			     /* of a block */
+	const struct fp_report_stack *alloc; /* of a block */
+};
+
+struct fp_report_leak {
+	enum fp_leak_class leak_class;
+	uint64_t bytes, blocks;		  /* with what they hold */
+	uint64_t held_bytes, held_blocks; /* the indirectly lost part of that */
+	uint64_t cycle_blocks;
+	const struct fp_report_link *chain;
+	size_t chain_length;
+	uint64_t chain_omitted;
+	bool growth;
+};
+
+enum fp_stack_role { FP_ROLE_ERROR, FP_ROLE_FREE, FP_ROLE_ALLOC, FP_ROLE_ORIGIN, FP_ROLE_COUNT };
+
+struct fp_report_finding {
+	enum fp_kind kind;
+	enum fp_detected detected;
+	const char *message, *fingerprint;
+	uint64_t count;
+	GPtrArray *processes; /* struct fp_report_process, the first to show it first */
+	enum fp_access access;
+	uint64_t access_size;
+	struct {
+		bool present, guarded;
+		uint64_t size, request;
+		int64_t offset;	  /* of the first bad byte */
+		const char *data; /* hexadecimal, with --show-data */
+	} block;
+	const struct fp_report_stack *stacks[FP_ROLE_COUNT];
+	struct fp_report_leak leak;
+	const char *focus; /* ID for --focus */
+	const char
+		*rerun; /* options with which a rerun of --thorough or --fail-each shows it alone */
+	bool advisory;	/* never gates */
+	bool system;	/* a leak whose executable and whole stack are system modules */
+	/* Set by fp_report_judge(). */
+	bool gating;
+	bool baselined;		 /* the baseline has it */
+	const char *suppression; /* name of the one that matched */
+};
+
+enum fp_verdict { FP_VERDICT_CLEAN, FP_VERDICT_FINDINGS, FP_VERDICT_UNCHECKED };
+
+/* How often each suppression matched. */
+struct fp_report_suppression {
+	const char *name, *file;
+	unsigned line;
+	uint64_t uses;
+};
+
+struct fp_report {
+	GPtrArray *processes; /* struct fp_report_process */
+	/* struct fp_report_finding. After fp_report_judge(): those to list, in order. */
+	GPtrArray *findings;
+	GPtrArray *hidden;    /* after it: suppressed, system and unlisted findings */
+	GPtrArray *fixed;     /* the baseline's findings that this run lacks */
+	GPtrArray *unchecked; /* strings: each is a reason why the run cannot be called clean */
+	GPtrArray *notes;     /* strings for the summary */
+	GArray *suppressions; /* struct fp_report_suppression */
+	enum fp_verdict verdict;
+	struct fp_report_store *store; /* owns strings, stacks and copies */
+};
+
+struct fp_report *fp_report_new(void);
+void fp_report_free(struct fp_report *report);
+
+/* NULL gives NULL. */
+const char *fp_report_string(struct fp_report *report, const char *text);
+const char *fp_report_printf(struct fp_report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A copy that lives as long as the report. */
+void *fp_report_copy(struct fp_report *report, const void *bytes, size_t size);
+/* The frames' strings are interned already. NULL for no frames. */
+const struct fp_report_stack *fp_report_stack(struct fp_report *report,
+					      const struct fp_report_frame *frames, size_t depth);
+
+/* A zeroed process, for the caller to fill in. */
+struct fp_report_process *fp_report_add_process(struct fp_report *report);
+/* Adds a copy of finding, seen in process, or folds it into an equal one. Ignores its processes,
+ * and computes its fingerprint, and a leak's message, if it has none. */
+struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
+						const struct fp_report_finding *finding,
+						struct fp_report_process *process);
+
+/* Where to point the user: the innermost frame of their own code in the most telling stack, or
+ * failing that its innermost frame below the entry point. NULL without stacks. */
+const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding);
+
+#endif

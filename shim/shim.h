@@ -1,0 +1,30 @@
+/* shim.h - what the entry points share. */
+#ifndef FP_SHIM_H
+#define FP_SHIM_H
+
+#include "lib/base.h"
+
+#include <dlfcn.h>
+
+#define FP_EXPORT __attribute__((visibility("default")))
+
+/* The definition of name that ours displaces, looked up on first use. */
+#define FP_REAL(name)                                                      \
+	(__extension__({                                                   \
+		static __typeof__(name) *fp_real;                          \
+		if (FP_UNLIKELY(!fp_real))                                 \
+			fp_real = (__typeof__(name) *)fp_shim_next(#name); \
+		fp_real;                                                   \
+	}))
+
+/* As dlsym(RTLD_NEXT, name). */
+void *fp_shim_next(const char *name);
+
+/* Installs the handlers for faults and fatal signals, once. Works before any constructor. */
+void fp_shim_catch_signals(void);
+
+/* Ends the run of this process before a fatal signal is delivered: under a bare preload, prints
+ * the report, and exits with the error status if a finding gates. Signal-safe. */
+void fp_shim_dying(int signal_number);
+
+#endif
