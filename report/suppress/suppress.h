@@ -1,0 +1,25 @@
+/* suppress.h - suppression files in Valgrind's and LeakSanitizer's syntax. */
+#ifndef FP_SUPPRESS_H
+#define FP_SUPPRESS_H
+
+#include "lib/options/options.h"
+#include "report/model.h"
+
+#include <stdio.h>
+
+struct fp_suppressions;
+
+/* Reads the files, of which there may be none. Returns NULL if one is unreadable or malformed; the
+ * error then reads "FILE:LINE: cause". */
+struct fp_suppressions *fp_suppressions_load(const struct fp_list *paths, GError **error);
+void fp_suppressions_free(struct fp_suppressions *set);
+
+/* Sets the suppression member of each of report->findings that an entry matches, the first entry
+ * winning, and lists every entry that is meant for us, used or not, in report->suppressions.
+ * Frames need their symbol, function, file, line, module and entry members. */
+void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *report);
+
+/* Writes an entry for each of report->findings, in Valgrind's syntax. */
+void fp_suppressions_generate(FILE *out, const struct fp_report *report);
+
+#endif
