@@ -32,6 +32,9 @@ libcore_la_SOURCES =
 libcore_la_CFLAGS = $(PRELOAD_CFLAGS) $(UNWIND_CFLAGS)
 libcore_la_LIBADD = libcommon.la
 
+# report/; mk/report.mk has its flags.
+libreport_la_SOURCES =
+
 libfencepost_la_SOURCES =
 libfencepost_la_CFLAGS = $(PRELOAD_CFLAGS) -fno-builtin
 libfencepost_la_LIBADD = libcore.la

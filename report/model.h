@@ -84,10 +84,9 @@ struct fp_report_finding {
 	const struct fp_report_stack *stacks[FP_ROLE_COUNT];
 	struct fp_report_leak leak;
 	const char *focus; /* ID for --focus */
-	const char
-		*rerun; /* options with which a rerun of --thorough or --fail-each shows it alone */
-	bool advisory;	/* never gates */
-	bool system;	/* a leak whose executable and whole stack are system modules */
+	const char *rerun; /* options that show it alone, if --thorough or --fail-each found it */
+	bool advisory;	   /* never gates */
+	bool system;	   /* a leak whose executable and whole stack are system modules */
 	/* Set by fp_report_judge(). */
 	bool gating;
 	bool baselined;		 /* the baseline has it */
@@ -116,6 +115,10 @@ struct fp_report {
 	struct fp_report_store *store; /* owns strings, stacks and copies */
 };
 
+/* The domain of the CLI's own errors. Their code is 0: only the message matters. */
+#define FP_ERROR fp_error_quark()
+GQuark fp_error_quark(void);
+
 struct fp_report *fp_report_new(void);
 void fp_report_free(struct fp_report *report);
 
@@ -131,11 +134,13 @@ const struct fp_report_stack *fp_report_stack(struct fp_report *report,
 /* A zeroed process, for the caller to fill in. */
 struct fp_report_process *fp_report_add_process(struct fp_report *report);
 /* Adds a copy of finding, seen in process, or folds it into an equal one. Ignores its processes,
- * and computes its fingerprint, and a leak's message, if it has none. */
+ * computes its fingerprint if it has none, and words a leak's message. */
 struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
 						const struct fp_report_finding *finding,
 						struct fp_report_process *process);
 
+/* The innermost frame of the user's own code, or NULL. stack may be NULL. */
+const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack);
 /* Where to point the user: the innermost frame of their own code in the most telling stack, or
  * failing that its innermost frame below the entry point. NULL without stacks. */
 const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding);

@@ -1,0 +1,11 @@
+/* read.h - load a JSON report, to merge it or as a baseline. */
+#ifndef FP_JSON_READ_H
+#define FP_JSON_READ_H
+
+#include "report/model.h"
+
+/* Adds the file's processes, findings and reasons for being unchecked to report. On failure the
+ * error names file, line and cause, and report may hold a part of the file. */
+bool fp_json_read(struct fp_report *report, const char *path, GError **error);
+
+#endif
