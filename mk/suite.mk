@@ -1,1 +1,61 @@
-# suite
+# How tests and victims are built; tests/support/harness.h says how to add one.
+
+TESTS += $(check_PROGRAMS)
+check_DATA = victims
+
+check_LTLIBRARIES += tests/support/libharness.la
+tests_support_libharness_la_SOURCES = \
+	tests/support/case.c \
+	tests/support/check.c \
+	tests/support/harness.h \
+	tests/support/run.c \
+	tests/support/table.c
+tests_support_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DTEST_SRCDIR='"$(abs_top_srcdir)"' -DTEST_BUILDDIR='"$(abs_top_builddir)"'
+tests_support_libharness_la_LIBADD = $(CMOCKA_LIBS) $(GLIB_LIBS) $(JANSSON_LIBS)
+
+# Every program but the tests names its own libraries.
+LDADD = tests/support/libharness.la libcore.la
+tests/%.o tests/%.lo: AM_CFLAGS += $(WARNINGS) $(CMOCKA_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
+
+installcheck-local:
+	INSTALLED_BINDIR='$(DESTDIR)$(bindir)' \
+	INSTALLED_LIBFENCEPOST='$(DESTDIR)$(libdir)/libfencepost.so' \
+	INSTALLED_FENCEPOST_INCLUDE='$(DESTDIR)$(includedir)' \
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(filter tests/e2e/%,$(TESTS))'
+
+# Victims ignore the user's CFLAGS: what a test expects depends on how they were compiled.
+VICTIM_FILES := $(wildcard $(addprefix $(srcdir)/tests/victims/*/*.,c cc h))
+VICTIM_INCLUDES := $(filter %.h,$(VICTIM_FILES)) \
+	$(wildcard $(srcdir)/include/*.h $(srcdir)/include/*/*.h)
+EXTRA_DIST += $(VICTIM_FILES)
+
+VICTIM_O2 = -O2 -fomit-frame-pointer
+VICTIM_SHARED = -shared -fPIC -Wl,-soname,$(@F)
+VICTIM_RPATH = -Wl,-rpath,'$$ORIGIN'
+BUILD_VICTIM = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(if $(filter %.cc,$^),$(CXX) -std=gnu++17 -fsized-deallocation,$(CC) -std=gnu11) \
+	$(AM_CPPFLAGS) -U_FORTIFY_SOURCE -O0 -g -w -fno-builtin -pthread -o $@ \
+	$(filter %.c %.cc %.o %.so,$^) $(if $(filter %.so,$^),$(VICTIM_RPATH))
+
+tests/victims/%: tests/victims/%.c $(VICTIM_INCLUDES)
+	$(BUILD_VICTIM) $(VICTIM_FLAGS)
+tests/victims/%: tests/victims/%.cc $(VICTIM_INCLUDES)
+	$(BUILD_VICTIM) $(VICTIM_FLAGS)
+tests/victims/%-O2: tests/victims/%.c $(VICTIM_INCLUDES)
+	$(BUILD_VICTIM) $(VICTIM_O2) $(VICTIM_FLAGS)
+tests/victims/%-O2: tests/victims/%.cc $(VICTIM_INCLUDES)
+	$(BUILD_VICTIM) $(VICTIM_O2) $(VICTIM_FLAGS)
+tests/victims/%.so: tests/victims/%.c $(VICTIM_INCLUDES)
+	$(BUILD_VICTIM) $(VICTIM_SHARED) $(VICTIM_FLAGS)
+tests/victims/%.so: tests/victims/%.cc $(VICTIM_INCLUDES)
+	$(BUILD_VICTIM) $(VICTIM_SHARED) $(VICTIM_FLAGS)
+
+.PHONY: victims clean-victims
+victims:
+clean-local: clean-victims
+clean-victims:
+	test ! -d tests/victims || \
+		find tests/victims -type f \( ! -name '*.*' -o -name '*.so' \) -delete
+
+check_PROGRAMS += tests/e2e/harness
