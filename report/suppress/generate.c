@@ -1,0 +1,103 @@
+/* generate.c - write suppressions for findings. */
+#include "report/suppress/entry.h"
+#include "report/suppress/suppress.h"
+
+#include <string.h>
+
+#define INDENT "   "
+/* Older Valgrind releases refuse longer entries. */
+#define MAX_LINES 24
+
+/* A byte that would not survive as part of a line becomes a wildcard. */
+static void append_line(GString *text, const char *prefix, const char *name)
+{
+	g_string_append_printf(text, INDENT "%s", prefix);
+	for (const char *at = name; *at;) {
+		const char *end;
+
+		g_utf8_validate(at, -1, &end);
+		for (; at < end; at++) {
+			bool stripped = *at == ' ' && (at == name || at[1] == '\0');
+
+			g_string_append_c(text, g_ascii_iscntrl(*at) || stripped ? '?' : *at);
+		}
+		if (*at) {
+			g_string_append_c(text, '?');
+			at++;
+		}
+	}
+	g_string_append_c(text, '\n');
+}
+
+/* Memcheck's own kind where it has just this one, so that the entry serves both tools. */
+static void append_kind(GString *text, const struct fp_report_finding *finding)
+{
+	switch (finding->kind) {
+	case FP_KIND_LEAK:
+		append_line(text, "Memcheck:", "Leak");
+		append_line(text,
+			    "match-leak-kinds: ", fp_leak_class_names[finding->leak.leak_class]);
+		break;
+	case FP_KIND_DOUBLE_FREE:
+	case FP_KIND_INVALID_FREE:
+	case FP_KIND_MISMATCHED_FREE:
+		append_line(text, "Memcheck:", "Free");
+		break;
+	case FP_KIND_OVERLAP:
+		append_line(text, "Memcheck:", "Overlap");
+		break;
+	default:
+		append_line(text, FP_SUPPRESS_TOOL ":", fp_kind_names[finding->kind]);
+	}
+}
+
+static void append_frames(GString *text, const struct fp_report_stack *stack)
+{
+	if (!stack)
+		append_line(text, "obj:", "???");
+	for (size_t i = 0; stack && i < MIN(stack->depth, MAX_LINES); i++) {
+		const struct fp_report_frame *frame = &stack->frames[i];
+		const char *symbol = frame->symbol ? frame->symbol : frame->function;
+
+		if (symbol && *symbol) {
+			append_line(text, "fun:", symbol);
+		} else if (frame->module && strchr(frame->module, '/') && !frame->entry) {
+			/* The directory is another in the next checkout. */
+			append_line(text, "obj:*", strrchr(frame->module, '/'));
+		} else {
+			append_line(text, "obj:", "*");
+		}
+		if (g_strcmp0(symbol, "main") == 0)
+			break;
+	}
+}
+
+void fp_suppressions_generate(FILE *out, const struct fp_report *report)
+{
+	g_autoptr(GHashTable) written =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (guint i = 0; i < report->findings->len; i++) {
+		const struct fp_report_finding *finding = report->findings->pdata[i];
+		GString *body = g_string_new(NULL);
+
+		append_kind(body, finding);
+		append_frames(body, fp_suppressed_stack(finding));
+
+		/* Findings that differ only in their lines get one entry. */
+		char *lines = g_string_free(body, false);
+
+		if (!g_hash_table_add(written, lines))
+			continue;
+
+		const struct fp_report_frame *place = fp_finding_location(finding);
+		g_autofree char *name =
+			g_strdup_printf("%s in %s (%s)", fp_kind_names[finding->kind],
+					place && place->function ? place->function : "unnamed code",
+					finding->fingerprint);
+		g_autoptr(GString) title = g_string_new(NULL);
+
+		append_line(title, "", name);
+		(void)fprintf(out, "{\n%s%s}\n", title->str, lines);
+	}
+}

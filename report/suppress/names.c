@@ -1,0 +1,153 @@
+/* names.c - the names under which Valgrind and we may know one function. */
+#include "report/suppress/names.h"
+
+#include <string.h>
+
+bool fp_glob(const char *pattern, const char *text)
+{
+	/* Only the last star is ever retried: it can absorb whatever an earlier one would. */
+	const char *after_star = NULL;
+	const char *retry = NULL;
+
+	for (;;) {
+		if (*pattern == '*') {
+			after_star = pattern + strspn(pattern, "*");
+			if (*after_star == '\0')
+				return true;
+			retry = text;
+		} else if (*text == '\0') {
+			return *pattern == '\0';
+		} else if (*pattern == *text || *pattern == '?') {
+			pattern++;
+			text++;
+			continue;
+		} else if (after_star) {
+			retry++;
+		} else {
+			return false;
+		}
+		if (*after_star != '?')
+			retry = strchr(retry, *after_star);
+		if (!retry)
+			return false;
+		pattern = after_star;
+		text = retry;
+	}
+}
+
+static const char *intern(GStringChunk *strings, const char *start, const char *end)
+{
+	g_autofree char *copy = g_strndup(start, (size_t)(end - start));
+
+	return g_string_chunk_insert_const(strings, copy);
+}
+
+/* Where the first of the NULL-ended marks begins in name, if not at its start; else its end. */
+static const char *first_mark(const char *name, const char *const *marks)
+{
+	const char *end = name + strlen(name);
+
+	for (; *marks; marks++) {
+		const char *mark = strstr(name, *marks);
+
+		/* Cutting "*@GLIBC*" short would make it match everything. */
+		if (mark && mark > name && mark < end && mark[-1] != '*')
+			end = mark;
+	}
+	return end;
+}
+
+const char *fp_name_stem(GStringChunk *strings, const char *name)
+{
+	static const char *const suffixes[] = { "@",	 ".part.",     ".isra.", ".constprop.",
+						".cold", ".lto_priv.", ".llvm.", NULL };
+	static const char *const arguments[] = { "<", NULL };
+
+	return intern(strings, name,
+		      first_mark(name, g_str_has_suffix(name, ">") ? arguments : suffixes));
+}
+
+const char *fp_name_key(GStringChunk *strings, const char *stem)
+{
+	static const char *const prefixes[] = { "GI_", "libc_", "IO_", "new_" };
+	static const char *const variants[] = { "_sse", "_ssse",     "_avx", "_evex", "_erms",
+						"_chk", "_nocancel", "64",   NULL };
+
+	stem += strspn(stem, "_");
+	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+		if (g_str_has_prefix(stem, prefixes[i])) {
+			stem += strlen(prefixes[i]);
+			stem += strspn(stem, "_");
+		}
+	}
+	/* A mangled name has no aliases, and may well hold one of those marks. */
+	return intern(strings, stem,
+		      *stem == 'Z' ? strchr(stem, '\0') : first_mark(stem, variants));
+}
+
+const char *fp_name_unqualified(GStringChunk *strings, const char *demangled)
+{
+	const char *start = demangled;
+	const char *parameters = NULL;
+	int depth = 0;
+
+	for (const char *at = demangled; *at; at++) {
+		if (depth == 0 && at == start && g_str_has_prefix(at, "operator")) {
+			const char *last = strrchr(at, '(');
+
+			parameters = last && last > at + strlen("operator") ? last : NULL;
+			break;
+		}
+		if (depth == 0 && (*at == ':' || (*at == ' ' && !parameters))) {
+			start = at + 1;
+			parameters = NULL;
+		} else if (strchr("(<{[", *at)) {
+			if (depth++ == 0 && !parameters && *at != '<')
+				parameters = at;
+		} else if (strchr(")>}]", *at)) {
+			depth--;
+		}
+	}
+	return intern(strings, start, parameters ? parameters : strchr(start, '\0'));
+}
+
+const char *const *fp_name_aliases(const char *key)
+{
+	static const struct {
+		const char *key, *aliases[FP_MAX_ALIASES + 1];
+	} table[] = {
+		{ "realloc", { "malloc" } }, /* of NULL */
+		{ "reallocarray", { "realloc", "malloc" } },
+		{ "aligned_alloc", { "memalign" } },
+		{ "posix_memalign", { "memalign" } },
+		{ "valloc", { "memalign" } },
+		{ "pvalloc", { "memalign" } },
+		{ "cfree", { "free" } },
+		{ "free_sized", { "free" } },
+		{ "free_aligned_sized", { "free" } },
+		{ "ZdlPvm", { "_ZdlPv" } },
+		{ "ZdaPvm", { "_ZdaPv" } },
+		{ "memcpy", { "memmove" } },
+		{ "memmove", { "memcpy" } },
+		{ "memcmp", { "bcmp" } },
+		{ "strchr", { "index" } },
+		{ "strrchr", { "rindex" } },
+	};
+	static const char *const none[] = { NULL };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+		if (strcmp(key, table[i].key) == 0)
+			return table[i].aliases;
+	}
+	return none;
+}
+
+bool fp_name_is_startup(const char *key)
+{
+	static const char *const keys[] = { "(below main)",    "start_main",
+					    "start_main_impl", "start_call_main",
+					    "start_thread",    "clone",
+					    "clone3",	       NULL };
+
+	return g_strv_contains(keys, key);
+}
