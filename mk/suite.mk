@@ -51,11 +51,35 @@ tests/victims/%.so: tests/victims/%.c $(VICTIM_INCLUDES)
 tests/victims/%.so: tests/victims/%.cc $(VICTIM_INCLUDES)
 	$(BUILD_VICTIM) $(VICTIM_SHARED) $(VICTIM_FLAGS)
 
-.PHONY: victims clean-victims
+.PHONY: victims clean-suite
 victims:
-clean-local: clean-victims
-clean-victims:
+clean-local: clean-suite
+clean-suite:
+	rm -rf bench
 	test ! -d tests/victims || \
 		find tests/victims -type f \( ! -name '*.*' -o -name '*.so' \) -delete
 
 check_PROGRAMS += tests/e2e/harness
+
+# Measurements; docs/benchmarks.md has the method.
+
+PYTHON_RUN = PYTHONPATH=$(srcdir)/tests/bench python3 -B
+BENCH_FLAGS = $(AM_CPPFLAGS) -O2 -g -pthread
+BENCH_BINARIES = \
+	tests/bench/concordance \
+	tests/bench/concordance-asan \
+	tests/bench/pipeline
+EXTRA_DIST += $(wildcard $(srcdir)/tests/bench/*.* $(srcdir)/tests/bench/inputs/*)
+
+
+bench/%: tests/bench/%.c
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(BENCH_FLAGS) -o $@ $<
+bench/%: tests/bench/%.cc
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CXX) $(BENCH_FLAGS) -std=c++17 -o $@ $<
+bench/%-asan: tests/bench/%.cc
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CXX) $(BENCH_FLAGS) -std=c++17 -fsanitize=address -o $@ $<
+
+.PHONY: bench
+bench: all $(BENCH_BINARIES)
+	@$(PYTHON_RUN) $(srcdir)/tests/bench/programs.py . --tools $(TOOLS) --programs $(ONLY) \
+		$(if $(RUNS),--runs $(RUNS))

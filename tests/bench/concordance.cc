@@ -1,0 +1,34 @@
+/* concordance.cc - string-heavy C++, built from source so that ASan can be compiled in. */
+#include <algorithm>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+int main(int argc, char **argv)
+{
+	std::ifstream text(argc > 1 ? argv[1] : "");
+	std::unordered_map<std::string, std::vector<std::string>> contexts;
+
+	for (std::string line; std::getline(text, line);) {
+		std::istringstream words(line);
+		std::string before = "(start of line)";
+
+		for (std::string word; words >> word; before = word)
+			contexts[word].push_back(std::string(before).append(" [").append(word) +
+						 "]");
+	}
+
+	std::multimap<size_t, std::string> by_count;
+
+	for (auto &[word, uses] : contexts) {
+		std::sort(uses.begin(), uses.end());
+		uses.erase(std::unique(uses.begin(), uses.end()), uses.end());
+		by_count.emplace(uses.size(), word + ": " + uses.front());
+	}
+	for (const auto &[count, entry] : by_count)
+		std::cout << count << ' ' << entry << '\n';
+}

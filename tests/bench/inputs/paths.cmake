@@ -1,0 +1,12 @@
+# String and list handling, as a large project's configuration does it.
+file(STRINGS text.txt lines LIMIT_COUNT 4000)
+foreach(line IN LISTS lines)
+  string(REPLACE " " ";" words "${line}")
+  list(SORT words)
+  foreach(word IN LISTS words)
+    string(REGEX REPLACE "^(.)(.*)" "src/\\1/\\2.c" path "${word}")
+    get_filename_component(directory "${path}" DIRECTORY)
+    set("last_in_${directory}" "${path}")
+  endforeach()
+endforeach()
+message(STATUS "${last_in_src/a} ${last_in_src/z}")
