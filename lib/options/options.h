@@ -33,7 +33,8 @@ struct fp_options {
 	uint64_t break_at;
 	struct fp_list only, skip, require;
 	bool show_data;
-	unsigned leaks, show_leaks; /* bit 1 << enum fp_leak_class */
+	unsigned leaks, also_shown; /* bit 1 << enum fp_leak_class */
+	unsigned show_leaks;	    /* both of those together */
 	bool system_leaks, leak_origins;
 	struct fp_list system_prefix, suppressions, baseline;
 	const char *gen_suppressions;
@@ -43,6 +44,25 @@ struct fp_options {
 	const char *trial; /* how a rerun differs from the first run; the CLI sets it */
 	uint64_t error_exitcode;
 };
+
+/* The status of a run that fencepost could not check, bad options included. */
+#define FP_EXIT_UNCHECKED 125
+
+#define FP_OPTIONS_VARIABLE "FENCEPOST_OPTIONS"
+
+struct fp_option_error {
+	char text[320];
+};
+
+extern FP_HIDDEN const struct fp_options fp_option_defaults;
+
+/* Applies the option at words[0], whose value follows its '=' or is the next word. words ends with
+ * NULL, and options points into it. Returns how many words it used, or 0 on error. */
+size_t fp_options_apply(struct fp_options *options, const char *const *words,
+			struct fp_option_error *error);
+
+/* Applies every option in text, whose words are quoted as in the shell. NULL is empty. */
+bool fp_options_parse(struct fp_options *options, const char *text, struct fp_option_error *error);
 
 /* The checked process's own. They hold the defaults until fp_options_load() has run. */
 extern FP_HIDDEN struct fp_options fp_options;

@@ -1,0 +1,27 @@
+/* signals.h - hold signals back, unseen by the program's view of its mask. */
+#ifndef FP_OS_SIGNALS_H
+#define FP_OS_SIGNALS_H
+
+#include <signal.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Blocks every signal but faults, which fp_peek() needs, and glibc's own, which stop threads.
+ * Returns the previous mask. */
+static inline uint64_t fp_signals_hold(void)
+{
+	const uint64_t open =
+		1ULL << (SIGSEGV - 1) | 1ULL << (SIGBUS - 1) | 3ULL << (__SIGRTMIN - 1);
+	uint64_t previous = 0;
+
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){ ~open }, &previous, sizeof(previous));
+	return previous;
+}
+
+static inline void fp_signals_restore(uint64_t mask)
+{
+	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* fields.h - the numbers of a payload in stored order, for its writer and its reader alike. */
+#ifndef FP_RECORD_FIELDS_H
+#define FP_RECORD_FIELDS_H
+
+/* clang-format off */
+/* Of struct fp_usage, then of each of its types and classes. */
+#define FP_USAGE_FIELDS(X) \
+	X(live_blocks) X(live_bytes) X(peak_bytes) X(total_blocks) X(total_bytes) \
+	X(guarded_blocks) X(guards_refused) X(heap_bytes) X(free_bytes) X(largest_free)
+#define FP_USAGE_TYPE_FIELDS(X) X(live_blocks) X(live_bytes)
+#define FP_USAGE_CLASS_FIELDS(X) \
+	X(largest) X(live_blocks) X(live_bytes) X(total_blocks) X(free_bytes) X(slab_bytes) \
+	X(peak_slab_bytes)
+
+/* Of struct fp_leak. */
+#define FP_LEAK_FIELDS(X) \
+	X(bytes) X(blocks) X(held_bytes) X(held_blocks) X(cycle_blocks) X(chain_omitted) X(growth)
+/* clang-format on */
+
+#endif

@@ -1,0 +1,203 @@
+#include "lib/record/session.h"
+
+#include "lib/options/select.h"
+#include "lib/os/lock.h"
+#include "lib/os/memory.h"
+#include "lib/os/signals.h"
+#include "lib/os/startup.h"
+#include "lib/os/text.h"
+#include "lib/record/events.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A longer command line is cut. */
+#define ARGUMENTS_KEPT (32 * FP_KIB)
+
+struct fp_session fp_session;
+
+static struct fp_lock lock;
+static uint64_t saved_mask;
+static int saved_errno;
+static char cwd[PATH_MAX];
+
+/* Programs overwrite their arguments, and a forked child needs them again. */
+static void copy_arguments(struct fp_start_event *start)
+{
+	char *const *argv = fp_startup_arguments();
+	size_t size = 0;
+
+	for (size_t i = 0; argv[i]; i++)
+		size += strlen(argv[i]) + 1;
+	size = FP_MIN(size, ARGUMENTS_KEPT);
+
+	char *copy = fp_meta_alloc(size);
+	if (!copy)
+		return;
+	for (size_t done = 0; done < size; argv++)
+		done += fp_text_append(copy + done, size - done, "%s", *argv) + 1;
+	start->arguments = copy;
+	start->arguments_size = size;
+}
+
+static void describe(struct fp_start_event *start)
+{
+	const struct fp_module *program = fp_module_get(fp_module_at(getauxval(AT_PHDR)));
+
+	start->invoked = (const char *)getauxval(AT_EXECFN);
+	start->executable = program ? program->path : start->invoked;
+	start->flags = program && program->system ? FP_START_SYSTEM : 0;
+	start->cwd = syscall(SYS_getcwd, cwd, sizeof(cwd)) > 0 ? cwd : NULL;
+	copy_arguments(start);
+}
+
+/* As mkdir -p. */
+static void make_directories(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, ACCESSPERMS);
+		*slash = '/';
+	}
+	mkdir(path, ACCESSPERMS);
+}
+
+static void keep_records(const char *directory)
+{
+	static char path[PATH_MAX];
+
+	if (directory[0] != '/' && cwd[0])
+		fp_text_append(path, sizeof(path), "%s/", cwd);
+	fp_text_append(path, sizeof(path), "%s", directory);
+	make_directories(path);
+	if (fp_store_create(&fp_session.store, path))
+		return;
+
+	const char *cause = strerrordesc_np(errno);
+	fp_text_append(path, sizeof(path), ": %s\n", cause);
+	fp_text_write(STDERR_FILENO, "fencepost: cannot keep records in ");
+	fp_text_write(STDERR_FILENO, path);
+	syscall(SYS_exit_group, FP_EXIT_UNCHECKED);
+}
+
+static void open_store(void)
+{
+	const char *run = fp_startup_variable(FP_RUN_VARIABLE);
+
+	if (run && *run) {
+		if (fp_store_open(&fp_session.store, run))
+			return;
+		/* The run is over, and nobody is left to tell. */
+		fp_session.skipped |= errno == ENOENT;
+	}
+	fp_session.alone = true;
+	if (fp_options.records && !fp_session.skipped)
+		keep_records(fp_options.records);
+}
+
+static void record_start(void)
+{
+	struct fp_start_event *start = &fp_session.start;
+
+	start->pid = getpid();
+	start->ppid = getppid();
+	start->time = fp_record_time();
+	start->flags |= fp_session.skipped ? FP_START_SKIPPED : 0;
+	fp_session.tag = fp_store_new_process(&fp_session.store);
+	fp_session.first_record = fp_session_append(FP_RECORD_START, fp_put_start, start);
+}
+
+static void begin(void)
+{
+	struct fp_start_event *start = &fp_session.start;
+
+	fp_options_load();
+	describe(start);
+	fp_session.skipped = !fp_select_wanted(
+		&fp_options, (struct fp_program_names){ start->executable, start->invoked });
+	open_store();
+	record_start();
+}
+
+void fp_session_enter(void)
+{
+	int error = errno;
+	uint64_t mask = fp_signals_hold();
+
+	fp_lock_acquire(&lock);
+	saved_errno = error;
+	saved_mask = mask;
+	if (!fp_session.tag)
+		begin();
+}
+
+void fp_session_leave(void)
+{
+	int error = saved_errno;
+	uint64_t mask = saved_mask;
+
+	fp_lock_release(&lock);
+	fp_signals_restore(mask);
+	errno = error;
+}
+
+void fp_session_forked(void)
+{
+	fp_session.listed = fp_session.gating = fp_session.unchecked = false;
+	fp_session.store.lost = false;
+	fp_session.start.flags |= FP_START_FORKED;
+	record_start();
+	fp_session_leave();
+}
+
+size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const void *subject)
+{
+	return fp_store_append(&fp_session.store, type, fp_session.tag, payload, subject);
+}
+
+void fp_session_end(int status)
+{
+	fp_session_enter();
+	fp_session_append(FP_RECORD_END, fp_put_end,
+			  &(struct fp_end_event){ fp_session.start.pid, fp_record_time(), status });
+	fp_session_leave();
+}
+
+size_t fp_session_unchecked(int pid, const char *executable, const char *cause)
+{
+	fp_session_enter();
+	size_t record = fp_session_append(FP_RECORD_UNCHECKED, fp_put_unchecked,
+					  &(struct fp_unchecked_event){ pid, executable, cause });
+	fp_session_leave();
+	return record;
+}
+
+void fp_session_withdraw(size_t record)
+{
+	fp_session_enter();
+	if (record && fp_session.store.header)
+		fp_store_at(&fp_session.store, record)->tally = 1;
+	fp_session_leave();
+}
+
+void fp_session_each(void (*visit)(const struct fp_record_head *head, void *context), void *context)
+{
+	const struct fp_store *store = &fp_session.store;
+	size_t offset = fp_session.first_record;
+
+	if (!offset || !store->header)
+		return;
+	for (size_t end = FP_MIN(store->header->used, store->mapped); offset < end;) {
+		const struct fp_record_head *head = fp_store_at(store, offset);
+		size_t size = fp_claim_size(head->claim);
+
+		if (size && size <= end - offset && head->checksum &&
+		    head->process == fp_session.tag)
+			visit(head, context);
+		offset += FP_MAX(size, FP_RECORD_ALIGN);
+	}
+}

@@ -1,0 +1,54 @@
+/* session.h - this process's part in the run: its start, its end, and what it has recorded.
+ *
+ * Under the CLI, records go to the run's file. A process that is alone keeps them in a file under
+ * --records, or else in memory, and has them reported as it ends. Context: as record.h.
+ */
+#ifndef FP_RECORD_SESSION_H
+#define FP_RECORD_SESSION_H
+
+#include "lib/record/encode.h"
+#include "lib/record/store.h"
+
+struct fp_session {
+	struct fp_start_event start;
+	bool alone;   /* no CLI will read the records unless this process starts one */
+	bool skipped; /* nothing is recorded but the start */
+	bool listed;  /* a report would list something */
+	bool gating;  /* a finding gates, unless a suppression or the baseline has it */
+	bool unchecked;
+	int last_finder; /* differs from start.pid in a child that ran no fork handlers */
+	uint32_t tag;
+	size_t first_record;
+	struct fp_store store;
+};
+
+/* Change it only between fp_session_enter() and fp_session_leave(). */
+extern FP_HIDDEN struct fp_session fp_session;
+
+/* Takes the record lock with signals held back, and records the start if nobody has. */
+void fp_session_enter(void);
+void fp_session_leave(void);
+
+/* In a child whose parent had entered the session: leaves it as a new process. Every other lock
+ * must have been released. */
+void fp_session_forked(void);
+
+/* Returns the record's offset in the store, or 0 if it was lost. Between enter and leave. */
+size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const void *subject);
+
+/* status is an exit status, or FP_STATUS_SIGNAL + signal. */
+void fp_session_end(int status);
+
+/* Records that process pid runs executable unchecked; see struct fp_unchecked_event. The result
+ * is for fp_session_withdraw(), should the program not start. */
+size_t fp_session_unchecked(int pid, const char *executable, const char *cause);
+void fp_session_withdraw(size_t record);
+
+/* Calls visit with each whole record of this process, in order. Between enter and leave. */
+void fp_session_each(void (*visit)(const struct fp_record_head *head, void *context),
+		     void *context);
+
+/* handler is called, with no lock held, after each new finding but a leak that may gate. */
+void fp_record_on_error(void (*handler)(void));
+
+#endif

@@ -1,0 +1,27 @@
+/* read.h - fill a report from record files.
+ *
+ * Whatever is wrong with a file, the records that are whole are read, and a reason is added to the
+ * report's unchecked list.
+ */
+#ifndef FP_RECORDS_READ_H
+#define FP_RECORDS_READ_H
+
+#include "lib/options/options.h"
+#include "report/model.h"
+
+struct fp_reader;
+
+/* options and report must outlive the reader. */
+struct fp_reader *fp_reader_new(struct fp_report *report, const struct fp_options *options);
+void fp_reader_free(struct fp_reader *reader);
+
+void fp_reader_add_file(struct fp_reader *reader, const char *path);
+
+/* The same for a file's contents, aligned to 8 bytes. name is for messages. */
+void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void *bytes,
+			 size_t size);
+
+/* After the last input: explains a report without processes, and applies --require. */
+void fp_reader_finish(struct fp_reader *reader);
+
+#endif

@@ -1,0 +1,18 @@
+/* run.h - a whole run: check the options, run the program, judge, report. */
+#ifndef FP_RUN_RUN_H
+#define FP_RUN_RUN_H
+
+#include "report/format/format.h"
+
+/* Runs argv, writes the log with write_log and every other report that options ask for, and
+ * returns the status to exit with. Prints its own errors. If the program died by a signal and that
+ * decides the verdict, it ends the CLI by the same signal instead of returning. */
+int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write_log);
+
+/* The same for records and JSON reports that exist. paths ends with NULL. */
+int fp_run_report(const struct fp_options *options, char *const *paths);
+
+/* The defaults, with FENCEPOST_OPTIONS applied. False after printing an error. */
+bool fp_run_options(struct fp_options *options);
+
+#endif
