@@ -1,1 +1,33 @@
-# calls
+libcore_la_SOURCES += \
+	lib/cpu/stub.h \
+	lib/cpu/switch.c lib/cpu/switch.h \
+	lib/signal/action.c lib/signal/action.h \
+	lib/signal/handler.c lib/signal/handler.h \
+	lib/signal/mask.c lib/signal/mask.h \
+	lib/signal/stack.c lib/signal/stack.h
+
+libfencepost_la_SOURCES += \
+	shim/libc.h \
+	shim/shim.c \
+	shim/sigmask.c \
+	shim/signal.c
+
+# The library's own calls to routines that it interposes go to glibc's: see shim/libc.h.
+noinst_LTLIBRARIES += libwrapped.la
+libwrapped_la_SOURCES = shim/libc.c
+libwrapped_la_CFLAGS = $(PRELOAD_CFLAGS)
+libfencepost_la_LIBADD += libwrapped.la
+libfencepost_la_LDFLAGS += -Wl,@shim/wrapped.flags
+EXTRA_libfencepost_la_DEPENDENCIES = shim/wrapped.flags
+EXTRA_DIST += shim/wrap.awk
+CLEANFILES += shim/wrapped.flags shim/wrapped.inc
+
+$(libwrapped_la_OBJECTS): shim/wrapped.inc
+
+shim/wrapped.inc: shim/wrap.awk $(libfencepost_la_OBJECTS) libcore.la
+	$(AM_V_GEN)$(NM) -P .libs/libcore.a \
+		$$(echo $(libfencepost_la_OBJECTS) | $(SED) 's|\([^/ ]*\)\.lo|.libs/\1.o|g') | \
+		$(AWK) -f $(srcdir)/shim/wrap.awk >$@
+
+shim/wrapped.flags: shim/wrapped.inc
+	$(AM_V_GEN)$(SED) 's/WRAPPED(\(.*\))/--wrap=\1/' shim/wrapped.inc >$@

@@ -1,0 +1,173 @@
+#include "lib/signal/handler.h"
+
+#include "lib/cpu/peek.h"
+#include "lib/heap/access.h"
+#include "lib/heap/inspect.h"
+#include "lib/leak/leak.h"
+#include "lib/os/lock.h"
+#include "lib/signal/action.h"
+#include "lib/signal/stack.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define POSTPONE_NS 200000
+#define MAX_POSTPONEMENTS 100
+
+struct event {
+	int number;
+	siginfo_t *info;
+	ucontext_t *context;
+	enum fp_fault fault;
+};
+
+static const struct sigaction by_default;
+static void (*announce_death)(int number);
+/* Set while we check the heap for the last time: a fault in there must not start that again. */
+static __thread bool ending;
+
+static bool is_stop_request(int number)
+{
+	return number == SIGTERM || number == SIGINT;
+}
+
+static fp_signals interrupted_mask(const struct event *event)
+{
+	return fp_signals_of(&event->context->uc_sigmask);
+}
+
+static void block(int number)
+{
+	pthread_sigmask(SIG_BLOCK, &(sigset_t){ { FP_SIGNAL(number) } }, NULL);
+}
+
+static void judge_fault(void *argument)
+{
+	struct event *event = argument;
+
+	event->fault = fp_fault_handle(event->info, event->context);
+}
+
+static void last_checks(void *argument)
+{
+	const struct event *event = argument;
+
+	if (is_stop_request(event->number))
+		fp_leak_finish(FP_ENDING_SIGNAL, event->context);
+	else if (event->number == SIGABRT)
+		fp_heap_check(NULL);
+	else if (event->fault == FP_FAULT_FOREIGN)
+		fp_fault_report_crash(event->info, event->context);
+	announce_death(event->number);
+}
+
+/* The signal arrives as the handler returns, so a core dump shows the program's own registers. */
+static void die(struct event *event)
+{
+	if (!ending && !fp_lock_any_held()) {
+		ending = true;
+		fp_sigstack_run(last_checks, event, event->context);
+		ending = false;
+	}
+	sigaction(event->number, &by_default, NULL);
+	block(event->number);
+	sigdelset(&event->context->uc_sigmask, event->number);
+	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), event->number, event->info) != 0)
+		(void)raise(event->number);
+}
+
+/* The last checks need the locks that the interrupted code holds: has the signal sent again. */
+static bool postpone(int number)
+{
+	static atomic_uint postponements;
+	struct sigevent again = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = number };
+	struct itimerspec soon = { .it_value.tv_nsec = POSTPONE_NS };
+	int timer;
+
+	return postponements++ < MAX_POSTPONEMENTS &&
+	       syscall(SYS_timer_create, CLOCK_MONOTONIC, &again, &timer) == 0 &&
+	       syscall(SYS_timer_settime, timer, 0, &soon, NULL) == 0;
+}
+
+/* Someone sent a fault signal that the program has blocked. Only the kernel can keep it pending. */
+static void keep_pending(const struct event *event)
+{
+	block(event->number);
+	sigaddset(&event->context->uc_sigmask, event->number);
+	if (event->info->si_code == SI_TKILL)
+		(void)raise(event->number);
+	else
+		kill(getpid(), event->number);
+}
+
+/* Does what the kernel would have done for this action. */
+static void call_program(const struct event *event, const struct sigaction *action)
+{
+	fp_signals before = interrupted_mask(event);
+	fp_signals noted = fp_mask_noted(before);
+	fp_signals during = before | noted | fp_signals_of(&action->sa_mask);
+
+	if (!(action->sa_flags & SA_NODEFER))
+		during |= FP_SIGNAL(event->number);
+	if (action->sa_flags & SA_RESETHAND)
+		fp_action_change(event->number, &by_default, NULL);
+
+	/* Our own handler's mask is no part of the program's history. */
+	pthread_sigmask(SIG_SETMASK, &event->context->uc_sigmask, NULL);
+	fp_mask_change(SIG_SETMASK, &(sigset_t){ { during } }, NULL);
+	action->sa_sigaction(event->number, event->info, event->context);
+	fp_mask_note(noted, before, before);
+}
+
+/* Returns whether the program's own handler is due. */
+static bool triage(struct event *event, const struct sigaction *action)
+{
+	bool sent = event->info->si_code <= 0;
+	bool blocked = fp_mask_noted(interrupted_mask(event)) & FP_SIGNAL(event->number);
+
+	if (!(FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)) {
+		if (!(is_stop_request(event->number) && fp_lock_any_held() &&
+		      postpone(event->number)))
+			die(event);
+		return false;
+	}
+	if (!sent) {
+		if (fp_peek_recover(event->context))
+			return false;
+		fp_sigstack_run(judge_fault, event, event->context);
+	}
+	if (event->fault == FP_FAULT_FOREIGN && !blocked && fp_action_is_handler(action))
+		return true;
+	if (sent && blocked)
+		keep_pending(event);
+	else if (sent ? action->sa_handler == SIG_DFL : event->fault != FP_FAULT_RESUME)
+		die(event);
+	return false;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	struct event event = { number, info, context, FP_FAULT_FOREIGN };
+	struct sigaction action = fp_action_of(number);
+	int saved_errno = errno;
+	bool programs_turn = triage(&event, &action);
+
+	errno = saved_errno;
+	if (programs_turn)
+		call_program(&event, &action);
+}
+
+void fp_handler_start(void (*dying)(int number))
+{
+	if (announce_death)
+		return;
+
+	int saved_errno = errno;
+	announce_death = dying;
+	fp_sigstack_offer();
+	fp_action_start(on_signal);
+	fp_mask_adopt();
+	errno = saved_errno;
+}

@@ -1,0 +1,9 @@
+/* handler.h - what happens on a fault or a fatal signal. */
+#ifndef FP_SIGNAL_HANDLER_H
+#define FP_SIGNAL_HANDLER_H
+
+/* Starts catching signals; later calls do nothing. dying is called last before a signal ends the
+ * process, from the handler. Preserves errno. */
+void fp_handler_start(void (*dying)(int number));
+
+#endif

@@ -1,0 +1,102 @@
+#include "lib/signal/mask.h"
+
+/* Returning from a handler restores the real mask unseen. So the note names witnesses, signals that
+ * were really blocked along with it: once one of those is found unblocked, the note is void. */
+static __thread struct {
+	fp_signals faults, witnesses;
+} note;
+
+fp_signals fp_mask_noted(fp_signals real)
+{
+	return ((note.witnesses & ~real) ? 0 : note.faults) | (real & FP_FAULT_SIGNALS);
+}
+
+void fp_mask_note(fp_signals faults, fp_signals before, fp_signals after)
+{
+	if (faults & ~fp_mask_noted(before & ~FP_FAULT_SIGNALS))
+		note.witnesses = (before & FP_FAULT_SIGNALS) ? after : after & ~before;
+	note.witnesses &= after & ~FP_FAULT_SIGNALS;
+	note.faults = faults;
+}
+
+void fp_mask_restoring(void)
+{
+	if (!note.witnesses)
+		note.faults = 0;
+}
+
+static fp_signals apply(int how, fp_signals mask, fp_signals change)
+{
+	if (how == SIG_SETMASK)
+		return change;
+	return how == SIG_BLOCK ? mask | change : mask & ~change;
+}
+
+/* Returns the real mask as it was. */
+static fp_signals change_real(int how, fp_signals change)
+{
+	sigset_t set = { { change } };
+
+	pthread_sigmask(how, &set, &set);
+	return fp_signals_of(&set);
+}
+
+/* Those that a thread can really block, leaving aside the fault signals. */
+static fp_signals blockable(fp_signals signals)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	return signals & fp_signals_of(&all) &
+	       ~(FP_SIGNAL(SIGKILL) | FP_SIGNAL(SIGSTOP) | FP_FAULT_SIGNALS);
+}
+
+int fp_mask_change(int how, const sigset_t *set, sigset_t *old)
+{
+	fp_signals change = set ? fp_signals_of(set) : 0;
+	sigset_t real = { { how == SIG_UNBLOCK ? change : change & ~FP_FAULT_SIGNALS } };
+	fp_signals earlier = note.faults;
+
+	/* A pending fault signal arrives inside the call, and must find the note changed. */
+	if (set && how != SIG_BLOCK)
+		note.faults &= apply(how, earlier, change);
+
+	int error = pthread_sigmask(how, set ? &real : NULL, &real);
+	note.faults = earlier;
+	if (error)
+		return error;
+
+	fp_signals before = fp_signals_of(&real);
+	fp_signals shown = before | fp_mask_noted(before);
+	fp_signals wanted = set ? apply(how, shown, change) : shown;
+
+	fp_mask_note(wanted & FP_FAULT_SIGNALS, before, blockable(wanted));
+	if (old)
+		fp_signals_store(old, shown);
+	return 0;
+}
+
+void fp_mask_expose(void)
+{
+	if (note.faults)
+		change_real(SIG_BLOCK, fp_mask_noted(change_real(SIG_BLOCK, 0)));
+}
+
+void fp_mask_adopt(void)
+{
+	fp_signals real = change_real(SIG_BLOCK, 0);
+
+	/* The note comes first, so that a pending signal stays pending. */
+	if (real & FP_FAULT_SIGNALS) {
+		fp_mask_note(fp_mask_noted(real), real, real);
+		change_real(SIG_UNBLOCK, FP_FAULT_SIGNALS);
+	}
+}
+
+const sigset_t *fp_mask_without_faults(const sigset_t *set, sigset_t *copy)
+{
+	if (!set)
+		return NULL;
+	*copy = (sigset_t){ { fp_signals_of(set) & ~FP_FAULT_SIGNALS } };
+	return copy;
+}

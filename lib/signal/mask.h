@@ -1,0 +1,48 @@
+/* mask.h - keep SIGSEGV and SIGBUS deliverable, and show the program the mask that it set.
+ *
+ * The kernel kills a thread that faults with the signal blocked, so for these two signals "blocked"
+ * is only a note in the thread's own storage. Everything here is signal-safe and about the calling
+ * thread.
+ */
+#ifndef FP_SIGNAL_MASK_H
+#define FP_SIGNAL_MASK_H
+
+#include "lib/base.h"
+
+#include <signal.h>
+
+/* A set of signals as the kernel holds it. */
+typedef uint64_t fp_signals;
+#define FP_SIGNAL(number) ((fp_signals)1 << ((number)-1))
+#define FP_FAULT_SIGNALS (FP_SIGNAL(SIGSEGV) | FP_SIGNAL(SIGBUS))
+
+static inline fp_signals fp_signals_of(const sigset_t *set)
+{
+	return set->__val[0];
+}
+
+static inline void fp_signals_store(sigset_t *set, fp_signals signals)
+{
+	set->__val[0] = signals;
+}
+
+/* pthread_sigmask() as the program sees it. */
+int fp_mask_change(int how, const sigset_t *set, sigset_t *old);
+
+/* The fault signals that the program takes to be blocked, given the thread's real mask. */
+fp_signals fp_mask_noted(fp_signals real);
+/* Notes which fault signals are blocked from now on, as the real mask goes from before to after. */
+void fp_mask_note(fp_signals faults, fp_signals before, fp_signals after);
+/* libc is about to restore a mask that it saved, as in siglongjmp(). */
+void fp_mask_restoring(void);
+
+/* Really blocks what the program takes to be blocked, for a call that passes on the real mask. */
+void fp_mask_expose(void);
+/* Turns fault signals that are really blocked into a note. Call it after fp_mask_expose(), and in
+ * threads whose mask may have been set behind our back. Preserves errno. */
+void fp_mask_adopt(void);
+
+/* Copies set into copy without the fault signals, and returns that; NULL for NULL. */
+const sigset_t *fp_mask_without_faults(const sigset_t *set, sigset_t *copy);
+
+#endif

@@ -1,0 +1,7 @@
+/* libc.c - a stub for each glibc routine that the library both defines and calls. */
+#include "lib/cpu/stub.h"
+
+FP_STUB_BINDER(fp_shim_libc);
+
+#define WRAPPED(name) FP_STUB(__wrap_##name, fp_libc_##name, name);
+#include "shim/wrapped.inc"

@@ -1,0 +1,83 @@
+/* signal.c - entry points that set signal actions, stacks and page protections. */
+#include "shim/shim.h"
+
+#include "lib/heap/access.h"
+#include "lib/signal/action.h"
+#include "lib/signal/handler.h"
+#include "lib/signal/stack.h"
+
+#include <sys/mman.h>
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+void fp_shim_catch_signals(void)
+{
+	fp_handler_start(fp_shim_dying);
+}
+
+#define SETS_ACTION(name)                                                                      \
+	FP_EXPORT int name(int number, const struct sigaction *action, struct sigaction *old); \
+	int name(int number, const struct sigaction *action, struct sigaction *old)            \
+	{                                                                                      \
+		fp_shim_catch_signals();                                                       \
+		return fp_action_change(number, action, old);                                  \
+	}
+
+SETS_ACTION(sigaction)
+SETS_ACTION(__sigaction)
+
+/* Each of these has flags of its own, so glibc sets the action and we take it over. */
+#define SETS_HANDLER(name)                                                      \
+	FP_EXPORT sighandler_t name(int number, sighandler_t handler);          \
+	sighandler_t name(int number, sighandler_t handler)                     \
+	{                                                                       \
+		fp_shim_catch_signals();                                        \
+		return fp_action_adopt(number, FP_REAL(name)(number, handler)); \
+	}
+
+SETS_HANDLER(signal)
+SETS_HANDLER(bsd_signal)
+SETS_HANDLER(ssignal)
+SETS_HANDLER(sysv_signal)
+SETS_HANDLER(__sysv_signal)
+
+FP_EXPORT sighandler_t sigset(int number, sighandler_t handler)
+{
+	struct sigaction action = { .sa_handler = handler }, old;
+	sigset_t set = { { 0 } };
+	bool hold = handler == SIG_HOLD;
+
+	fp_shim_catch_signals();
+	if (sigaddset(&set, number) != 0 ||
+	    fp_action_change(number, hold ? NULL : &action, &old) != 0)
+		return SIG_ERR;
+	fp_mask_change(hold ? SIG_BLOCK : SIG_UNBLOCK, &set, &set);
+	return sigismember(&set, number) ? SIG_HOLD : old.sa_handler;
+}
+
+FP_EXPORT int sigignore(int number)
+{
+	fp_shim_catch_signals();
+	return fp_action_change(number, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
+}
+
+FP_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
+{
+	int result = FP_REAL(sigaltstack)(stack, old);
+
+	if (result == 0 && old)
+		fp_sigstack_hide(old);
+	return result;
+}
+
+FP_EXPORT int mprotect(void *pages, size_t size, int protection)
+{
+	fp_access_protecting(pages, size);
+	return FP_REAL(mprotect)(pages, size, protection);
+}
+
+FP_EXPORT int pkey_mprotect(void *pages, size_t size, int protection, int key)
+{
+	fp_access_protecting(pages, size);
+	return FP_REAL(pkey_mprotect)(pages, size, protection, key);
+}

@@ -1,0 +1,16 @@
+# Reads `nm -P` of the library's objects, and prints WRAPPED(name) for each libc routine that the
+# library both defines and calls. Our own names and the allocator's are not libc's to answer.
+
+$1 ~ /^fp_libc_/ {
+	name = substr($1, length("fp_libc_") + 1)
+	called[name] = defined[name] = 1
+}
+$1 ~ /^(fp_|fencepost_|_Z|_Crt)|alloc|memalign|^c?free(_|$)/ { next }
+$2 == "U" { called[$1] = 1 }
+$2 == "T" || $2 == "W" { defined[$1] = 1 }
+
+END {
+	for (name in called)
+		if (name in defined)
+			print "WRAPPED(" name ")" | "sort"
+}
