@@ -7,6 +7,7 @@
 #ifndef FP_SYMBOLS_H
 #define FP_SYMBOLS_H
 
+#include "lib/options/options.h"
 #include "lib/stack/stack.h"
 #include "report/model.h"
 
@@ -18,8 +19,8 @@ struct fp_raw_frame {
 	uint64_t offset;	  /* the address to look up, less the module's bias */
 };
 
-/* What it returns belongs to report, and outlives it. */
-struct fp_symbols *fp_symbols_new(struct fp_report *report);
+/* The stacks and names that it will return belong to report. It borrows options. */
+struct fp_symbols *fp_symbols_new(struct fp_report *report, const struct fp_options *options);
 void fp_symbols_free(struct fp_symbols *symbols);
 
 /* The one binary for this path, identity and system flag. Opens nothing and ignores the bias. */
