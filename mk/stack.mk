@@ -1,1 +1,22 @@
-# stack
+libcore_la_SOURCES += \
+	lib/cpu/registers.h \
+	lib/os/object.c lib/os/object.h \
+	lib/stack/capture.c \
+	lib/stack/depot.c lib/stack/depot.h \
+	lib/stack/file.c lib/stack/file.h \
+	lib/stack/memo.c lib/stack/memo.h \
+	lib/stack/module.c lib/stack/module.h \
+	lib/stack/rule.c lib/stack/rule.h \
+	lib/stack/site.c lib/stack/site.h \
+	lib/stack/stack.h \
+	lib/stack/table.c lib/stack/table.h \
+	lib/stack/unwind.c \
+	lib/stack/unwinder.c lib/stack/unwinder.h \
+	lib/stack/walk.c lib/stack/walk.h
+
+# libunwind-generic brings in libunwind.so.8, whose _Unwind_* functions would displace libgcc's in
+# a C program, and make pthread_exit skip C++ destructors. ld.so searches breadth first, so naming
+# libgcc_s here, and libunwind.so.8 not at all, puts them in the right order. libtool would reorder
+# these flags, or drop -lgcc_s, if they were apart.
+libcore_la_LIBADD += $(UNWIND_LIBS:-lunwind=)
+libfencepost_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state

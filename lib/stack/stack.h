@@ -7,6 +7,7 @@
 #define FP_STACK_H
 
 #include "lib/cpu/caller.h"
+#include "lib/cpu/registers.h"
 
 #include <ucontext.h>
 
@@ -39,6 +40,19 @@ fp_stack_id fp_stack_capture(const struct fp_caller *caller);
 /* The stack of interrupted code, starting at its instruction. It has no entry. */
 fp_stack_id fp_stack_capture_context(const ucontext_t *context);
 
+/* A frame's registers; those that cannot be recovered are 0. */
+struct fp_unwound {
+	uintptr_t pc; /* a return address, or an interrupted instruction */
+	uintptr_t sp;
+	uintptr_t saved[FP_SAVED_COUNT];
+};
+
+/* Calls visit for each frame, innermost first and ours included, until it returns false or the
+ * stack ends. It starts from context, which may be a stopped thread's, or with NULL from here. It
+ * takes a microsecond a frame, and works under fp_stack_lock(). */
+void fp_stack_unwind(const ucontext_t *context,
+		     bool (*visit)(const struct fp_unwound *frame, void *data), void *data);
+
 /* The following take any id that a capture returned, 0 included, and take no lock. */
 const char *fp_stack_entry(fp_stack_id id); /* or NULL */
 /* Innermost first. Returns how many were stored. */
@@ -56,7 +70,8 @@ fp_stack_id fp_stack_limit(void);
 
 /* NULL for 0. The result lives for ever. */
 const struct fp_module *fp_module_get(fp_module_id id);
-/* The object whose code or data holds address now. */
+/* The object whose code or data holds address now. Under any of our locks, 0 for an object that has
+ * not been seen before. */
 fp_module_id fp_module_at(uintptr_t address);
 
 /* Call as a thread ends, to recycle its memo. The thread may still capture afterwards. */

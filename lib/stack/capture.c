@@ -1,0 +1,77 @@
+/* capture.c - the way in: each thread's memo, and noticing that objects are unloaded. */
+#include "lib/os/object.h"
+#include "lib/stack/memo.h"
+
+/* A thread that hardly allocates is better off without a memo. */
+enum { WALKS_BEFORE_MEMO = 16 };
+
+static _Thread_local struct {
+	/* NULL also while it is in use, so that a signal handler leaves it alone. */
+	struct fp_memo *volatile memo;
+	unsigned walks;
+	bool served; /* has had its memo, or is ending */
+} self;
+
+/* ld.so frees an object's link map after unmapping it and before it can load another, whether the
+ * program or libc asked for that. So its calls tell us of every unloading in good time, and no
+ * wrapper of dlclose is needed. They must never be answered from the memo. */
+static bool is_loader(uintptr_t pc)
+{
+	static _Atomic uintptr_t end;
+	struct dl_find_object found;
+
+	if (FP_UNLIKELY(!end) && _dl_find_object((void *)_r_debug.r_brk, &found) == 0)
+		end = (uintptr_t)found.dlfo_map_end;
+	return pc >= _r_debug.r_ldbase && pc < end;
+}
+
+FP_INLINE void put_down(struct fp_memo *memo)
+{
+	atomic_signal_fence(memory_order_seq_cst);
+	self.memo = memo;
+}
+
+FP_NOINLINE static fp_stack_id capture_slowly(const struct fp_caller *caller, struct fp_memo *memo)
+{
+	if (FP_UNLIKELY(!memo) && !self.served && ++self.walks > WALKS_BEFORE_MEMO) {
+		self.served = true;
+		memo = fp_memo_take();
+		self.served = memo != NULL;
+	}
+
+	bool from_loader = is_loader(caller->pc);
+	if (from_loader)
+		fp_site_sweep();
+
+	fp_stack_id id =
+		memo && !from_loader ? fp_memo_search(memo, caller) : fp_walk(caller, NULL);
+	put_down(memo);
+	return id;
+}
+
+fp_stack_id fp_stack_capture(const struct fp_caller *caller)
+{
+	struct fp_memo *memo = self.memo;
+
+	if (FP_LIKELY(memo)) {
+		self.memo = NULL;
+		atomic_signal_fence(memory_order_seq_cst);
+
+		fp_stack_id id = fp_memo_try(memo, caller);
+		if (FP_LIKELY(id)) {
+			put_down(memo);
+			return id;
+		}
+	}
+	return capture_slowly(caller, memo);
+}
+
+void fp_stack_thread_exit(void)
+{
+	struct fp_memo *memo = self.memo;
+
+	self.served = true;
+	self.memo = NULL;
+	if (memo)
+		fp_memo_give_back(memo);
+}

@@ -1,0 +1,173 @@
+#include "lib/stack/depot.h"
+
+#include "lib/options/options.h"
+#include "lib/stack/module.h"
+#include "lib/stack/site.h"
+#include "lib/stack/table.h"
+
+/* How many frames make an allocation site. */
+enum { SITE_FRAMES = 4 };
+/* The depth is halved each time that this many more stacks have been added. */
+enum { STACKS_PER_HALVING = FP_DEPOT_WHOLE_STACKS / 4 };
+enum { MAX_STACKS = (1 << FP_STACK_ID_BITS) - 1 };
+/* A site's id takes one unit if it is small, as most are, and otherwise two. 0 ends the list. */
+enum { UNIT_BITS = 16, LONG_FORM = 0xff00 };
+static_assert(FP_SITE_ID_BITS <= UNIT_BITS + 8, "the first unit holds the high byte");
+
+struct stack {
+	const char *entry;
+	const uint16_t *sites;
+};
+
+static struct fp_array stacks;
+/* By a 64-bit hash alone, which saves two cache misses. A full table has a collision once in a
+ * million runs. */
+static struct fp_map ids;
+
+static uint64_t key_of(const char *entry, const uint32_t *sites, size_t count)
+{
+	uint64_t hash =
+		fp_hash_mix(fp_hash_mix(1, (uintptr_t)entry), count % 2 ? sites[count - 1] : 0);
+
+	for (size_t i = 0; i + 1 < count; i += 2)
+		hash = fp_hash_mix(hash, (uint64_t)sites[i + 1] << 32 | sites[i]);
+	return hash ? hash : 1;
+}
+
+static const uint16_t *pack(const uint32_t *sites, size_t count)
+{
+	size_t length = count + 1;
+
+	for (size_t i = 0; i < count; i++)
+		length += sites[i] >= LONG_FORM;
+
+	uint16_t *units = fp_table_keep(length * sizeof(*units), sizeof(*units));
+	for (size_t i = 0, n = 0; units && i < count; i++) {
+		if (sites[i] >= LONG_FORM)
+			units[n++] = (uint16_t)(LONG_FORM | sites[i] >> UNIT_BITS);
+		units[n++] = (uint16_t)sites[i];
+	}
+	return units;
+}
+
+/* NULL at the end. */
+static const struct fp_site *unpack(const uint16_t **units)
+{
+	uint32_t id = *(*units)++;
+
+	if (id >= LONG_FORM)
+		id = (id - LONG_FORM) << UNIT_BITS | *(*units)++;
+	return id ? fp_site_get(id) : NULL;
+}
+
+static fp_stack_id add(uint64_t key, const char *entry, const uint32_t *sites, size_t count)
+{
+	if (!fp_table_try_lock())
+		return 0;
+
+	fp_stack_id id = (fp_stack_id)fp_map_get(&ids, key);
+	if (!id && stacks.count < MAX_STACKS) {
+		struct stack stack = { entry, pack(sites, count) };
+
+		id = stack.sites ? fp_array_add(&stacks, &stack, sizeof(stack)) : 0;
+		fp_map_set(&ids, key, id);
+	}
+	fp_table_unlock();
+	return id;
+}
+
+/* How many times the depth of a new stack is halved. */
+static unsigned pressure(void)
+{
+	fp_stack_id count = stacks.count;
+
+	return count < FP_DEPOT_WHOLE_STACKS
+		       ? 0
+		       : 1 + (count - FP_DEPOT_WHOLE_STACKS) / STACKS_PER_HALVING;
+}
+
+fp_stack_id fp_depot_intern(const char *entry, const uint32_t *sites, size_t count)
+{
+	for (size_t depth = fp_options.frames;; depth /= 2) {
+		size_t kept = FP_MIN(count, depth);
+		uint64_t key = key_of(entry, sites, kept);
+		fp_stack_id id = (fp_stack_id)fp_map_get(&ids, key);
+
+		if (!id && kept <= FP_MAX(fp_options.frames >> pressure(), 1))
+			id = add(key, entry, sites, kept);
+		if (id || !kept)
+			return id;
+	}
+}
+
+fp_stack_id fp_stack_limit(void)
+{
+	return stacks.count + 1;
+}
+
+static const struct stack *stack_of(fp_stack_id id)
+{
+	static const uint16_t no_sites;
+	static const struct stack none = { NULL, &no_sites };
+
+	return id ? fp_array_at(&stacks, id, sizeof(struct stack)) : &none;
+}
+
+const char *fp_stack_entry(fp_stack_id id)
+{
+	return stack_of(id)->entry;
+}
+
+size_t fp_stack_frames(fp_stack_id id, struct fp_frame *frames, size_t capacity)
+{
+	const uint16_t *units = stack_of(id)->sites;
+	size_t count = 0;
+
+	for (const struct fp_site *site; count < capacity && (site = unpack(&units));)
+		frames[count++] = (struct fp_frame){ site->pc, site->module };
+	return count;
+}
+
+static uint64_t stable_hash(fp_stack_id id, size_t depth)
+{
+	const struct stack *stack = stack_of(id);
+	const uint16_t *units = stack->sites;
+	uint64_t hash = fp_hash_string(1, stack->entry ? stack->entry : "");
+
+	/* Generated code has no address that holds from run to run. */
+	for (const struct fp_site *site; depth-- && (site = unpack(&units)) && site->module;) {
+		const struct fp_module_state *state = fp_module_state(site->module);
+
+		hash = fp_hash_mix(hash, state->hash + (site->pc - state->module.bias));
+	}
+	return hash;
+}
+
+uint64_t fp_stack_hash(fp_stack_id id)
+{
+	return stable_hash(id, FP_MAX_FRAMES);
+}
+
+uint64_t fp_stack_site(fp_stack_id id)
+{
+	return stable_hash(id, SITE_FRAMES);
+}
+
+bool fp_stack_is_user(fp_stack_id id)
+{
+	const uint16_t *units = stack_of(id)->sites;
+
+	for (const struct fp_site *site; (site = unpack(&units));) {
+		if (site->module && !fp_module_get(site->module)->system)
+			return true;
+	}
+	return false;
+}
+
+fp_module_id fp_stack_caller(fp_stack_id id)
+{
+	struct fp_frame frame = { 0 };
+
+	fp_stack_frames(id, &frame, 1);
+	return frame.module;
+}

@@ -1,0 +1,175 @@
+#include "lib/stack/file.h"
+
+#include "lib/options/options.h"
+#include "lib/os/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { NS_PER_SECOND = 1000000000, NAMES_AT_ONCE = 1024 };
+
+static char path[PATH_MAX];
+
+static bool starts_with(const char *string, const char *prefix)
+{
+	return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+static bool read_link(const char *link)
+{
+	long length = syscall(SYS_readlinkat, AT_FDCWD, link, path, sizeof(path) - 1);
+
+	path[FP_MAX(length, 0)] = '\0';
+	return path[0] == '/';
+}
+
+/* The kernel knows the file whatever the working directory was when it was loaded. */
+static bool ask_kernel(const struct fp_object *object)
+{
+	const Elf64_Phdr *first = fp_object_segment(object, PT_LOAD, NULL);
+	char link[sizeof("/proc/self/map_files/123456789abcdef0-123456789abcdef0")] = "";
+
+	if (first)
+		fp_text_append(link, sizeof(link), "/proc/self/map_files/%lx-%lx", object->start,
+			       fp_align_up(object->map->l_addr + first->p_vaddr + first->p_filesz,
+					   FP_PAGE));
+	return read_link(link) || (object->map->l_name[0] == '\0' && read_link("/proc/self/exe"));
+}
+
+static void ask_loader(const struct fp_object *object)
+{
+	const char *name = object->map->l_name;
+
+	if (name[0] == '\0')
+		name = (const char *)getauxval(AT_EXECFN);
+	if (name[0] == '/' || syscall(SYS_getcwd, path, sizeof(path)) < 0)
+		path[0] = '\0';
+	fp_text_append(path, sizeof(path), "%s%s", path[0] ? "/" : "", name);
+}
+
+/* Sets path. False if the file is known to be there no longer. */
+static bool find_path(const struct fp_object *object)
+{
+	static const char mark[] = " (deleted)";
+
+	if (!ask_kernel(object)) {
+		ask_loader(object);
+		return true;
+	}
+
+	char *tail = strrchr(path, ' ');
+	if (!tail || strcmp(tail, mark) != 0)
+		return true;
+	*tail = '\0';
+	return false;
+}
+
+static size_t read_at(long fd, void *buffer, size_t size, uint64_t offset)
+{
+	long length = syscall(SYS_pread64, fd, buffer, size, offset);
+
+	return (size_t)FP_MAX(length, 0);
+}
+
+static bool names_debug_section(long fd, const Elf64_Ehdr *header)
+{
+	/* The end of .debug_info, and of its compressed form .zdebug_info. */
+	static const char name[] = "debug_info";
+	static char names[NAMES_AT_ONCE];
+	Elf64_Shdr table;
+
+	if (read_at(fd, &table, sizeof(table),
+		    header->e_shoff + header->e_shstrndx * sizeof(table)) != sizeof(table) ||
+	    table.sh_type != SHT_STRTAB)
+		return false;
+	for (size_t done = 0; done < table.sh_size; done += sizeof(names) - sizeof(name)) {
+		size_t length = read_at(fd, names, FP_MIN(sizeof(names), table.sh_size - done),
+					table.sh_offset + done);
+		if (!length)
+			break;
+		if (memmem(names, length, name, sizeof(name)))
+			return true;
+	}
+	return false;
+}
+
+static bool has_debug_information(const struct fp_object *object)
+{
+	long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+
+	bool found = names_debug_section(fd, (const Elf64_Ehdr *)object->start);
+	syscall(SYS_close, fd);
+	return found;
+}
+
+static bool is_under(const char *file, const char *directory)
+{
+	size_t length = strlen(directory);
+
+	while (length && directory[length - 1] == '/')
+		length--;
+	return strncmp(file, directory, length) == 0 && file[length] == '/';
+}
+
+static bool is_system(const struct fp_object *object)
+{
+	static const char *const directories[] = { "/bin", "/sbin", "/lib", "/lib64", "/libexec" };
+	const char *within = is_under(path, "/usr") ? path + strlen("/usr") : path;
+
+	for (size_t i = 0; i < fp_options.system_prefix.count; i++) {
+		const char *prefix = fp_options.system_prefix.items[i];
+
+		if (is_under(path, prefix) || is_under(object->map->l_name, prefix))
+			return true;
+	}
+	for (size_t i = 0; i < FP_COUNT(directories); i++) {
+		if (is_under(within, directories[i]))
+			return !has_debug_information(object);
+	}
+	return false;
+}
+
+static bool is_runtime(const struct fp_object *object)
+{
+	static const char *const names[] = { "libc.so.", "libstdc++.so.", "libgcc_s.so.",
+					     "libc++.so.", "libc++abi.so." };
+
+	for (size_t i = 0; i < FP_COUNT(names); i++) {
+		if (starts_with(basename(object->map->l_name), names[i]))
+			return true;
+	}
+	return false;
+}
+
+void fp_file_describe(const struct fp_object *object, struct fp_module *module)
+{
+	*module = (struct fp_module){ .path = path, .bias = object->map->l_addr };
+	module->build_id_size =
+		fp_object_build_id(object, module->build_id, sizeof(module->build_id));
+	module->loader = module->bias == _r_debug.r_ldbase;
+	module->runtime = module->loader || is_runtime(object);
+
+	int saved = errno;
+	struct stat status;
+	if (object->start == getauxval(AT_SYSINFO_EHDR)) {
+		module->path = "[vdso]";
+		module->system = true;
+	} else {
+		if (find_path(object) && !module->build_id_size &&
+		    syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0) {
+			module->file_size = (uint64_t)status.st_size;
+			module->file_mtime_ns = (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND +
+						(uint64_t)status.st_mtim.tv_nsec;
+		}
+		module->system = is_system(object);
+	}
+	errno = saved;
+}

@@ -1,0 +1,28 @@
+/* module.h - the table of every object that has been seen, loaded or not. */
+#ifndef FP_STACK_MODULE_H
+#define FP_STACK_MODULE_H
+
+#include "lib/os/object.h"
+#include "lib/stack/stack.h"
+
+struct fp_module_state {
+	struct fp_module module;
+	uint64_t hash; /* of the file, wherever it is loaded */
+	bool own;      /* libfencepost.so */
+	uint32_t newest_site;
+	/* For module.c, while it is loaded: */
+	struct fp_object object;
+	fp_module_id next_loaded;
+};
+
+/* id is not 0. */
+struct fp_module_state *fp_module_state(fp_module_id id);
+
+/* The following need the stack lock. */
+
+/* The same file at the same address gets its old id back. 0 when out of memory. */
+fp_module_id fp_module_intern(const struct fp_object *object);
+/* Calls forget for each module that has been unloaded since the last call. */
+void fp_module_sweep(void (*forget)(const struct fp_module_state *state));
+
+#endif

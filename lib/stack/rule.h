@@ -1,0 +1,38 @@
+/* rule.h - ask libunwind how to get from a frame to its caller's.
+ *
+ * libunwind takes one step in an imaginary process whose registers and stack hold markers. The
+ * markers that come out spell the rule, which then serves every frame at that address.
+ */
+#ifndef FP_STACK_RULE_H
+#define FP_STACK_RULE_H
+
+#include "lib/cpu/registers.h"
+
+#define FP_TERM_LOADS 2
+
+/* A register plus offsets[0]; then, for each load, the word at that address plus the next offset.
+ */
+struct fp_term {
+	int32_t offsets[FP_TERM_LOADS + 1];
+	uint8_t reg, loads;
+	bool known;
+};
+
+static inline bool fp_term_is_register(const struct fp_term *term, unsigned reg)
+{
+	return term->known && term->reg == reg && !term->loads && !term->offsets[0];
+}
+
+/* The caller's registers in terms of this frame's. */
+struct fp_rule {
+	struct fp_term pc, stack, saved[FP_SAVED_COUNT];
+	bool signal; /* the caller was interrupted, and its context is at the stack pointer */
+};
+
+/* The rule at pc, from the .eh_frame_hdr of its object. False if there is no caller, or no way to
+ * find it. The caller holds the stack lock. */
+bool fp_rule_derive(uintptr_t pc, const void *frame_index, struct fp_rule *rule);
+/* After this, deriving rules needs no memory. The caller holds the stack lock. */
+void fp_rule_prepare(void);
+
+#endif

@@ -1,0 +1,118 @@
+#include "lib/stack/table.h"
+
+#include "lib/os/lock.h"
+#include "lib/os/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { FIRST_SLOTS = 64, FIRST_CHUNK = 2048, LARGEST_CHUNK = 1 << 20 };
+/* An outgrown map of this many bytes is worth a system call. */
+enum { WORTH_RELEASING = 64 * 1024 };
+
+static struct fp_lock lock;
+
+void fp_table_lock(void)
+{
+	fp_lock_acquire(&lock);
+}
+
+void fp_table_unlock(void)
+{
+	fp_lock_release(&lock);
+}
+
+bool fp_table_try_lock(void)
+{
+	if (fp_lock_any_held())
+		return false;
+	fp_table_lock();
+	return true;
+}
+
+void *fp_table_keep(size_t size, size_t align)
+{
+	static uintptr_t next, end;
+	static size_t chunk = FIRST_CHUNK;
+	uintptr_t start = fp_align_up(next, align);
+
+	if (start + size > end) {
+		size_t length = FP_MAX(size, chunk);
+
+		start = (uintptr_t)fp_meta_alloc(length);
+		if (!start)
+			return NULL;
+		end = start + length;
+		chunk = FP_MIN(2 * chunk, LARGEST_CHUNK);
+	}
+	next = start + size;
+	return (void *)start;
+}
+
+static void fill(struct fp_map_slot *slot, uint64_t key, uint64_t value)
+{
+	atomic_store_explicit(&slot->value, value, memory_order_release);
+	atomic_store_explicit(&slot->key, key, memory_order_release);
+}
+
+/* Readers may still be in an outgrown table, so it stays mapped; they then find it empty. */
+static void release(struct fp_map_slot *slots, size_t size)
+{
+	int saved = errno;
+
+	if (size >= WORTH_RELEASING)
+		madvise(slots, size, MADV_DONTNEED);
+	errno = saved;
+}
+
+static bool grow(struct fp_map *map)
+{
+	struct fp_map_slot *old = map->slots;
+	size_t old_length = old ? map->mask + 1 : 0;
+	size_t length = old ? 2 * old_length : FIRST_SLOTS;
+	struct fp_map_slot *slots = fp_meta_alloc(length * sizeof(*slots));
+	if (!slots)
+		return false;
+
+	for (size_t i = 0; i < old_length; i++) {
+		if (old[i].key)
+			fill(fp_map_probe(slots, length - 1, old[i].key), old[i].key, old[i].value);
+	}
+	map->slots = slots;
+	map->mask = length - 1;
+	release(old, old_length * sizeof(*old));
+	return true;
+}
+
+bool fp_map_set(struct fp_map *map, uint64_t key, uint64_t value)
+{
+	if (!map->mask || !fp_map_probe(map->slots, map->mask, key)->key) {
+		if (map->count >= map->mask - map->mask / 4 && !grow(map))
+			return false;
+		map->count++;
+	}
+	fill(fp_map_probe(map->slots, map->mask, key), key, value);
+	return true;
+}
+
+uint32_t fp_array_add(struct fp_array *array, const void *element, size_t element_size)
+{
+	uint32_t id = array->count + 1;
+	unsigned part = fp_array_part(id);
+
+	if (!array->parts[part])
+		array->parts[part] = fp_meta_alloc(element_size << (part + FP_ARRAY_FIRST_SHIFT));
+	if (!array->parts[part])
+		return 0;
+	memcpy(fp_array_at(array, id, element_size), element, element_size);
+	atomic_store_explicit(&array->count, id, memory_order_release);
+	return id;
+}
+
+uint64_t fp_hash_string(uint64_t hash, const char *string)
+{
+	while (*string)
+		hash = fp_hash_mix(hash, (unsigned char)*string++);
+	return hash;
+}

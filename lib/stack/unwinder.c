@@ -1,0 +1,65 @@
+#include "lib/stack/unwinder.h"
+
+#include "lib/os/memory.h"
+#include "lib/os/object.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static _Thread_local bool ours;
+static int saved_errno;
+
+static void *quiet_malloc(size_t size)
+{
+	return ours ? fp_meta_alloc(size) : malloc(size);
+}
+
+static void *quiet_calloc(size_t count, size_t size)
+{
+	return ours ? fp_meta_alloc(count * size) : calloc(count, size);
+}
+
+/* libunwind tries again if it ever needs the pipe, which for us it does not. */
+static int quiet_pipe2(int descriptors[2], int flags)
+{
+	if (!ours)
+		return pipe2(descriptors, flags);
+	errno = EMFILE;
+	return -1;
+}
+
+/* The stack lock already keeps our signal handlers out of libunwind. */
+static int quiet_sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+	return ours ? 0 : sigprocmask(how, set, old);
+}
+
+static void redirect_imports(void)
+{
+	struct fp_object library;
+
+	if (!fp_object_at((uintptr_t)unw_step, &library))
+		return;
+	fp_object_redirect_import(&library, "malloc", (uintptr_t)quiet_malloc);
+	fp_object_redirect_import(&library, "calloc", (uintptr_t)quiet_calloc);
+	fp_object_redirect_import(&library, "pipe2", (uintptr_t)quiet_pipe2);
+	fp_object_redirect_import(&library, "sigprocmask", (uintptr_t)quiet_sigprocmask);
+}
+
+void fp_unwinder_enter(void)
+{
+	static bool redirected;
+
+	saved_errno = errno;
+	if (!redirected)
+		redirect_imports();
+	redirected = ours = true;
+}
+
+void fp_unwinder_leave(void)
+{
+	ours = false;
+	errno = saved_errno;
+}

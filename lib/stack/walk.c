@@ -1,0 +1,193 @@
+#include "lib/stack/walk.h"
+
+#include "lib/cpu/peek.h"
+#include "lib/cpu/registers.h"
+#include "lib/stack/depot.h"
+
+/* Our own frames do not count towards --frames, but a smashed stack could hold any number. */
+enum { MAX_HIDDEN_FRAMES = 256, STACK_ALIGN = 16 };
+
+/* The frame and base registers are read only when a rule needs them, so that the trail holds no
+ * word that does not matter. Until then the cursor knows where they are, or 0 if they are lost. */
+struct cursor {
+	uintptr_t next_pc; /* a return address, or one more than an interrupted instruction */
+	uintptr_t sp;
+	uintptr_t frame_at, base_at;
+	uintptr_t context, context_sp; /* holds every register of the frame with that sp */
+	struct fp_read *trail, *trail_end;
+};
+
+FP_INLINE bool load(struct cursor *c, uintptr_t address, uintptr_t *value)
+{
+	if (FP_UNLIKELY(!fp_peek(address, value))) {
+		c->trail = c->trail_end; /* it may be readable next time */
+		return false;
+	}
+	if (FP_LIKELY(c->trail != c->trail_end))
+		*c->trail++ = (struct fp_read){ address, *value };
+	return true;
+}
+
+static bool read_register(struct cursor *c, unsigned reg, uintptr_t *value)
+{
+	uintptr_t address = 0;
+
+	if (reg == FP_REG_STACK) {
+		*value = c->sp;
+		return true;
+	}
+	if (reg == FP_REG_FRAME)
+		address = c->frame_at;
+	else if (reg == FP_REG_BASE)
+		address = c->base_at;
+	else if (c->context && c->context_sp == c->sp)
+		address = c->context + fp_context_offset(reg);
+	return address && load(c, address, value);
+}
+
+/* The term, up to that many of its loads. */
+static bool evaluate(struct cursor *c, const struct fp_term *term, unsigned loads, uintptr_t *value)
+{
+	if (!read_register(c, term->reg, value))
+		return false;
+	*value += (uintptr_t)term->offsets[0];
+	for (unsigned i = 1; i <= loads; i++) {
+		if (!load(c, *value, value))
+			return false;
+		*value += (uintptr_t)term->offsets[i];
+	}
+	return true;
+}
+
+/* Where the caller's reg is, given where this frame's is. */
+static uintptr_t locate(struct cursor *c, const struct fp_term *term, unsigned reg, uintptr_t at)
+{
+	if (fp_term_is_register(term, reg))
+		return at;
+	if (!term->known || !term->loads || term->offsets[term->loads] ||
+	    !evaluate(c, term, term->loads - 1U, &at))
+		return 0;
+	return at;
+}
+
+FP_NOINLINE static bool follow_rule(struct cursor *c, const struct fp_rule *rule)
+{
+	uintptr_t pc;
+	uintptr_t sp;
+
+	if (!evaluate(c, &rule->stack, rule->stack.loads, &sp) ||
+	    !evaluate(c, &rule->pc, rule->pc.loads, &pc))
+		return false;
+
+	uintptr_t frame_at = locate(c, &rule->saved[FP_SAVED_FRAME], FP_REG_FRAME, c->frame_at);
+	c->base_at = locate(c, &rule->saved[FP_SAVED_BASE], FP_REG_BASE, c->base_at);
+	c->frame_at = frame_at;
+	if (rule->signal) {
+		c->context = c->sp;
+		c->context_sp = sp;
+		pc++;
+	}
+	c->next_pc = pc;
+	c->sp = sp;
+	return true;
+}
+
+/* Moves to the caller's frame. */
+FP_INLINE bool advance(struct cursor *c, union fp_step step)
+{
+	uintptr_t end = c->sp;
+
+	if (FP_UNLIKELY(step.kind != FP_STEP_STACK)) {
+		if (step.kind == FP_STEP_RULE) {
+			struct cursor copy = *c; /* lets the cursor itself live in registers */
+			bool moved = follow_rule(&copy, fp_site_get(step.site)->rule);
+
+			*c = copy;
+			return moved;
+		}
+		if (step.kind == FP_STEP_UNKNOWN)
+			c->trail = c->trail_end; /* it may be known next time */
+		if (step.kind != FP_STEP_FRAME || !c->frame_at || !load(c, c->frame_at, &end) ||
+		    end < c->sp)
+			return false;
+	}
+	end += step.size * FP_WORD;
+	c->sp = end;
+	c->frame_at = step.saved_frame ? end - step.saved_frame * FP_WORD : c->frame_at;
+	c->base_at = step.saved_base ? end - step.saved_base * FP_WORD : c->base_at;
+	return load(c, end - FP_WORD, &c->next_pc);
+}
+
+FP_INLINE union fp_step find_step(const struct cursor *c, struct fp_walker *walker)
+{
+	if (!walker)
+		return fp_site_step(c->next_pc - 1);
+
+	struct fp_recent_step *recent = &walker->recent[c->sp / STACK_ALIGN % FP_RECENT_STEPS];
+	if (FP_UNLIKELY(recent->return_address != c->next_pc)) {
+		recent->step = fp_site_step(c->next_pc - 1);
+		recent->return_address = recent->step.word ? c->next_pc : 0;
+	}
+	return recent->step;
+}
+
+/* Appends to the count sites that are there already, and interns them all. */
+FP_INLINE fp_stack_id walk(struct cursor *c, struct fp_walker *walker, const char *entry,
+			   uint32_t *sites, size_t count)
+{
+	size_t depth = fp_options.frames;
+
+	for (size_t left = depth + MAX_HIDDEN_FRAMES; count < depth && c->next_pc && left; left--) {
+		union fp_step step = find_step(c, walker);
+
+		sites[count] = step.site;
+		count += step.shown;
+		if (count == depth || !advance(c, step))
+			break;
+	}
+	return fp_depot_intern(entry, sites, count);
+}
+
+fp_stack_id fp_walk(const struct fp_caller *caller, struct fp_walker *walker)
+{
+	uint32_t sites[FP_MAX_FRAMES];
+	struct cursor c = { .next_pc = caller->pc,
+			    .sp = caller->sp,
+			    .frame_at = (uintptr_t)&caller->bp };
+
+	if (!walker)
+		return walk(&c, NULL, caller->entry, sites, 0);
+
+	c.trail = walker->trail;
+	c.trail_end = walker->trail + FP_TRAIL_LENGTH;
+	fp_stack_id id = walk(&c, walker, caller->entry, sites, 0);
+	walker->length = c.trail == c.trail_end ? SIZE_MAX : (size_t)(c.trail - walker->trail);
+	return id;
+}
+
+fp_stack_id fp_stack_capture_context(const ucontext_t *context)
+{
+	uintptr_t at = (uintptr_t)context;
+	uintptr_t pc = fp_context_register(context, FP_REG_PC);
+	uintptr_t sp = fp_context_register(context, FP_REG_STACK);
+	struct cursor c = { .next_pc = pc + 1,
+			    .sp = sp,
+			    .frame_at = at + fp_context_offset(FP_REG_FRAME),
+			    .base_at = at + fp_context_offset(FP_REG_BASE),
+			    .context = at,
+			    .context_sp = sp };
+	uint32_t sites[FP_MAX_FRAMES];
+	size_t count = 0;
+
+	/* What cannot be executed has no rule, but the call has only just pushed its return
+	 * address. */
+	if (fp_context_fetch_failed(context)) {
+		union fp_step step = fp_site_step(pc);
+
+		sites[count] = step.site;
+		count += step.shown;
+		if (!advance(&c, (union fp_step){ .kind = FP_STEP_STACK, .size = 1 }))
+			c.next_pc = 0;
+	}
+	return walk(&c, NULL, NULL, sites, count);
+}
