@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	lib/cpu/forward.h \
 	lib/cpu/registers.h \
 	lib/os/object.c lib/os/object.h \
 	lib/stack/capture.c \
@@ -13,6 +14,8 @@ libcore_la_SOURCES += \
 	lib/stack/unwind.c \
 	lib/stack/unwinder.c lib/stack/unwinder.h \
 	lib/stack/walk.c lib/stack/walk.h
+
+libfencepost_la_SOURCES += shim/loader.c
 
 # libunwind-generic brings in libunwind.so.8, whose _Unwind_* functions would displace libgcc's in
 # a C program, and make pthread_exit skip C++ destructors. ld.so searches breadth first, so naming

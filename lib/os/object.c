@@ -72,14 +72,29 @@ size_t fp_object_build_id(const struct fp_object *object, uint8_t *id, size_t ca
 	return 0;
 }
 
-/* 0 if absent. ld.so has already added the bias to addresses. */
-static uintptr_t dynamic(const struct fp_object *object, Elf64_Sxword tag)
+/* 0 if absent. */
+static uintptr_t dynamic_value(const struct link_map *map, Elf64_Sxword tag)
 {
-	for (const Elf64_Dyn *entry = object->map->l_ld; entry->d_tag != DT_NULL; entry++) {
+	for (const Elf64_Dyn *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
 		if (entry->d_tag == tag)
 			return entry->d_un.d_val;
 	}
 	return 0;
+}
+
+/* ld.so has added the bias, unless the dynamic section is read-only. */
+static const void *dynamic_table(const struct link_map *map, Elf64_Sxword tag)
+{
+	uintptr_t address = dynamic_value(map, tag);
+
+	return (const void *)(address && address < map->l_addr ? address + map->l_addr : address);
+}
+
+static bool same_name(const char *a, const char *b)
+{
+	while (*a && *a == *b)
+		a++, b++;
+	return *a == *b;
 }
 
 static uint32_t gnu_hash(const char *name)
@@ -92,24 +107,27 @@ static uint32_t gnu_hash(const char *name)
 	return hash;
 }
 
-const Elf64_Sym *fp_object_export(const struct fp_object *object, const char *name)
+const Elf64_Sym *fp_object_export(const struct link_map *map, const char *name)
 {
+	enum { OLD_VERSION = 0x8000, LAST_OF_BUCKET = 1 };
 	const struct {
 		uint32_t buckets, first_symbol, filter_words, filter_shift;
 		uint64_t filter[];
-	} *table = (const void *)dynamic(object, DT_GNU_HASH);
+	} *table = dynamic_table(map, DT_GNU_HASH);
 	if (!table)
 		return NULL;
 
-	const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic(object, DT_SYMTAB);
-	const char *names = (const char *)dynamic(object, DT_STRTAB);
+	const Elf64_Sym *symbols = dynamic_table(map, DT_SYMTAB);
+	const Elf64_Versym *versions = dynamic_table(map, DT_VERSYM);
+	const char *names = dynamic_table(map, DT_STRTAB);
 	const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
 	const uint32_t *chains = buckets + table->buckets;
 	for (uint32_t i = buckets[gnu_hash(name) % table->buckets]; i; i++) {
 		if (symbols[i].st_shndx != SHN_UNDEF &&
-		    strcmp(names + symbols[i].st_name, name) == 0)
+		    same_name(names + symbols[i].st_name, name) &&
+		    !(versions && versions[i] & OLD_VERSION))
 			return &symbols[i];
-		if (chains[i - table->first_symbol] & 1) /* the last of its bucket */
+		if (chains[i - table->first_symbol] & LAST_OF_BUCKET)
 			break;
 	}
 	return NULL;
@@ -156,16 +174,16 @@ void fp_object_redirect_import(const struct fp_object *object, const char *name,
 	static const struct {
 		Elf64_Sxword start, size;
 	} tables[] = { { DT_JMPREL, DT_PLTRELSZ }, { DT_RELA, DT_RELASZ } };
-	const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic(object, DT_SYMTAB);
-	const char *names = (const char *)dynamic(object, DT_STRTAB);
+	const Elf64_Sym *symbols = dynamic_table(object->map, DT_SYMTAB);
+	const char *names = dynamic_table(object->map, DT_STRTAB);
 
 	for (size_t t = 0; t < FP_COUNT(tables); t++) {
-		const Elf64_Rela *r = (const Elf64_Rela *)dynamic(object, tables[t].start);
+		const Elf64_Rela *r = dynamic_table(object->map, tables[t].start);
 
-		for (size_t left = dynamic(object, tables[t].size) / sizeof(*r); left;
+		for (size_t left = dynamic_value(object->map, tables[t].size) / sizeof(*r); left;
 		     left--, r++) {
 			if (fp_relocation_imports(r) &&
-			    strcmp(names + symbols[ELF64_R_SYM(r->r_info)].st_name, name) == 0)
+			    same_name(names + symbols[ELF64_R_SYM(r->r_info)].st_name, name))
 				patch(object, object->map->l_addr + r->r_offset, target);
 		}
 	}

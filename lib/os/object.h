@@ -24,8 +24,8 @@ const Elf64_Phdr *fp_object_segment(const struct fp_object *object, uint32_t typ
 /* Copies up to capacity bytes of the build id, and returns how many. */
 size_t fp_object_build_id(const struct fp_object *object, uint8_t *id, size_t capacity);
 
-/* The object's own definition of name, or NULL. */
-const Elf64_Sym *fp_object_export(const struct fp_object *object, const char *name);
+/* The object's own definition of name, in its default version, or NULL. Calls nothing in libc. */
+const Elf64_Sym *fp_object_export(const struct link_map *map, const char *name);
 
 /* Makes later lookups that end at this symbol of the object's yield target. May change errno. */
 void fp_object_redirect_export(const struct fp_object *object, const Elf64_Sym *symbol,

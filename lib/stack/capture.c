@@ -45,7 +45,8 @@ FP_NOINLINE static fp_stack_id capture_slowly(const struct fp_caller *caller, st
 
 	fp_stack_id id =
 		memo && !from_loader ? fp_memo_search(memo, caller) : fp_walk(caller, NULL);
-	put_down(memo);
+	if (memo)
+		put_down(memo);
 	return id;
 }
 

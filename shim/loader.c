@@ -1,0 +1,87 @@
+/* loader.c - keep RTLD_DEEPBIND plugins on our heap.
+ *
+ * Such a plugin looks in its own libraries first, and finds libc's malloc. Dropping the flag would
+ * change what its other names mean, so libc's symbol table is made to name our allocator instead.
+ *
+ * dlopen() takes its caller's RUNPATH, $ORIGIN and namespace from the return address, hence
+ * FP_FORWARD. dlclose() needs no entry point: see lib/stack/capture.c.
+ */
+#include "lib/cpu/forward.h"
+#include "lib/os/object.h"
+#include "shim/libc.h"
+#include "shim/shim.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+/* Everything that takes or returns a block, or describes the heap. */
+static const char *const allocator[] = {
+	"malloc",
+	"calloc",
+	"realloc",
+	"reallocarray",
+	"free",
+	"free_sized",
+	"free_aligned_sized",
+	"aligned_alloc",
+	"memalign",
+	"posix_memalign",
+	"valloc",
+	"pvalloc",
+	"malloc_usable_size",
+	"mallinfo",
+	"mallinfo2",
+	"malloc_stats",
+	"__libc_malloc",
+	"__libc_calloc",
+	"__libc_realloc",
+	"__libc_free",
+	"__libc_memalign",
+	"__libc_valloc",
+	"__libc_pvalloc",
+};
+
+static void prepare_deep_binding(void)
+{
+	struct fp_object libc;
+	struct fp_object self;
+
+	if (!fp_object_at((uintptr_t)fp_shim_libc("malloc"), &libc) ||
+	    !fp_object_at((uintptr_t)allocator, &self))
+		return;
+
+	int saved = errno;
+	for (size_t i = 0; i < FP_COUNT(allocator); i++) {
+		const Elf64_Sym *theirs = fp_object_export(libc.map, allocator[i]);
+		const Elf64_Sym *ours = fp_object_export(self.map, allocator[i]);
+
+		if (theirs && ours)
+			fp_object_redirect_export(&libc, theirs, self.map->l_addr + ours->st_value);
+	}
+	errno = saved;
+}
+
+static void prepare_for(int flags)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (flags & RTLD_DEEPBIND)
+		pthread_once(&once, prepare_deep_binding);
+}
+
+__attribute__((used)) static __typeof__(dlopen) *before_dlopen(const char *file, int flags)
+{
+	(void)file;
+	prepare_for(flags);
+	return FP_REAL(dlopen);
+}
+FP_FORWARD(dlopen, before_dlopen);
+
+__attribute__((used)) static __typeof__(dlmopen) *before_dlmopen(Lmid_t space, const char *file,
+								 int flags)
+{
+	(void)space, (void)file;
+	prepare_for(flags);
+	return FP_REAL(dlmopen);
+}
+FP_FORWARD(dlmopen, before_dlmopen);
