@@ -7,6 +7,7 @@ check_LTLIBRARIES += tests/support/libharness.la
 tests_support_libharness_la_SOURCES = \
 	tests/support/case.c \
 	tests/support/check.c \
+	tests/support/detection.c tests/support/detection.h \
 	tests/support/harness.h \
 	tests/support/run.c \
 	tests/support/table.c
@@ -59,11 +60,33 @@ clean-suite:
 	test ! -d tests/victims || \
 		find tests/victims -type f \( ! -name '*.*' -o -name '*.so' \) -delete
 
-check_PROGRAMS += tests/e2e/harness
+check_PROGRAMS += \
+	tests/e2e/detection \
+	tests/e2e/harness
+
+# The detection suite.
+
+DETECTION = tests/victims/detection
+DETECTION_C = $(addprefix $(DETECTION)/,main.c bounds.c calls.c leaks.c lifetime.c unset.c case.h)
+victims: $(DETECTION)/c $(DETECTION)/c-O2 $(DETECTION)/cxx
+$(DETECTION)/c: $(DETECTION_C)
+	$(BUILD_VICTIM)
+# A tail call would leave no frame at the marked line.
+$(DETECTION)/c-O2: $(DETECTION_C)
+	$(BUILD_VICTIM) $(VICTIM_O2) -fno-optimize-sibling-calls
+$(DETECTION)/cxx: $(DETECTION)/main.c
+$(DETECTION)/c-asan: $(DETECTION_C)
+	$(BUILD_VICTIM) -fsanitize=address
+$(DETECTION)/cxx-asan: $(DETECTION)/cxx.cc $(DETECTION)/main.c $(DETECTION)/case.h
+	$(BUILD_VICTIM) -fsanitize=address
+
+.PHONY: score
+score: all $(addprefix $(DETECTION)/,c c-asan cxx cxx-asan)
+	@$(PYTHON_RUN) $(srcdir)/tests/bench/score.py . --tools $(TOOLS)
 
 # Measurements; docs/benchmarks.md has the method.
 
-PYTHON_RUN = PYTHONPATH=$(srcdir)/tests/bench python3 -B
+PYTHON_RUN = python3 -B
 BENCH_FLAGS = $(AM_CPPFLAGS) -O2 -g -pthread
 BENCH_BINARIES = \
 	tests/bench/concordance \

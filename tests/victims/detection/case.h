@@ -1,0 +1,62 @@
+/* case.h - a buggy program and its clean twin, from one source.
+ *
+ *   CASE(name, "kind", NEEDS) { ... }
+ *
+ * The body has the bug if `bug` is true. The finding must be of that kind, and either its error
+ * stack or its allocation stack must start on the line whose comment holds @name. That is the
+ * guilty line, except for leaks, unset values and damage that is found late.
+ */
+#ifndef DETECTION_CASE_H
+#define DETECTION_CASE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The options that a case needs. */
+#define DEFAULT ""
+#define ALL "--guard=all"
+#define EXACT "--guard=all --exact"
+#define BEFORE "--guard=all --guard-side=before"
+#define THOROUGH "--thorough"
+#define UNSEEN "unseen"
+
+/* More blocks than --guard=auto guards. */
+enum { BUSY = 50000 };
+
+struct bug_case {
+	const char *name, *kind, *needs;
+	void (*run)(void);
+	struct bug_case *next;
+};
+
+extern bool bug;
+void add_case(struct bug_case *entry);
+/* Keeps the compiler from dropping a read. */
+void use(long value);
+
+#define CASE(name, kind, needs)                                                    \
+	static void name(void);                                                    \
+	__attribute__((constructor)) static void add_##name(void)                  \
+	{                                                                          \
+		static struct bug_case entry = { #name, kind, needs, name, NULL }; \
+		add_case(&entry);                                                  \
+	}                                                                          \
+	static void name(void)
+
+struct node {
+	struct node *next;
+	long key;
+};
+
+/* Pushes keys 0 to count - 1. */
+struct node *make_list(int count);
+void free_list(struct node *list);
+/* Runs function in another thread, and waits for it. */
+void in_thread(void *(*function)(void *), void *argument);
+/* A descriptor from which text can be read. */
+int pipe_holding(const char *text);
+
+#endif

@@ -1,0 +1,77 @@
+/* main.c - runs one case: `NAME bug` or `NAME clean`. Without arguments, lists them all.
+ * Also compiled as C++. */
+#include "tests/victims/detection/case.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+bool bug;
+static struct bug_case *cases, **last = &cases;
+static volatile long sink;
+
+void add_case(struct bug_case *entry)
+{
+	*last = entry;
+	last = &entry->next;
+}
+
+void use(long value)
+{
+	sink = value;
+}
+
+struct node *make_list(int count)
+{
+	struct node *list = NULL;
+
+	for (int key = 0; key < count; key++) {
+		struct node *node = (struct node *)malloc(sizeof(*node));
+
+		node->next = list;
+		node->key = key;
+		list = node;
+	}
+	return list;
+}
+
+void free_list(struct node *list)
+{
+	while (list) {
+		struct node *next = list->next;
+
+		free(list);
+		list = next;
+	}
+}
+
+void in_thread(void *(*function)(void *), void *argument)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, function, argument);
+	pthread_join(thread, NULL);
+}
+
+int pipe_holding(const char *text)
+{
+	int ends[2];
+
+	if (pipe(ends) != 0 || write(ends[1], text, strlen(text)) < 0)
+		abort();
+	close(ends[1]);
+	return ends[0];
+}
+
+int main(int argc, char **argv)
+{
+	for (const struct bug_case *entry = cases; entry; entry = entry->next) {
+		if (argc == 1) {
+			printf("%s\t%s\t%s\n", entry->name, entry->kind, entry->needs);
+		} else if (argc == 3 && strcmp(argv[1], entry->name) == 0) {
+			bug = strcmp(argv[2], "bug") == 0;
+			entry->run();
+			return EXIT_SUCCESS;
+		}
+	}
+	return argc == 1 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
