@@ -23,3 +23,23 @@ libfencepost_la_SOURCES += shim/loader.c
 # these flags, or drop -lgcc_s, if they were apart.
 libcore_la_LIBADD += $(UNWIND_LIBS:-lunwind=)
 libfencepost_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state
+
+check_PROGRAMS += \
+	tests/e2e/stacks \
+	tests/unit/stack
+tests_unit_stack_LDADD = $(LDADD) $(UNWIND_LIBS)
+
+victims: \
+	tests/victims/stack/compare.so \
+	tests/victims/stack/exchange \
+	tests/victims/stack/host \
+	tests/victims/stack/linked \
+	tests/victims/stack/plugin.so \
+	tests/victims/stack/second.so
+tests/victims/stack/compare.so: libcore.la
+tests/victims/stack/compare.so: private VICTIM_FLAGS = -O2 .libs/libcore.a $(UNWIND_LIBS)
+tests/victims/stack/exchange tests/victims/stack/host: private VICTIM_FLAGS = -rdynamic $(VICTIM_RPATH)
+tests/victims/stack/linked: tests/victims/stack/objects.so
+tests/victims/stack/plugin.so: private VICTIM_FLAGS = -fomit-frame-pointer
+tests/victims/stack/second.so: tests/victims/stack/plugin.c
+	$(BUILD_VICTIM) $(VICTIM_SHARED) -fomit-frame-pointer -DMAKE=make_second -DFRAME=512

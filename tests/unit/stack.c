@@ -1,0 +1,491 @@
+/* Stacks through every kind of frame, against libunwind's own unwinding. */
+#define UNW_LOCAL_ONLY
+#include "lib/stack/stack.h"
+#include "lib/cpu/peek.h"
+#include "lib/options/options.h"
+#include "lib/os/memory.h"
+#include "lib/stack/depot.h"
+#include "tests/support/harness.h"
+
+#include <alloca.h>
+#include <libunwind.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+/* In so many rounds a stack is walked, remembered and then recognised. */
+enum { ROUNDS = 40, STACK_SIZE = 256 * 1024 };
+
+/* After a call, it also keeps the call from becoming a jump. */
+#define USE(value) __asm__ volatile("" : : "r"(value) : "memory")
+
+static _Thread_local fp_stack_id last;
+static atomic_uint compared, different;
+
+static size_t depth_of(fp_stack_id id)
+{
+	struct fp_frame frames[FP_MAX_FRAMES];
+
+	return fp_stack_frames(id, frames, FP_COUNT(frames));
+}
+
+FP_NOINLINE static void capture(void)
+{
+	last = fp_stack_capture(FP_CALLER());
+}
+
+/* It only counts, since it runs in signal handlers and on other stacks. */
+FP_NOINLINE static void compare(void)
+{
+	struct fp_frame ours[FP_MAX_FRAMES];
+	void *theirs[FP_MAX_FRAMES + 1]; /* the first is this function */
+
+	last = fp_stack_capture(FP_CALLER());
+
+	size_t count = fp_stack_frames(last, ours, FP_COUNT(ours));
+	bool same = (size_t)unw_backtrace(theirs, (int)fp_options.frames + 1) == count + 1;
+	for (size_t i = 0; same && i < count; i++)
+		same = (uintptr_t)theirs[i + 1] - ours[i].pc <= 1; /* 0 if it was interrupted */
+	compared++;
+	different += !same;
+}
+
+/* A path is a number whose digits pick the frames between the test and its leaf. */
+
+enum { LEAF, PLAIN, TWIN, ALLOCA, ALIGNED, ALIGNED_ALLOCA, SIGNAL, DIGIT };
+#define PATH(outer, middle, inner) (((inner)*DIGIT + (middle)) * DIGIT + (outer))
+
+static void (*leaf)(void);
+static void descend(uint64_t path);
+
+FP_NOINLINE static void plain(uint64_t path)
+{
+	descend(path);
+	USE(1);
+}
+
+/* Its frame is as large as plain()'s, so the two give their leaves one stack pointer. */
+FP_NOINLINE static void twin(uint64_t path)
+{
+	descend(path);
+	USE(2);
+}
+
+FP_NOINLINE static void with_alloca(uint64_t path)
+{
+	void *space = alloca(path % 100 + 1);
+
+	descend(path);
+	USE(space);
+}
+
+FP_NOINLINE static void over_aligned(uint64_t path)
+{
+	_Alignas(128) char space[128];
+
+	descend(path);
+	USE(space);
+}
+
+FP_NOINLINE static void over_aligned_with_alloca(uint64_t path)
+{
+	_Alignas(128) char space[128];
+	void *more = alloca(path % 100 + 1);
+
+	USE(space);
+	descend(path);
+	USE(more);
+}
+
+static volatile uint64_t path_for_handler;
+
+static void descend_in_handler(int signal_number)
+{
+	descend(path_for_handler);
+	USE(signal_number);
+}
+
+FP_NOINLINE static void through_signal(uint64_t path)
+{
+	path_for_handler = path;
+	USE(raise(SIGUSR1));
+}
+
+FP_NOINLINE static void descend(uint64_t path)
+{
+	static void (*const kinds[DIGIT - 1])(uint64_t) = {
+		plain, twin, with_alloca, over_aligned, over_aligned_with_alloca, through_signal
+	};
+
+	if (path % DIGIT)
+		kinds[path % DIGIT - 1](path / DIGIT);
+	else
+		leaf();
+	USE(path);
+}
+
+static void handle(int signal_number, void (*handler)(int), int flags)
+{
+	struct sigaction action = { .sa_handler = handler, .sa_flags = flags | SA_NODEFER };
+
+	sigaction(signal_number, &action, NULL);
+}
+
+static void *follow_random_paths(void *unused)
+{
+	enum { SEED = 1, PATHS = 300 };
+	GRand *random = g_rand_new_with_seed(SEED);
+
+	for (unsigned i = 0; i < PATHS * ROUNDS; i++)
+		descend((uint64_t)g_rand_int_range(random, 0, PATHS) * 0x9e3779b9U);
+	g_rand_free(random);
+	return unused;
+}
+
+static int start_counting(void **state)
+{
+	(void)state;
+	compared = different = 0;
+	leaf = compare;
+	handle(SIGUSR1, descend_in_handler, 0);
+	return 0;
+}
+
+static void assert_agreement(void)
+{
+	assert_true(compared >= ROUNDS);
+	assert_int_equal(different, 0);
+}
+
+static void mixed_frames(void **state)
+{
+	(void)state;
+	follow_random_paths(NULL);
+	assert_agreement();
+}
+
+static void *follow_and_end(void *unused)
+{
+	follow_random_paths(unused);
+	fp_stack_thread_exit();
+	compare();
+	return unused;
+}
+
+static void threads_at_once(void **state)
+{
+	pthread_t threads[4];
+
+	(void)state;
+	handle(SIGUSR1, SIG_IGN, 0);
+	for (size_t i = 0; i < FP_COUNT(threads); i++)
+		assert_int_equal(pthread_create(&threads[i], NULL, follow_and_end, NULL), 0);
+	for (size_t i = 0; i < FP_COUNT(threads); i++)
+		pthread_join(threads[i], NULL);
+	assert_agreement();
+}
+
+static void *capture_and_end(void *unused)
+{
+	for (int i = 0; i < ROUNDS; i++)
+		capture();
+	fp_stack_thread_exit();
+	return unused;
+}
+
+static void short_threads_share_a_memo(void **state)
+{
+	size_t before = fp_memory_list(NULL, 0);
+
+	(void)state;
+	for (int i = 0; i < 1000; i++) {
+		pthread_t thread;
+
+		assert_int_equal(pthread_create(&thread, NULL, capture_and_end, NULL), 0);
+		pthread_join(thread, NULL);
+	}
+	assert_in_range(fp_memory_list(NULL, 0), 0, before + 1);
+}
+
+static void alternate_signal_stack(void **state)
+{
+	static char space[STACK_SIZE];
+
+	(void)state;
+	sigaltstack(&(stack_t){ .ss_sp = space, .ss_size = sizeof(space) }, NULL);
+	handle(SIGUSR1, descend_in_handler, SA_ONSTACK);
+	follow_random_paths(NULL);
+	sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
+	assert_agreement();
+}
+
+FP_NOINLINE static void huge_frame(void **state)
+{
+	char space[FP_MIB];
+
+	(void)state;
+	USE(space);
+	for (int i = 0; i < ROUNDS; i++)
+		compare();
+	assert_agreement();
+}
+
+static void run_coroutine(void)
+{
+	for (int i = 0; i < ROUNDS; i++)
+		over_aligned_with_alloca(0);
+}
+
+static void coroutine(void **state)
+{
+	static char space[STACK_SIZE];
+	ucontext_t home;
+	ucontext_t away;
+
+	(void)state;
+	getcontext(&away);
+	away.uc_stack = (stack_t){ .ss_sp = space, .ss_size = sizeof(space) };
+	away.uc_link = &home;
+	makecontext(&away, run_coroutine, 0);
+	leaf = capture;
+	swapcontext(&home, &away);
+	/* descend, over_aligned_with_alloca, run_coroutine, and libc's start of a context */
+	assert_int_equal(depth_of(last), 4);
+}
+
+/* Each calls its argument. The first is based on rbx, like ld.so's trampolines. */
+void call_from_base_register(void (*function)(void));
+void call_without_unwind_entry(void (*function)(void));
+extern const char end_of_call_without_unwind_entry[];
+__asm__(".pushsection .text\n"
+	"call_from_base_register: .cfi_startproc\n"
+	"push %rbx; .cfi_adjust_cfa_offset 8; .cfi_offset rbx, -16\n"
+	"mov %rsp, %rbx; .cfi_def_cfa_register rbx\n"
+	"and $-64, %rsp; call *%rdi\n"
+	"mov %rbx, %rsp; .cfi_def_cfa_register rsp\n"
+	"pop %rbx; .cfi_adjust_cfa_offset -8\n"
+	"ret; .cfi_endproc\n"
+	"call_without_unwind_entry:\n"
+	"push %rax; call *%rdi; pop %rax; ret\n"
+	"end_of_call_without_unwind_entry:\n"
+	".popsection");
+
+static void compare_with_rbx_saved(void)
+{
+	compare();
+	__asm__ volatile("" ::: "rbx");
+}
+
+static void base_register(void **state)
+{
+	(void)state;
+	for (int i = 0; i < ROUNDS; i++)
+		call_from_base_register(compare_with_rbx_saved);
+	assert_agreement();
+}
+
+static void no_unwind_entry(void **state)
+{
+	(void)state;
+	call_without_unwind_entry(capture);
+	assert_int_equal(depth_of(last), 1);
+	assert_int_equal(fp_stack_caller(last), fp_module_at((uintptr_t)capture));
+}
+
+static void generated_code(void **state)
+{
+	const char *start = (const char *)call_without_unwind_entry;
+	void *code =
+		mmap(NULL, FP_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	(void)state;
+	memcpy(code, start, (size_t)(end_of_call_without_unwind_entry - start));
+	if (mprotect(code, FP_PAGE, PROT_READ | PROT_EXEC) != 0)
+		skip();
+	((__typeof__(call_without_unwind_entry) *)code)(capture);
+	munmap(code, FP_PAGE);
+	assert_int_equal(depth_of(last), 1);
+	assert_int_equal(fp_stack_caller(last), 0);
+}
+
+static void recover(int signal_number, siginfo_t *info, void *context)
+{
+	(void)signal_number, (void)info;
+	if (!fp_peek_recover(context))
+		abort();
+}
+
+/* A page of real return addresses, pointers to itself and rubbish, before a missing page. */
+static void smashed_stacks(void **state)
+{
+	enum { WORDS = FP_PAGE / FP_WORD, SEED = 2, TRIALS = 300 };
+	struct sigaction action = { .sa_sigaction = recover, .sa_flags = SA_SIGINFO };
+	struct fp_frame real[FP_MAX_FRAMES];
+	uintptr_t *page = mmap(NULL, 2 * FP_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	GRand *random = g_rand_new_with_seed(SEED);
+
+	(void)state;
+	mprotect(page, FP_PAGE, PROT_READ | PROT_WRITE);
+	sigaction(SIGSEGV, &action, NULL);
+	sigaction(SIGBUS, &action, NULL);
+	leaf = capture;
+	descend(PATH(ALLOCA, ALIGNED_ALLOCA, SIGNAL));
+
+	int count = (int)fp_stack_frames(last, real, FP_COUNT(real));
+	for (int trial = 0; trial < TRIALS; trial++) {
+		for (size_t i = 0; i < WORDS; i++) {
+			uintptr_t code = real[g_rand_int_range(random, 0, count)].pc + 1;
+			uintptr_t choices[] = { code, code, code,
+						(uintptr_t)&page[g_rand_int(random) % WORDS],
+						(uintptr_t)g_rand_int(random) << (trial % 33) };
+
+			page[i] = choices[g_rand_int(random) % FP_COUNT(choices)];
+		}
+
+		struct fp_caller caller = { "smashed", real[trial % count].pc + 1,
+					    (uintptr_t)&page[WORDS - 1 - trial], page[0] };
+		fp_stack_id id = fp_stack_capture(&caller);
+		assert_in_range(depth_of(id), 1, fp_options.frames);
+		assert_int_equal(fp_stack_capture(&caller), id);
+		assert_int_equal(fp_stack_capture(&caller), id);
+	}
+	g_rand_free(random);
+	munmap(page, 2 * FP_PAGE);
+}
+
+FP_NOINLINE static fp_stack_id enter(const char *entry)
+{
+	return fp_stack_capture(FP_CALLER_NAMED(entry));
+}
+
+static void entries_tell_stacks_apart(void **state)
+{
+	static const char *const entries[] = { "malloc", "free" };
+	fp_stack_id ids[2];
+
+	(void)state;
+	for (volatile int i = 0; i < ROUNDS; i++) {
+		ids[i % 2] = enter(entries[i % 2]);
+		assert_ptr_equal(fp_stack_entry(ids[i % 2]), entries[i % 2]);
+	}
+	assert_true(fp_stack_hash(ids[0]) != fp_stack_hash(ids[1]));
+	assert_true(fp_stack_site(ids[0]) != fp_stack_site(ids[1]));
+}
+
+static void a_site_is_the_top_of_a_stack(void **state)
+{
+	(void)state;
+	leaf = capture;
+	descend(PATH(PLAIN, PLAIN, PLAIN));
+	fp_stack_id first = last;
+	descend(PATH(TWIN, PLAIN, PLAIN));
+	assert_true(fp_stack_site(first) == fp_stack_site(last));
+	assert_true(fp_stack_hash(first) != fp_stack_hash(last));
+}
+
+/* As in a signal handler that has interrupted the heap. */
+static void under_a_lock(void **state)
+{
+	(void)state;
+	fp_stack_id limit = fp_stack_limit();
+	fp_stack_lock();
+	capture();
+	fp_stack_unlock();
+	assert_int_equal(fp_stack_limit(), limit);
+	assert_int_equal(depth_of(last), 0);
+}
+
+static bool find_frame(const struct fp_unwound *frame, void *data)
+{
+	struct fp_unwound *wanted = data;
+
+	if (frame->pc == wanted->pc)
+		*wanted = *frame;
+	return frame->pc != wanted->pc;
+}
+
+static struct fp_unwound unwound;
+
+static void unwind_under_lock(void)
+{
+	fp_stack_lock();
+	fp_stack_unwind(NULL, find_frame, &unwound);
+	fp_stack_unlock();
+}
+
+FP_NOINLINE static void unwind_to_caller(void)
+{
+	const struct fp_caller *caller = FP_CALLER();
+
+	unwound = (struct fp_unwound){ .pc = caller->pc };
+	leaf = unwind_under_lock;
+	descend(PATH(ALLOCA, ALIGNED_ALLOCA, SIGNAL));
+	assert_int_equal(unwound.sp, caller->sp);
+	assert_int_equal(unwound.saved[FP_SAVED_FRAME], caller->bp);
+}
+
+static void registers_are_recovered(void **state)
+{
+	unwind_to_caller();
+	USE(state);
+}
+
+static void modules(void **state)
+{
+	const struct fp_module *libc = fp_module_get(fp_module_at((uintptr_t)stdin));
+	const struct fp_module *program = fp_module_get(fp_module_at((uintptr_t)capture));
+	char *path = g_file_read_link("/proc/self/exe", NULL);
+
+	assert_true(libc->runtime && !libc->loader);
+	assert_true(fp_module_get(fp_module_at(_r_debug.r_brk))->loader);
+	assert_string_equal(program->path, path);
+	assert_false(program->system || program->runtime);
+	assert_int_equal(fp_module_at((uintptr_t)state), 0);
+	g_free(path);
+}
+
+/* Last, since the table stays full. */
+static void a_full_table_keeps_shorter_stacks(void **state)
+{
+	enum { DIGITS = 14 };
+	fp_stack_id first = 0;
+
+	(void)state;
+	leaf = capture;
+	for (uint64_t n = 0; fp_stack_limit() <= FP_DEPOT_WHOLE_STACKS + 1; n++) {
+		uint64_t path = 0;
+
+		for (uint64_t i = 0, digits = n; i < DIGITS; i++, digits /= 3)
+			path = path * DIGIT + PLAIN + digits % 3;
+		descend(path);
+		first = n ? first : last;
+	}
+	assert_int_equal(depth_of(first), fp_options.frames);
+	assert_int_equal(depth_of(last), fp_options.frames / 2);
+}
+
+int main(void)
+{
+#define TEST(function) cmocka_unit_test_setup(function, start_counting)
+	const struct CMUnitTest tests[] = {
+		TEST(mixed_frames),
+		TEST(threads_at_once),
+		TEST(short_threads_share_a_memo),
+		TEST(alternate_signal_stack),
+		TEST(huge_frame),
+		TEST(coroutine),
+		TEST(base_register),
+		TEST(no_unwind_entry),
+		TEST(generated_code),
+		TEST(smashed_stacks),
+		TEST(entries_tell_stacks_apart),
+		TEST(a_site_is_the_top_of_a_stack),
+		TEST(under_a_lock),
+		TEST(registers_are_recovered),
+		TEST(modules),
+		TEST(a_full_table_keeps_shorter_stacks),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
