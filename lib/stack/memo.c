@@ -8,7 +8,7 @@
 
 /* Bytes of entries. A full memo starts afresh, larger if it may be. */
 enum { FIRST_CAPACITY = 16 * 1024, LARGEST_CAPACITY = 1024 * 1024, GROWTH = 4 };
-enum { BYTES_PER_LINK = 64 };
+enum { BYTES_PER_LINK = 64, WALKS_PER_ENTRY = 4 };
 /* Deeper in the tree than this, a walk is cheaper. */
 enum { MAX_TREE_DEPTH = 6 };
 
@@ -128,6 +128,13 @@ static void remember(struct fp_memo *memo, const struct fp_caller *caller, fp_st
 	}
 }
 
+/* Most of a compiler's stacks never return, and an entry costs as much as a walk. So entries are
+ * made for a scattered sample of walks, which a busy stack soon joins. */
+static bool admit(struct fp_memo *memo)
+{
+	return fp_hash_mix(1, ++memo->walks) % WALKS_PER_ENTRY == 0;
+}
+
 static fp_stack_id search(struct fp_memo *memo, const struct fp_caller *caller)
 {
 	uint64_t key = fp_memo_key(caller);
@@ -147,10 +154,8 @@ static fp_stack_id search(struct fp_memo *memo, const struct fp_caller *caller)
 		key = fp_hash_mix(key, difference);
 	}
 
-	/* Most stacks of a compiler are seen once, so an entry waits for the second time. */
-	fp_stack_id first_new = fp_stack_limit();
 	fp_stack_id id = fp_walk(caller, &memo->walker);
-	if (id && id < first_new && memo->walker.length != SIZE_MAX)
+	if (id && memo->walker.length != SIZE_MAX && admit(memo))
 		remember(memo, caller, id, link);
 	return id;
 }

@@ -38,6 +38,7 @@ struct fp_memo {
 	size_t link_mask;
 	unsigned epoch; /* of fp_site_epoch */
 	fp_stack_id previous;
+	uint64_t walks;
 	size_t used, capacity; /* bytes of entries */
 	struct fp_memo *next_idle;
 	struct fp_walker walker;

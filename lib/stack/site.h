@@ -24,8 +24,8 @@ union fp_step {
 	struct {
 		uint16_t size;
 		uint8_t saved_frame, saved_base;
-		uint32_t kind : 7;
 		uint32_t shown : 1; /* not one of our own frames */
+		uint32_t kind : 7;
 		uint32_t site : FP_SITE_ID_BITS;
 	};
 };

@@ -92,43 +92,54 @@ FP_NOINLINE static bool follow_rule(struct cursor *c, const struct fp_rule *rule
 	return true;
 }
 
+/* Without a branch, which could not be predicted. */
+FP_INLINE uintptr_t saved_at(uintptr_t end, size_t depth, uintptr_t unchanged)
+{
+	uintptr_t at = end - depth * FP_WORD;
+
+	__asm__("" : "+r"(at));
+	return depth ? at : unchanged;
+}
+
 /* Moves to the caller's frame. */
-FP_INLINE bool advance(struct cursor *c, union fp_step step)
+FP_INLINE bool advance(struct cursor *c, const union fp_step *step)
 {
 	uintptr_t end = c->sp;
 
-	if (FP_UNLIKELY(step.kind != FP_STEP_STACK)) {
-		if (step.kind == FP_STEP_RULE) {
+	if (FP_UNLIKELY(step->kind != FP_STEP_STACK)) {
+		if (step->kind == FP_STEP_RULE) {
 			struct cursor copy = *c; /* lets the cursor itself live in registers */
-			bool moved = follow_rule(&copy, fp_site_get(step.site)->rule);
+			bool moved = follow_rule(&copy, fp_site_get(step->site)->rule);
 
 			*c = copy;
 			return moved;
 		}
-		if (step.kind == FP_STEP_UNKNOWN)
+		if (step->kind == FP_STEP_UNKNOWN)
 			c->trail = c->trail_end; /* it may be known next time */
-		if (step.kind != FP_STEP_FRAME || !c->frame_at || !load(c, c->frame_at, &end) ||
+		if (step->kind != FP_STEP_FRAME || !c->frame_at || !load(c, c->frame_at, &end) ||
 		    end < c->sp)
 			return false;
 	}
-	end += step.size * FP_WORD;
+	end += step->size * FP_WORD;
 	c->sp = end;
-	c->frame_at = step.saved_frame ? end - step.saved_frame * FP_WORD : c->frame_at;
-	c->base_at = step.saved_base ? end - step.saved_base * FP_WORD : c->base_at;
+	c->frame_at = saved_at(end, step->saved_frame, c->frame_at);
+	c->base_at = saved_at(end, step->saved_base, c->base_at);
 	return load(c, end - FP_WORD, &c->next_pc);
 }
 
-FP_INLINE union fp_step find_step(const struct cursor *c, struct fp_walker *walker)
+FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walker *walker, union fp_step *spare)
 {
-	if (!walker)
-		return fp_site_step(c->next_pc - 1);
+	if (!walker) {
+		*spare = fp_site_step(c->next_pc - 1);
+		return spare;
+	}
 
 	struct fp_recent_step *recent = &walker->recent[c->sp / STACK_ALIGN % FP_RECENT_STEPS];
 	if (FP_UNLIKELY(recent->return_address != c->next_pc)) {
 		recent->step = fp_site_step(c->next_pc - 1);
 		recent->return_address = recent->step.word ? c->next_pc : 0;
 	}
-	return recent->step;
+	return &recent->step;
 }
 
 /* Appends to the count sites that are there already, and interns them all. */
@@ -137,11 +148,12 @@ FP_INLINE fp_stack_id walk(struct cursor *c, struct fp_walker *walker, const cha
 {
 	size_t depth = fp_options.frames;
 
-	for (size_t left = depth + MAX_HIDDEN_FRAMES; count < depth && c->next_pc && left; left--) {
-		union fp_step step = find_step(c, walker);
+	for (size_t left = depth + MAX_HIDDEN_FRAMES; c->next_pc && left; left--) {
+		union fp_step spare;
+		const union fp_step *step = find_step(c, walker, &spare);
 
-		sites[count] = step.site;
-		count += step.shown;
+		sites[count] = step->site;
+		count += step->shown;
 		if (count == depth || !advance(c, step))
 			break;
 	}
@@ -186,7 +198,7 @@ fp_stack_id fp_stack_capture_context(const ucontext_t *context)
 
 		sites[count] = step.site;
 		count += step.shown;
-		if (!advance(&c, (union fp_step){ .kind = FP_STEP_STACK, .size = 1 }))
+		if (count == fp_options.frames || !advance(&c, &(union fp_step){ .kind = FP_STEP_STACK, .size = 1 }))
 			c.next_pc = 0;
 	}
 	return walk(&c, NULL, NULL, sites, count);
