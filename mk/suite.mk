@@ -17,13 +17,22 @@ tests_support_libharness_la_LIBADD = $(CMOCKA_LIBS) $(GLIB_LIBS) $(JANSSON_LIBS)
 
 # Every program but the tests names its own libraries.
 LDADD = tests/support/libharness.la libcore.la
-tests/%.o tests/%.lo: AM_CFLAGS += $(WARNINGS) $(CMOCKA_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
+tests/%.o tests/%.lo: AM_CFLAGS += $(filter-out -Werror,$(WARNINGS)) \
+	$(CMOCKA_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
 
 installcheck-local:
 	INSTALLED_BINDIR='$(DESTDIR)$(bindir)' \
 	INSTALLED_LIBFENCEPOST='$(DESTDIR)$(libdir)/libfencepost.so' \
 	INSTALLED_FENCEPOST_INCLUDE='$(DESTDIR)$(includedir)' \
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(filter tests/e2e/%,$(TESTS))'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(filter tests/e2e/%,$(check_PROGRAMS))'
+
+# For .ci/run, which runs the unit tests under other checkers.
+.PHONY: unit-tests list-unit-tests
+unit-tests: $(filter tests/unit/%,$(check_PROGRAMS))
+list-unit-tests:
+	@echo $(filter tests/unit/%,$(check_PROGRAMS))
+
+EXTRA_DIST += bootstrap .ci/run .clang-format .clang-tidy tests/victims/.clang-tidy
 
 # Victims ignore the user's CFLAGS: what a test expects depends on how they were compiled.
 VICTIM_FILES := $(wildcard $(addprefix $(srcdir)/tests/victims/*/*.,c cc h))
@@ -61,8 +70,12 @@ clean-suite:
 		find tests/victims -type f \( ! -name '*.*' -o -name '*.so' \) -delete
 
 check_PROGRAMS += \
+	tests/e2e/allocator \
+	tests/e2e/crosscheck \
 	tests/e2e/detection \
-	tests/e2e/harness
+	tests/e2e/harness \
+	tests/e2e/pinpoint
+victims: tests/victims/allocator/rules
 
 # The detection suite.
 
@@ -80,7 +93,9 @@ $(DETECTION)/c-asan: $(DETECTION_C)
 $(DETECTION)/cxx-asan: $(DETECTION)/cxx.cc $(DETECTION)/main.c $(DETECTION)/case.h
 	$(BUILD_VICTIM) -fsanitize=address
 
-.PHONY: score
+.PHONY: crosscheck score
+crosscheck: all tests/e2e/crosscheck $(DETECTION)/c $(DETECTION)/cxx
+	tests/e2e/crosscheck --all
 score: all $(addprefix $(DETECTION)/,c c-asan cxx cxx-asan)
 	@$(PYTHON_RUN) $(srcdir)/tests/bench/score.py . --tools $(TOOLS)
 

@@ -28,7 +28,7 @@ CASE(terminator_in_padding, "overflow", DEFAULT)
 	char *copy = malloc(5 + !bug); /* @terminator_in_padding */
 
 	memcpy(copy, "hello", 5);
-	copy[5] = '\0';
+	copy[5] = '\0'; /* @terminator_in_padding_store */
 	free(copy);
 }
 
@@ -97,7 +97,7 @@ CASE(bitmap_rounded_down, "overflow", DEFAULT)
 {
 	unsigned char *bits = calloc((100 + (bug ? 0 : 7)) / 8, 1); /* @bitmap_rounded_down */
 
-	bits[99 / 8] = 1 << (99 % 8);
+	bits[99 / 8] = 1 << (99 % 8); /* @bitmap_rounded_down_store */
 	free(bits);
 }
 
@@ -105,7 +105,7 @@ CASE(empty_block, "overflow", DEFAULT)
 {
 	char *text = malloc(!bug); /* @empty_block */
 
-	text[0] = '\0';
+	text[0] = '\0'; /* @empty_block_store */
 	free(text);
 }
 
@@ -138,7 +138,7 @@ CASE(bytewise_growth, "overflow", DEFAULT)
 		text = realloc(text, length + 1); /* @bytewise_growth */
 		text[length] = 'x';
 	}
-	text[999 + bug] = '\0';
+	text[999 + bug] = '\0'; /* @bytewise_growth_store */
 	free(text);
 }
 
@@ -186,8 +186,8 @@ CASE(damaged_never_freed, "overflow", DEFAULT)
 {
 	static char *volatile name;
 
-	name = malloc(9); /* @damaged_never_freed */
-	name[8 + bug] = '!';
+	name = malloc(9);    /* @damaged_never_freed */
+	name[8 + bug] = '!'; /* @damaged_never_freed_store */
 }
 
 static void *clear_slots(void *slots)
@@ -222,7 +222,7 @@ CASE(late_write, "overflow", DEFAULT)
 	for (int i = 1; i <= BUSY; i++) {
 		char *record = malloc(32); /* @late_write */
 
-		record[31 + (bug && i == BUSY)] = '\0';
+		record[31 + (bug && i == BUSY)] = '\0'; /* @late_write_store */
 		free(record);
 	}
 }
@@ -314,7 +314,7 @@ CASE(header_smashed, "underflow", DEFAULT)
 {
 	long *table = calloc(8, sizeof(*table)); /* @header_smashed */
 
-	table[bug ? -3 : 3] = 1;
+	table[bug ? -3 : 3] = 1; /* @header_smashed_store */
 	free(table);
 }
 
@@ -322,7 +322,7 @@ CASE(large_underflow, "underflow", DEFAULT)
 {
 	double *series = calloc(100000, sizeof(*series)); /* @large_underflow */
 
-	series[-bug] = 1.5;
+	series[-bug] = 1.5; /* @large_underflow_store */
 	free(series);
 }
 
@@ -331,7 +331,7 @@ CASE(late_underflow, "underflow", DEFAULT)
 	for (int i = 1; i <= BUSY; i++) {
 		short *cells = malloc(10 * sizeof(*cells)); /* @late_underflow */
 
-		cells[-(bug && i == BUSY)] = 1;
+		cells[-(bug && i == BUSY)] = 1; /* @late_underflow_store */
 		free(cells);
 	}
 }

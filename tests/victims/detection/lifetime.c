@@ -136,7 +136,7 @@ CASE(late_write_after_free, "use-after-free", DEFAULT)
 
 		free(counter);
 		if (bug && i == BUSY - 100)
-			counter[1] = 0;
+			counter[1] = 0; /* @late_write_after_free_store */
 	}
 }
 

@@ -70,7 +70,8 @@ int main(int argc, char **argv)
 		} else if (argc == 3 && strcmp(argv[1], entry->name) == 0) {
 			bug = strcmp(argv[2], "bug") == 0;
 			entry->run();
-			return EXIT_SUCCESS;
+			/* Unbuffered, so that a test can tell whether the case ran to its end. */
+			return write(STDOUT_FILENO, "finished\n", strlen("finished\n")) < 0;
 		}
 	}
 	return argc == 1 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,0 +1,29 @@
+/* guests.c - prints the right answer, and has two heap bugs. `./bootstrap run` checks it. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct guest {
+	char *name;
+	struct guest *next;
+};
+
+static struct guest *invite(const char *name, struct guest *others)
+{
+	struct guest *guest = malloc(sizeof(*guest));
+
+	guest->name = strdup(name);
+	guest->next = others;
+	return guest;
+}
+
+int main(void)
+{
+	struct guest *guests = invite("the neighbours", NULL);
+
+	for (struct guest *guest = guests; guest; guest = guest->next) {
+		printf("Goodbye to %s.\n", guest->name);
+		free(guest);
+	}
+	return 0;
+}
