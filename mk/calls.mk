@@ -1,16 +1,32 @@
 libcore_la_SOURCES += \
+	lib/call/call.c lib/call/call.h \
+	lib/call/copy.c lib/call/copy.h \
+	lib/call/format.c lib/call/format.h \
+	lib/call/print.c \
+	lib/call/string.c lib/call/string.h \
+	lib/call/transfer.c lib/call/transfer.h \
 	lib/cpu/stub.h \
 	lib/cpu/switch.c lib/cpu/switch.h \
+	lib/cxx/operators.c lib/cxx/operators.h \
+	lib/os/symbols.c lib/os/symbols.h \
 	lib/signal/action.c lib/signal/action.h \
 	lib/signal/handler.c lib/signal/handler.h \
 	lib/signal/mask.c lib/signal/mask.h \
 	lib/signal/stack.c lib/signal/stack.h
 
 libfencepost_la_SOURCES += \
+	shim/checked.h \
 	shim/libc.h \
+	shim/memory.c \
+	shim/new.c \
+	shim/path.c \
+	shim/printf.c \
 	shim/shim.c \
 	shim/sigmask.c \
-	shim/signal.c
+	shim/signal.c \
+	shim/stdio.c \
+	shim/string.c \
+	shim/transfer.c
 
 # The library's own calls to routines that it interposes go to glibc's: see shim/libc.h.
 noinst_LTLIBRARIES += libwrapped.la

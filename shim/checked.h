@@ -1,0 +1,60 @@
+/* checked.h - how a checked libc call is written down.
+ *
+ * Each macro takes a function's result type, its name and its parenthesised parameters. The
+ * statements that it is given see those parameters and `call`, a struct fp_call.
+ */
+#ifndef FP_SHIM_CHECKED_H
+#define FP_SHIM_CHECKED_H
+
+#include "lib/call/string.h"
+#include "shim/libc.h"
+#include "shim/shim.h"
+
+/* Starts the definition of an entry point. The first line holds its type to that in glibc's
+ * headers. In C it has another name, so that their macros and attributes do not apply to it. */
+#define FP_ENTRY(type, name, parameters)                          \
+	type(name) parameters;                                    \
+	FP_EXPORT type fp_entry_##name parameters __asm__(#name); \
+	type fp_entry_##name parameters
+
+/* An entry point with these statements as its body. */
+#define FP_CHECKED(type, name, parameters, ...) \
+	FP_ENTRY(type, name, parameters)        \
+	{                                       \
+		FP_CALL(#name);                 \
+		__VA_ARGS__;                    \
+	}
+
+/* One that runs these checks, which may exchange arguments, and then the displaced function. */
+#define FP_FORWARDED(type, name, parameters, arguments, ...) \
+	FP_CHECKED(type, name, parameters, __VA_ARGS__; return FP_REAL(name) arguments)
+
+/* Defines slow_NAME, for an entry point to end with. The compiler makes that a jump, so the entry
+ * point needs no frame. */
+#define FP_SLOW_PATH(type, name, parameters, ...)      \
+	static FP_NOINLINE type slow_##name parameters \
+	{                                              \
+		FP_CALL(#name);                        \
+		__VA_ARGS__;                           \
+	}
+
+/* An entry point that jumps straight to glibc's routine if fine, and else has these statements. */
+#define FP_HOT(type, name, parameters, arguments, fine, ...) \
+	type(name) parameters;                               \
+	FP_SLOW_PATH(type, name, parameters, __VA_ARGS__)    \
+	FP_ENTRY(type, name, parameters)                     \
+	{                                                    \
+		if (FP_LIKELY(fine))                         \
+			return FP_LIBC(name) arguments;      \
+		return slow_##name arguments;                \
+	}
+
+/* Without the parentheses that group a list into one macro argument. */
+#define FP_LIST(...) __VA_ARGS__
+
+FP_INLINE bool fp_fits(const void *buffer, size_t size)
+{
+	return size <= fp_access_room(buffer);
+}
+
+#endif

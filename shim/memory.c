@@ -1,0 +1,88 @@
+/* memory.c - entry points of the mem* family. */
+#include "shim/checked.h"
+
+#include "lib/call/copy.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+/* Each row stands for a function and its fortified form, which adds the parameter limit. */
+#define HOT_PAIR(type, name, parameters, arguments, fine, result)                          \
+	FP_HOT(type, name, parameters, arguments, fine, const size_t limit = FP_UNBOUNDED; \
+	       return result)                                                              \
+	FP_HOT(type, __##name##_chk, (FP_LIST parameters, size_t limit),                   \
+	       (FP_LIST arguments, limit), fine, return result)
+
+FP_INLINE bool can_move(const void *to, const void *from, size_t size)
+{
+	return fp_fits(to, size) && fp_fits(from, size);
+}
+
+FP_INLINE bool can_copy(const void *to, const void *from, size_t size)
+{
+	return !fp_copy_overlaps(to, from, size) && can_move(to, from, size);
+}
+
+#define COPY(name, unit, width, can, copy, returns_end)                                        \
+	HOT_PAIR(unit *, name, (unit * to, const unit *from, size_t count), (to, from, count), \
+		 can(to, from, fp_bytes(count, width)),                                        \
+		 (unit *)((char *)copy(&call, to, from, count, limit, width) +                 \
+			  ((returns_end) ? count * (width) : 0)))
+
+COPY(memcpy, void, FP_NARROW, can_copy, fp_copy_disjoint, false)
+COPY(mempcpy, void, FP_NARROW, can_copy, fp_copy_disjoint, true)
+COPY(memmove, void, FP_NARROW, can_move, fp_copy_move, false)
+COPY(wmemcpy, wchar_t, FP_WIDE, can_copy, fp_copy_disjoint, false)
+COPY(wmempcpy, wchar_t, FP_WIDE, can_copy, fp_copy_disjoint, true)
+COPY(wmemmove, wchar_t, FP_WIDE, can_move, fp_copy_move, false)
+
+FP_HOT(void, bcopy, (const void *from, void *to, size_t size), (from, to, size),
+       can_move(to, from, size), fp_copy_move(&call, to, from, size, FP_UNBOUNDED, FP_NARROW))
+FP_CHECKED(void *, memccpy, (void *to, const void *from, int last, size_t bound),
+	   return fp_copy_until(&call, to, from, last, bound))
+
+HOT_PAIR(void *, memset, (void *to, int value, size_t count), (to, value, count),
+	 fp_fits(to, count), fp_copy_fill(&call, to, value, count, limit, FP_NARROW))
+HOT_PAIR(wchar_t *, wmemset, (wchar_t * to, wchar_t value, size_t count), (to, value, count),
+	 fp_fits(to, fp_bytes(count, FP_WIDE)),
+	 fp_copy_fill(&call, to, value, count, limit, FP_WIDE))
+HOT_PAIR(void, explicit_bzero, (void *to, size_t count), (to, count), fp_fits(to, count),
+	 (void)fp_copy_fill(&call, to, 0, count, limit, FP_NARROW))
+FP_HOT(void, bzero, (void *to, size_t count), (to, count), fp_fits(to, count),
+       fp_copy_fill(&call, to, 0, count, FP_UNBOUNDED, FP_NARROW))
+
+/* Unlike strncmp(), these may read all of both objects, wherever they first differ. */
+#define COMPARE(name, unit, width)                                                     \
+	FP_HOT(int, name, (const unit *a, const unit *b, size_t count), (a, b, count), \
+	       can_move(a, b, fp_bytes(count, width)),                                 \
+	       a = fp_call_reads(&call, a, fp_bytes(count, width));                    \
+	       b = fp_call_reads(&call, b, fp_bytes(count, width));                    \
+	       return FP_LIBC(name)(a, b, count))
+
+COMPARE(memcmp, void, FP_NARROW)
+COMPARE(bcmp, void, FP_NARROW)
+COMPARE(__memcmpeq, void, FP_NARROW)
+COMPARE(wmemcmp, wchar_t, FP_WIDE)
+
+FP_HOT(void *, memchr, (const void *from, int sought, size_t bound), (from, sought, bound),
+       fp_fits(from, bound), return fp_copy_find(&call, from, sought, bound, FP_NARROW))
+FP_HOT(wchar_t *, wmemchr, (const wchar_t *from, wchar_t sought, size_t bound),
+       (from, sought, bound), fp_fits(from, fp_bytes(bound, FP_WIDE)),
+       return fp_copy_find(&call, from, sought, bound, FP_WIDE))
+FP_HOT(void *, rawmemchr, (const void *from, int sought), (from, sought),
+       fp_fits(from, FP_UNBOUNDED),
+       void *found = fp_copy_find(&call, from, sought, FP_UNBOUNDED, FP_NARROW);
+       return found ? found : (char *)from + fp_access_room(from))
+
+FP_HOT(void *, memrchr, (const void *from, int sought, size_t size), (from, sought, size),
+       fp_fits(from, size),
+       return FP_LIBC(memrchr)(from, sought, fp_copy_readable(&call, from, size)))
+
+FP_CHECKED(void *, memmem, (const void *from, size_t size, const void *pattern, size_t length),
+	   pattern = fp_call_reads(&call, pattern, length);
+	   return FP_LIBC(memmem)(from, fp_copy_readable(&call, from, size), pattern, length))
+
+FP_FORWARDED(void, qsort,
+	     (void *array, size_t count, size_t size, int (*order)(const void *, const void *)),
+	     (array, count, size, order),
+	     array = count > 1 ? fp_call_writes(&call, array, fp_bytes(count, size)) : array)

@@ -1,0 +1,62 @@
+/* printf.c - entry points of the printf family. */
+#include "shim/checked.h"
+
+#include "lib/call/format.h"
+
+#include <stdio.h>
+
+/* A function and its va_list form, whose parameters end with format. Both have the statements as
+ * their body, which see `arguments` and leave `result`. */
+#define PAIR(name, list_name, parameters, ...)                                           \
+	FP_CHECKED(int, list_name, (FP_LIST parameters, va_list arguments), __VA_ARGS__; \
+		   return result)                                                        \
+	FP_CHECKED(int, name, (FP_LIST parameters, ...), va_list arguments;              \
+		   va_start(arguments, format); __VA_ARGS__; va_end(arguments); return result)
+
+#define TO_STREAM(name, list_name, parameters, passed)                        \
+	PAIR(name, list_name, parameters,                                     \
+	     fp_call_format(&call, format, arguments, sizeof(*format), NULL); \
+	     int result = FP_REAL(list_name)(FP_LIST passed, arguments))
+
+TO_STREAM(printf, vprintf, (const char *format), (format))
+TO_STREAM(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format))
+TO_STREAM(dprintf, vdprintf, (int fd, const char *format), (fd, format))
+TO_STREAM(asprintf, vasprintf, (char **text, const char *format), (text, format))
+TO_STREAM(wprintf, vwprintf, (const wchar_t *format), (format))
+TO_STREAM(fwprintf, vfwprintf, (FILE * stream, const wchar_t *format), (stream, format))
+TO_STREAM(__printf_chk, __vprintf_chk, (int flag, const char *format), (flag, format))
+TO_STREAM(__fprintf_chk, __vfprintf_chk, (FILE * stream, int flag, const char *format),
+	  (stream, flag, format))
+TO_STREAM(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format), (fd, flag, format))
+TO_STREAM(__asprintf_chk, __vasprintf_chk, (char **text, int flag, const char *format),
+	  (text, flag, format))
+TO_STREAM(__wprintf_chk, __vwprintf_chk, (int flag, const wchar_t *format), (flag, format))
+TO_STREAM(__fwprintf_chk, __vfwprintf_chk, (FILE * stream, int flag, const wchar_t *format),
+	  (stream, flag, format))
+
+/* The trailing arguments are members of a struct fp_print. */
+#define TO_BUFFER(name, list_name, parameters, ...) \
+	PAIR(name, list_name, parameters,           \
+	     int result =                           \
+		     fp_call_print(&call, &(struct fp_print){ __VA_ARGS__ }, format, arguments))
+
+TO_BUFFER(sprintf, vsprintf, (char *buffer, const char *format), .buffer = buffer)
+TO_BUFFER(snprintf, vsnprintf, (char *buffer, size_t bound, const char *format), .buffer = buffer,
+	  .bounded = true, .bound = bound)
+TO_BUFFER(__sprintf_chk, __vsprintf_chk, (char *buffer, int flag, size_t limit, const char *format),
+	  .buffer = buffer, .fortified = true, .flag = flag, .limit = limit)
+TO_BUFFER(__snprintf_chk, __vsnprintf_chk,
+	  (char *buffer, size_t bound, int flag, size_t limit, const char *format),
+	  .buffer = buffer, .bounded = true, .bound = bound, .fortified = true, .flag = flag,
+	  .limit = limit)
+
+#define TO_WIDE_BUFFER(name, list_name, parameters, passed)                                        \
+	PAIR(name, list_name, parameters, fp_call_format(&call, format, arguments, FP_WIDE, NULL); \
+	     buffer = fp_call_offers_text(&call, buffer, bound, FP_WIDE);                          \
+	     int result = FP_REAL(list_name)(FP_LIST passed, arguments))
+
+TO_WIDE_BUFFER(swprintf, vswprintf, (wchar_t * buffer, size_t bound, const wchar_t *format),
+	       (buffer, bound, format))
+TO_WIDE_BUFFER(__swprintf_chk, __vswprintf_chk,
+	       (wchar_t * buffer, size_t bound, int flag, size_t limit, const wchar_t *format),
+	       (buffer, bound, flag, fp_call_limit(&call, buffer, limit), format))

@@ -1,0 +1,57 @@
+/* stdio.c - entry points of stdio's unformatted input and output. */
+#include "shim/checked.h"
+
+#include "lib/call/transfer.h"
+
+#include <stdio.h>
+
+#define PUT(name, parameters, arguments)               \
+	FP_FORWARDED(int, name, parameters, arguments, \
+		     fp_call_text(&call, text, FP_UNBOUNDED, sizeof(*text)))
+
+PUT(puts, (const char *text), (text))
+PUT(fputs, (const char *text, FILE *stream), (text, stream))
+PUT(fputs_unlocked, (const char *text, FILE *stream), (text, stream))
+PUT(fputws, (const wchar_t *text, FILE *stream), (text, stream))
+FP_FORWARDED(void, perror, (const char *text), (text), fp_call_string(&call, text))
+
+#define WRITE(name)                                                                             \
+	FP_CHECKED(size_t, name, (const void *buffer, size_t size, size_t count, FILE *stream), \
+		   buffer = fp_call_reads(&call, buffer, size * count);                         \
+		   count = FP_REAL(name)(buffer, size, count, stream);                          \
+		   fp_call_sent(&call, buffer, size * count); return count)
+
+WRITE(fwrite)
+WRITE(fwrite_unlocked)
+
+/* Into a stand-in it reads bytes, so that the count includes those of a partial item. */
+#define READ_AS(name, parameters, ...)                                       \
+	FP_CHECKED(size_t, name, parameters,                                 \
+		   void *into = fp_call_offers(&call, buffer, size * count); \
+		   size_t item = into == buffer ? size : 1;                  \
+		   size_t items = into == buffer ? count : size * count;     \
+		   items = FP_REAL(name)(__VA_ARGS__, item, items, stream);  \
+		   fp_call_stored(&call, into, items);                       \
+		   return into == buffer ? items : items / size)
+#define READ(name)                                                                           \
+	READ_AS(name, (void *buffer, size_t size, size_t count, FILE *stream), into)         \
+	READ_AS(__##name##_chk,                                                              \
+		(void *buffer, size_t limit, size_t size, size_t count, FILE *stream), into, \
+		fp_call_limit(&call, into, limit))
+
+READ(fread)
+READ(fread_unlocked)
+
+#define GET_AS(name, unit, parameters, ...)                                                    \
+	FP_CHECKED(unit *, name, parameters,                                                   \
+		   unit *into =                                                                \
+			   fp_call_offers_text(&call, buffer, FP_MAX(bound, 0), sizeof(unit)); \
+		   return FP_REAL(name)(__VA_ARGS__, bound, stream) ? buffer : NULL)
+#define GET(name, unit)                                                                            \
+	GET_AS(name, unit, (unit * buffer, int bound, FILE *stream), into)                         \
+	GET_AS(__##name##_chk, unit, (unit * buffer, size_t limit, int bound, FILE *stream), into, \
+	       fp_call_limit(&call, into, limit))
+
+GET(fgets, char)
+GET(fgets_unlocked, char)
+GET(fgetws, wchar_t)

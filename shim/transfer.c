@@ -1,0 +1,127 @@
+/* transfer.c - entry points of system calls that read or fill a buffer. */
+#include "shim/checked.h"
+
+#include "lib/call/transfer.h"
+
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+/* buffer holds size bytes to send. */
+#define SENDS(name, parameters, arguments)                                                 \
+	FP_CHECKED(ssize_t, name, parameters, buffer = fp_call_reads(&call, buffer, size); \
+		   ssize_t result = FP_REAL(name) arguments;                               \
+		   fp_call_sent(&call, buffer, FP_MAX(result, 0)); return result)
+
+SENDS(write, (int fd, const void *buffer, size_t size), (fd, buffer, size))
+SENDS(pwrite, (int fd, const void *buffer, size_t size, off_t at), (fd, buffer, size, at))
+SENDS(pwrite64, (int fd, const void *buffer, size_t size, off64_t at), (fd, buffer, size, at))
+SENDS(send, (int fd, const void *buffer, size_t size, int flags), (fd, buffer, size, flags))
+SENDS(sendto,
+      (int fd, const void *buffer, size_t size, int flags, const struct sockaddr *peer,
+       socklen_t peer_size),
+      (fd, buffer, size, flags, fp_call_reads(&call, peer, peer_size), peer_size))
+
+/* With MSG_TRUNC a stream's bytes are counted but not stored, so there is no telling. */
+#define RECEIVES_AS(name, parameters, arguments, flags)                                        \
+	FP_CHECKED(ssize_t, name, parameters,                                                  \
+		   buffer = (flags)&MSG_TRUNC ? buffer : fp_call_offers(&call, buffer, bound); \
+		   ssize_t result = FP_REAL(name) arguments;                                   \
+		   fp_call_stored(&call, buffer, FP_MAX(result, 0)); return result)
+#define LIMIT fp_call_limit(&call, buffer, limit)
+#define RECEIVES(name, type, last, flags)                                  \
+	RECEIVES_AS(name, (int fd, void *buffer, size_t bound, type last), \
+		    (fd, buffer, bound, last), flags)
+
+RECEIVES_AS(read, (int fd, void *buffer, size_t bound), (fd, buffer, bound), 0)
+RECEIVES_AS(__read_chk, (int fd, void *buffer, size_t bound, size_t limit),
+	    (fd, buffer, bound, LIMIT), 0)
+RECEIVES(pread, off_t, at, 0)
+RECEIVES(pread64, off64_t, at, 0)
+RECEIVES(recv, int, flags, flags)
+RECEIVES_AS(__pread_chk, (int fd, void *buffer, size_t bound, off_t at, size_t limit),
+	    (fd, buffer, bound, at, LIMIT), 0)
+RECEIVES_AS(__pread64_chk, (int fd, void *buffer, size_t bound, off64_t at, size_t limit),
+	    (fd, buffer, bound, at, LIMIT), 0)
+RECEIVES_AS(__recv_chk, (int fd, void *buffer, size_t bound, size_t limit, int flags),
+	    (fd, buffer, bound, LIMIT, flags), flags)
+RECEIVES_AS(recvfrom,
+	    (int fd, void *buffer, size_t bound, int flags, struct sockaddr *peer,
+	     socklen_t *peer_size),
+	    (fd, buffer, bound, flags, peer, peer_size), flags)
+RECEIVES_AS(__recvfrom_chk,
+	    (int fd, void *buffer, size_t bound, size_t limit, int flags, struct sockaddr *peer,
+	     socklen_t *peer_size),
+	    (fd, buffer, bound, LIMIT, flags, peer, peer_size), flags)
+RECEIVES_AS(getrandom, (void *buffer, size_t bound, unsigned flags), (buffer, bound, flags), 0)
+
+#define VECTOR_AS(name, access, parameters, arguments)                                            \
+	FP_CHECKED(                                                                               \
+		ssize_t, name, parameters, vector = fp_call_vector(&call, vector, count, access); \
+		return fp_call_vector_done(&call, vector, count, access, FP_REAL(name) arguments))
+#define VECTOR_AT(name, access)                                                            \
+	VECTOR_AS(name, access, (int fd, const struct iovec *vector, int count, off_t at), \
+		  (fd, vector, count, at))
+#define VECTOR_FLAGS(name, access)                                                      \
+	VECTOR_AS(name, access,                                                         \
+		  (int fd, const struct iovec *vector, int count, off_t at, int flags), \
+		  (fd, vector, count, at, flags))
+#define VECTORS(name, access)                                                    \
+	VECTOR_AS(name, access, (int fd, const struct iovec *vector, int count), \
+		  (fd, vector, count))                                           \
+	VECTOR_AT(p##name, access)                                               \
+	VECTOR_AT(p##name##64, access)                                           \
+	VECTOR_FLAGS(p##name##2, access)
+
+VECTORS(readv, FP_ACCESS_WRITE)
+VECTORS(writev, FP_ACCESS_READ)
+VECTOR_FLAGS(preadv64v2, FP_ACCESS_WRITE)
+VECTOR_FLAGS(pwritev64v2, FP_ACCESS_READ)
+
+FP_CHECKED(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags),
+	   message = fp_call_message(&call, message, FP_ACCESS_READ);
+	   return fp_call_sent_message(&call, message, FP_REAL(sendmsg)(fd, message, flags)))
+FP_CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags),
+	   struct msghdr *passed = flags & MSG_TRUNC
+					   ? message
+					   : fp_call_message(&call, message, FP_ACCESS_WRITE);
+	   return fp_call_received_message(&call, message, passed,
+					   FP_REAL(recvmsg)(fd, passed, flags)))
+
+#define TAKES_ADDRESS(name)                                                               \
+	FP_FORWARDED(int, name, (int fd, const struct sockaddr *address, socklen_t size), \
+		     (fd, address, size), address = fp_call_reads(&call, address, size))
+
+TAKES_ADDRESS(bind)
+TAKES_ADDRESS(connect)
+FP_FORWARDED(int, setsockopt, (int fd, int level, int option, const void *value, socklen_t size),
+	     (fd, level, option, value, size), value = fp_call_reads(&call, value, size))
+
+/* *size is the bound of buffer before, and what the kernel had for it after. */
+#define FILLS_SIZED(name, parameters, arguments)                                                 \
+	FP_CHECKED(int, name, parameters, void *original = buffer;                               \
+		   buffer = fp_call_offers_sized(&call, buffer, size);                           \
+		   int result = FP_REAL(name) arguments;                                         \
+		   fp_call_stored(&call, buffer, result >= 0 && buffer != original ? *size : 0); \
+		   return result)
+#define FILLS_ADDRESS(name) \
+	FILLS_SIZED(name, (int fd, struct sockaddr *buffer, socklen_t *size), (fd, buffer, size))
+
+FILLS_ADDRESS(accept)
+FILLS_ADDRESS(getsockname)
+FILLS_ADDRESS(getpeername)
+FILLS_SIZED(accept4, (int fd, struct sockaddr *buffer, socklen_t *size, int flags),
+	    (fd, buffer, size, flags))
+
+FP_FORWARDED(int, pipe, (int ends[2]), (ends), ends = fp_call_writes(&call, ends, sizeof(int[2])))
+FP_FORWARDED(int, pipe2, (int ends[2], int flags), (ends, flags),
+	     ends = fp_call_writes(&call, ends, sizeof(int[2])))
+FP_FORWARDED(int, poll, (struct pollfd * fds, nfds_t count, int limit), (fds, count, limit),
+	     fds = fp_call_writes(&call, fds, fp_bytes(count, sizeof(*fds))))
+FP_CHECKED(int, epoll_wait, (int fd, struct epoll_event *events, int bound, int limit),
+	   events = fp_call_offers(&call, events, FP_MAX(bound, 0) * sizeof(*events));
+	   int result = FP_REAL(epoll_wait)(fd, events, bound, limit);
+	   fp_call_stored(&call, events, FP_MAX(result, 0) * sizeof(*events)); return result)
+FP_FORWARDED(int, gethostname, (char *name, size_t bound), (name, bound),
+	     name = fp_call_offers_text(&call, name, bound, FP_NARROW))
