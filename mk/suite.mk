@@ -117,7 +117,9 @@ bench/%: tests/bench/%.cc
 bench/%-asan: tests/bench/%.cc
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CXX) $(BENCH_FLAGS) -std=c++17 -fsanitize=address -o $@ $<
 
-.PHONY: bench
+.PHONY: bench bench-paths
 bench: all $(BENCH_BINARIES)
 	@$(PYTHON_RUN) $(srcdir)/tests/bench/programs.py . --tools $(TOOLS) --programs $(ONLY) \
 		$(if $(RUNS),--runs $(RUNS))
+bench-paths: all bench/paths bench/templates
+	@$(PYTHON_RUN) $(srcdir)/tests/bench/paths.py . --tables $(ONLY) $(if $(RUNS),--runs $(RUNS))

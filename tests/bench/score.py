@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools import measure, prefixes, print_table, progress
+from tools import STATUS_FINDINGS, measure, prefixes, print_table, progress
 
 TIMEOUT_SECONDS = 120
 SANITIZER_REPORT = rb"ERROR: (Address|Leak)Sanitizer"
@@ -20,7 +20,6 @@ COLUMNS: dict[str, tuple[str, list[str], bytes]] = {
     "asan-rebuilt": ("asan-rebuilt", [], SANITIZER_REPORT),
     "asan-preloaded": ("asan", [], SANITIZER_REPORT),
 }
-STATUS_FINDINGS = 23
 # The rows for cases that need options; the others are grouped by kind.
 GROUPS: dict[str, str] = {
     "--guard=all": "direct read of a late, freed block",

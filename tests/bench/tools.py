@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Optional, Sequence
 
-# Findings must not change the status, which is compared with the native one.
+STATUS_FINDINGS = 23
+# A peer's findings must not change the status, which is compared with the native one.
 ASAN = "LD_PRELOAD={asan} ASAN_OPTIONS=exitcode=0"
 FENCEPOST = "{build}/fencepost"
 TOOLS: dict[str, str] = {
@@ -34,6 +35,7 @@ TOOLS: dict[str, str] = {
 
 @dataclass(frozen=True)
 class Result:
+    ended: float  # by CLOCK_MONOTONIC
     seconds: float
     cpu_seconds: float
     peak_kib: int
@@ -62,7 +64,7 @@ def measure(command: Sequence[str], directory: Path, timeout: float) -> Optional
         tempfile.TemporaryFile() as errors,
         tempfile.NamedTemporaryFile("r") as peak,
     ):
-        start = time.perf_counter()
+        start = time.monotonic()
         child = subprocess.Popen(
             ["time", "-q", "-f", "%M", "-o", peak.name, *command],
             cwd=directory,
@@ -80,14 +82,21 @@ def measure(command: Sequence[str], directory: Path, timeout: float) -> Optional
             raise
         finally:
             watchdog.cancel()
-        seconds = time.perf_counter() - start
+        end = time.monotonic()
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode < 0:
             return None
         output.seek(0)
         errors.seek(0)
-        cpu = usage.ru_utime + usage.ru_stime
-        return Result(seconds, cpu, int(peak.read()), child.returncode, output.read(), errors.read())
+        return Result(
+            ended=end,
+            seconds=end - start,
+            cpu_seconds=usage.ru_utime + usage.ru_stime,
+            peak_kib=int(peak.read()),
+            status=child.returncode,
+            output=output.read(),
+            errors=errors.read(),
+        )
 
 
 def progress(text: str) -> None:
