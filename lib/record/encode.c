@@ -30,6 +30,7 @@ void fp_put_module(struct fp_encoder *out, const void *subject)
 	fp_put_number(out, module->file_size);
 	fp_put_number(out, module->file_mtime_ns);
 	fp_put_number(out, module->system);
+	fp_put_number(out, module->runtime);
 }
 
 static void put_place(struct fp_encoder *out, const struct fp_finding_event *event,
@@ -60,15 +61,13 @@ static void put_address(struct fp_encoder *out, const struct fp_finding_event *e
 	put_place(out, event, (struct fp_frame){ module ? address : 0, module });
 }
 
-static void put_leak(struct fp_encoder *out, const struct fp_finding_event *event)
+static void put_chain(struct fp_encoder *out, const struct fp_finding_event *event)
 {
-	const struct fp_leak *from = &event->finding->leak;
+	const struct fp_leak *leak = &event->finding->leak;
 
-	fp_put_number(out, from->leak_class);
-	FP_LEAK_FIELDS(PUT)
-	fp_put_number(out, from->chain_length);
-	for (size_t i = 0; i < from->chain_length; i++) {
-		const struct fp_link *link = &from->chain[i];
+	fp_put_number(out, leak->chain_length);
+	for (size_t i = 0; i < leak->chain_length; i++) {
+		const struct fp_link *link = &leak->chain[i];
 
 		fp_put_number(out, link->holder);
 		fp_put_number(out, link->size);
@@ -80,29 +79,19 @@ static void put_leak(struct fp_encoder *out, const struct fp_finding_event *even
 void fp_put_finding(struct fp_encoder *out, const void *subject)
 {
 	const struct fp_finding_event *event = subject;
-	const struct fp_finding *finding = event->finding;
-	bool inside = finding->block.address && finding->address;
+	const struct fp_finding *from = event->finding;
 
-	fp_put_number(out, finding->kind);
-	fp_put_string(out, finding->message);
-	put_stack(out, event, finding->error);
-	put_stack(out, event, finding->free);
-	put_stack(out, event, finding->alloc);
-	put_stack(out, event, finding->leak.origin);
-	fp_put_number(out, finding->detected);
-	fp_put_number(out, finding->advisory);
+	FP_FINDING_FIELDS(PUT)
+	fp_put_string(out, from->message);
+	fp_put_string(out, from->focus);
 	fp_put_number(out, event->system);
-	fp_put_number(out, finding->access);
-	fp_put_number(out, finding->access_size);
-	put_address(out, event, finding->block.address ? 0 : finding->address);
-	fp_put_number(out, finding->block.address != 0);
-	fp_put_number(out, finding->block.guarded);
-	fp_put_number(out, finding->block.size);
-	fp_put_number(out, finding->block.request);
-	fp_put_number(out, inside ? finding->address - finding->block.address : 0);
+	put_stack(out, event, from->error);
+	put_stack(out, event, from->free);
+	put_stack(out, event, from->alloc);
+	put_stack(out, event, from->leak.origin);
+	put_address(out, event, from->block.address ? 0 : from->address);
 	fp_put_bytes(out, event->data, event->data_size);
-	fp_put_string(out, finding->focus);
-	put_leak(out, event);
+	put_chain(out, event);
 }
 
 static void put_class(struct fp_encoder *out, const struct fp_usage_class *from)

@@ -1,5 +1,7 @@
 #include "lib/record/events.h"
 
+#include "lib/record/fields.h"
+
 #include <time.h>
 
 enum { NANOSECONDS = 1000000000 };
@@ -28,4 +30,16 @@ void fp_put_unchecked(struct fp_encoder *out, const void *subject)
 	fp_put_number(out, (uint64_t)unchecked->pid);
 	fp_put_string(out, unchecked->executable);
 	fp_put_string(out, unchecked->cause);
+}
+
+#define GET(member) finding->member = (__typeof__(finding->member))fp_get_number(in);
+
+bool fp_get_finding(struct fp_decoder *in, struct fp_finding *finding)
+{
+	*finding = (struct fp_finding){ 0 };
+	FP_FINDING_FIELDS(GET)
+	finding->message = fp_get_string(in);
+	finding->focus = fp_get_string(in);
+	return finding->kind < FP_KIND_COUNT && finding->detected < FP_DETECTED_COUNT &&
+	       finding->access < FP_ACCESS_COUNT && finding->leak.leak_class < FP_LEAK_COUNT;
 }

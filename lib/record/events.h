@@ -1,8 +1,9 @@
-/* events.h - the payloads that the CLI writes too. Each is an fp_payload of its struct. */
+/* events.h - the payloads that both the library and the CLI write or read. */
 #ifndef FP_RECORD_EVENTS_H
 #define FP_RECORD_EVENTS_H
 
 #include "lib/record/format.h"
+#include "lib/record/record.h"
 
 /* Nanoseconds on the clock that records use. */
 uint64_t fp_record_time(void);
@@ -24,5 +25,9 @@ struct fp_unchecked_event {
 };
 
 void fp_put_unchecked(struct fp_encoder *out, const void *subject);
+
+/* Reads the start of a finding's payload: all but its stacks and its chain. False if it is of a
+ * kind or class that this release does not know. */
+bool fp_get_finding(struct fp_decoder *in, struct fp_finding *finding);
 
 #endif

@@ -12,9 +12,12 @@
 	X(largest) X(live_blocks) X(live_bytes) X(total_blocks) X(free_bytes) X(slab_bytes) \
 	X(peak_slab_bytes)
 
-/* Of struct fp_leak. */
-#define FP_LEAK_FIELDS(X) \
-	X(bytes) X(blocks) X(held_bytes) X(held_blocks) X(cycle_blocks) X(chain_omitted) X(growth)
+/* Of struct fp_finding. */
+#define FP_FINDING_FIELDS(X) \
+	X(kind) X(detected) X(advisory) X(access) X(access_size) X(address) \
+	X(block.address) X(block.size) X(block.request) X(block.guarded) \
+	X(leak.leak_class) X(leak.bytes) X(leak.blocks) X(leak.held_bytes) X(leak.held_blocks) \
+	X(leak.cycle_blocks) X(leak.chain_omitted) X(leak.growth) X(leak.snapshot)
 /* clang-format on */
 
 #endif

@@ -30,11 +30,17 @@ struct fp_file_header {
 };
 static_assert(sizeof(struct fp_file_header) == 40, "the header is stored");
 
+#define FP_EMPTY_FILE                                                                            \
+	{                                                                                        \
+		.magic = FP_FILE_MAGIC, .version = FP_FILE_VERSION,                              \
+		.used = sizeof(struct fp_file_header), .capacity = sizeof(struct fp_file_header) \
+	}
+
 /* A stack is: entry point, depth, then module id and offset of each frame. */
 enum fp_record_type {
 	/* pid, ppid, time, enum fp_start_flags, executable, name it was run by, cwd, arguments */
 	FP_RECORD_START = 1,
-	FP_RECORD_MODULE,    /* id, path, build id, file size, mtime, system */
+	FP_RECORD_MODULE,    /* id, path, build id, file size, mtime, system, runtime */
 	FP_RECORD_FINDING,   /* see fp_put_finding() */
 	FP_RECORD_SCAN,	     /* enum fp_scan, classes, bytes and blocks of each, usage */
 	FP_RECORD_END,	     /* pid, time, exit status or 128 + signal */

@@ -100,18 +100,24 @@ static bool is_system_leak(const struct fp_finding *finding)
 	       !fp_stack_is_user(finding->alloc);
 }
 
-/* Is it an error, or a leak of one of these classes? */
-static bool counts(const struct fp_finding *finding, unsigned classes)
+/* Is it an error, or a leak of one of these classes? A snapshot's leaks are for its taker alone. */
+static bool counts(const struct fp_finding *finding, bool system, unsigned classes)
 {
 	return finding->kind != FP_KIND_LEAK ||
-	       (classes >> finding->leak.leak_class & 1 &&
-		(fp_options.system_leaks || !is_system_leak(finding)));
+	       (!finding->leak.snapshot && classes >> finding->leak.leak_class & 1 &&
+		(!system || fp_options.system_leaks));
+}
+
+bool fp_record_is_listed(const struct fp_finding *finding, bool system)
+{
+	return finding->advisory || counts(finding, system, fp_options.show_leaks);
 }
 
 static bool may_gate(const struct fp_finding *finding)
 {
-	return !finding->advisory && !finding->leak.growth && finding->kind != FP_KIND_CRASH &&
-	       finding->kind != FP_KIND_BAD_ARGUMENT && counts(finding, fp_options.leaks);
+	return !finding->advisory && finding->kind != FP_KIND_CRASH &&
+	       finding->kind != FP_KIND_BAD_ARGUMENT &&
+	       counts(finding, is_system_leak(finding), fp_options.leaks);
 }
 
 static size_t write_finding(const struct fp_finding *finding)
@@ -128,7 +134,7 @@ static size_t write_finding(const struct fp_finding *finding)
 		written.modules++;
 		fp_session_append(FP_RECORD_MODULE, fp_put_module, &written.modules);
 	}
-	fp_session.listed |= finding->advisory || counts(finding, fp_options.show_leaks);
+	fp_session.listed |= fp_record_is_listed(finding, event.system);
 	fp_session.gating |= may_gate(finding);
 	fp_session.last_finder = getpid();
 	return fp_session_append(FP_RECORD_FINDING, fp_put_finding, &event);
@@ -153,7 +159,7 @@ static bool write_or_count(const struct fp_finding *finding)
 bool fp_record_finding(const struct fp_finding *finding)
 {
 	fp_session_enter();
-	bool fresh = !fp_session.skipped && write_or_count(finding);
+	bool fresh = !fp_session_is_idle() && write_or_count(finding);
 	fp_session_leave();
 
 	if (fresh && error_handler && finding->kind != FP_KIND_LEAK && may_gate(finding))
@@ -164,7 +170,7 @@ bool fp_record_finding(const struct fp_finding *finding)
 void fp_record_scan(const struct fp_scan_totals *totals, const struct fp_usage *usage)
 {
 	fp_session_enter();
-	if (!fp_session.skipped)
+	if (!fp_session_is_idle())
 		fp_session_append(FP_RECORD_SCAN, fp_put_scan,
 				  &(struct fp_scan_event){ totals, usage });
 	fp_session_leave();

@@ -92,10 +92,11 @@ static void open_store(void)
 		if (fp_store_open(&fp_session.store, run))
 			return;
 		/* The run is over, and nobody is left to tell. */
-		fp_session.skipped |= errno == ENOENT;
+		if (errno == ENOENT)
+			fp_session.start.flags |= FP_START_SKIPPED;
 	}
 	fp_session.alone = true;
-	if (fp_options.records && !fp_session.skipped)
+	if (fp_options.records && !fp_session_is_idle())
 		keep_records(fp_options.records);
 }
 
@@ -106,24 +107,32 @@ static void record_start(void)
 	start->pid = getpid();
 	start->ppid = getppid();
 	start->time = fp_record_time();
-	start->flags |= fp_session.skipped ? FP_START_SKIPPED : 0;
 	fp_session.tag = fp_store_new_process(&fp_session.store);
 	fp_session.first_record = fp_session_append(FP_RECORD_START, fp_put_start, start);
 }
 
-static void begin(void)
+static void begin(const char *obstacle)
 {
 	struct fp_start_event *start = &fp_session.start;
 
 	fp_options_load();
 	describe(start);
-	fp_session.skipped = !fp_select_wanted(
-		&fp_options, (struct fp_program_names){ start->executable, start->invoked });
+	if (!fp_select_wanted(&fp_options,
+			      (struct fp_program_names){ start->executable, start->invoked }))
+		start->flags |= FP_START_SKIPPED;
 	open_store();
+	if (obstacle && !(start->flags & (FP_START_SKIPPED | FP_START_SYSTEM)))
+		fp_session.unchecked = obstacle;
+	if (obstacle)
+		start->flags |= FP_START_SKIPPED;
 	record_start();
+	if (fp_session.unchecked)
+		fp_session_append(
+			FP_RECORD_UNCHECKED, fp_put_unchecked,
+			&(struct fp_unchecked_event){ start->pid, start->executable, obstacle });
 }
 
-void fp_session_enter(void)
+static void enter(const char *obstacle)
 {
 	int error = errno;
 	uint64_t mask = fp_signals_hold();
@@ -132,7 +141,18 @@ void fp_session_enter(void)
 	saved_errno = error;
 	saved_mask = mask;
 	if (!fp_session.tag)
-		begin();
+		begin(obstacle);
+}
+
+void fp_session_start(const char *obstacle)
+{
+	enter(obstacle);
+	fp_session_leave();
+}
+
+void fp_session_enter(void)
+{
+	enter(NULL);
 }
 
 void fp_session_leave(void)
@@ -147,11 +167,11 @@ void fp_session_leave(void)
 
 void fp_session_forked(void)
 {
-	fp_session.listed = fp_session.gating = fp_session.unchecked = false;
+	fp_session.listed = fp_session.gating = false;
+	fp_session.unchecked = NULL;
 	fp_session.store.lost = false;
 	fp_session.start.flags |= FP_START_FORKED;
 	record_start();
-	fp_session_leave();
 }
 
 size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const void *subject)
@@ -164,6 +184,16 @@ void fp_session_end(int status)
 	fp_session_enter();
 	fp_session_append(FP_RECORD_END, fp_put_end,
 			  &(struct fp_end_event){ fp_session.start.pid, fp_record_time(), status });
+	fp_session_leave();
+}
+
+void fp_session_close(void)
+{
+	if (!fp_session.store.path[0])
+		return;
+	fp_session_enter();
+	fp_store_close(&fp_session.store);
+	fp_store_trim(fp_session.store.path);
 	fp_session_leave();
 }
 
@@ -200,4 +230,35 @@ void fp_session_each(void (*visit)(const struct fp_record_head *head, void *cont
 			visit(head, context);
 		offset += FP_MAX(size, FP_RECORD_ALIGN);
 	}
+}
+
+struct export
+{
+	struct fp_file_header header;
+	void (*visit)(const void *bytes, size_t size, void *context);
+	void *context;
+};
+
+static void measure(const struct fp_record_head *head, void *context)
+{
+	struct export *export = context;
+
+	export->header.used += fp_claim_size(head->claim);
+}
+
+static void pass_on(const struct fp_record_head *head, void *context)
+{
+	const struct export *export = context;
+
+	export->visit(head, fp_claim_size(head->claim), export->context);
+}
+
+void fp_session_export(void (*visit)(const void *bytes, size_t size, void *context), void *context)
+{
+	struct export export = { FP_EMPTY_FILE, visit, context };
+
+	export.header.lost = fp_session.store.lost;
+	fp_session_each(measure, &export);
+	visit(&export.header, sizeof(export.header), context);
+	fp_session_each(pass_on, &export);
 }

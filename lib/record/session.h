@@ -11,12 +11,11 @@
 
 struct fp_session {
 	struct fp_start_event start;
-	bool alone;   /* no CLI will read the records unless this process starts one */
-	bool skipped; /* nothing is recorded but the start */
-	bool listed;  /* a report would list something */
-	bool gating;  /* a finding gates, unless a suppression or the baseline has it */
-	bool unchecked;
-	int last_finder; /* differs from start.pid in a child that ran no fork handlers */
+	bool alone;	       /* no CLI will read the records unless this process starts one */
+	bool listed;	       /* a report would list something */
+	bool gating;	       /* a finding gates, unless a suppression or the baseline has it */
+	const char *unchecked; /* why this process is not checked, though it should be */
+	int last_finder;       /* differs from start.pid in a child that ran no fork handlers */
 	uint32_t tag;
 	size_t first_record;
 	struct fp_store store;
@@ -25,12 +24,20 @@ struct fp_session {
 /* Change it only between fp_session_enter() and fp_session_leave(). */
 extern FP_HIDDEN struct fp_session fp_session;
 
+/* Call from the constructor. obstacle, unless NULL, is why the program cannot be checked. */
+void fp_session_start(const char *obstacle);
+
+/* Is there no point in checking this process? */
+static inline bool fp_session_is_idle(void)
+{
+	return fp_session.start.flags & FP_START_SKIPPED;
+}
+
 /* Takes the record lock with signals held back, and records the start if nobody has. */
 void fp_session_enter(void);
 void fp_session_leave(void);
 
-/* In a child whose parent had entered the session: leaves it as a new process. Every other lock
- * must have been released. */
+/* In a child whose parent had entered the session: starts the records of a new process. */
 void fp_session_forked(void);
 
 /* Returns the record's offset in the store, or 0 if it was lost. Between enter and leave. */
@@ -38,6 +45,9 @@ size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const vo
 
 /* status is an exit status, or FP_STATUS_SIGNAL + signal. */
 void fp_session_end(int status);
+
+/* Lets go of a record file, and trims it if nobody else has it. */
+void fp_session_close(void);
 
 /* Records that process pid runs executable unchecked; see struct fp_unchecked_event. The result
  * is for fp_session_withdraw(), should the program not start. */
@@ -47,6 +57,12 @@ void fp_session_withdraw(size_t record);
 /* Calls visit with each whole record of this process, in order. Between enter and leave. */
 void fp_session_each(void (*visit)(const struct fp_record_head *head, void *context),
 		     void *context);
+
+/* Calls visit with the parts of a record file that holds this process alone. Likewise. */
+void fp_session_export(void (*visit)(const void *bytes, size_t size, void *context), void *context);
+
+/* Would a report list it? system: it is a leak of system code alone. */
+bool fp_record_is_listed(const struct fp_finding *finding, bool system);
 
 /* handler is called, with no lock held, after each new finding but a leak that may gate. */
 void fp_record_on_error(void (*handler)(void));

@@ -1,6 +1,7 @@
 #include "lib/record/store.h"
 
 #include "lib/cpu/caller.h"
+#include "lib/os/file.h"
 #include "lib/os/memory.h"
 #include "lib/os/text.h"
 
@@ -21,25 +22,11 @@
 /* Mapped ahead, for a process that runs out of address space. */
 #define MAP_AHEAD (256 * FP_KIB)
 
-static const struct fp_file_header empty = {
-	.magic = FP_FILE_MAGIC,
-	.version = FP_FILE_VERSION,
-	.used = sizeof(empty),
-	.capacity = sizeof(empty),
-};
+static const struct fp_file_header empty = FP_EMPTY_FILE;
 
 static int open_file(const char *path, int flags)
 {
-	return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags,
-			    0600);
-}
-
-static void close_file(int fd)
-{
-	int saved = errno;
-
-	syscall(SYS_close, fd);
-	errno = saved;
+	return fp_file_open(path, O_RDWR | O_NOFOLLOW | flags);
 }
 
 /* Going past it would raise SIGXFSZ in the program. */
@@ -64,13 +51,13 @@ static void lengthen(struct fp_store *store, size_t needed)
 		while (capacity < wanted &&
 		       !atomic_compare_exchange_weak(&store->header->capacity, &capacity, wanted))
 			;
-	close_file(fd);
+	fp_file_close(fd);
 }
 
 static bool read_header(int fd, struct fp_file_header *header)
 {
 	errno = EINVAL;
-	return syscall(SYS_pread64, fd, header, sizeof(*header), 0) == sizeof(*header) &&
+	return fp_file_read(fd, header, sizeof(*header), 0) == sizeof(*header) &&
 	       memcmp(header->magic, empty.magic, sizeof(empty.magic)) == 0;
 }
 
@@ -117,7 +104,7 @@ static bool attach(struct fp_store *store)
 		return false;
 
 	bool mapped = map_file(store, fd);
-	close_file(fd);
+	fp_file_close(fd);
 	return mapped;
 }
 
@@ -150,8 +137,7 @@ bool fp_store_create(struct fp_store *store, const char *directory)
 
 	int fd = open_file(store->path, O_CREAT | O_EXCL);
 	bool made = fd >= 0 && write_header(fd) && map_file(store, fd);
-	if (fd >= 0)
-		close_file(fd);
+	fp_file_close(fd);
 	if (made)
 		lengthen(store, 0);
 	else
@@ -181,7 +167,7 @@ bool fp_store_trim(const char *path)
 		if (syscall(SYS_pwrite64, fd, &header, sizeof(header), 0) == sizeof(header))
 			syscall(SYS_ftruncate, fd, header.used);
 	}
-	close_file(fd);
+	fp_file_close(fd);
 	return idle;
 }
 

@@ -15,11 +15,17 @@ struct fp_reader;
 struct fp_reader *fp_reader_new(struct fp_report *report, const struct fp_options *options);
 void fp_reader_free(struct fp_reader *reader);
 
+/* From now on, reads the leaks of that snapshot in place of the ordinary ones. */
+void fp_reader_select_snapshot(struct fp_reader *reader, uint32_t snapshot);
+
 void fp_reader_add_file(struct fp_reader *reader, const char *path);
 
 /* The same for a file's contents, aligned to 8 bytes. name is for messages. */
 void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void *bytes,
 			 size_t size);
+
+/* Adds a reason why the run cannot be called clean, unless the report has it. */
+void fp_reader_add_reason(struct fp_reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* After the last input: explains a report without processes, and applies --require. */
 void fp_reader_finish(struct fp_reader *reader);

@@ -34,16 +34,24 @@ struct fp_launch {
 	double seconds;
 };
 
-/* NULL on failure. The error's code is then 126 or 127 if the program cannot be run or found. */
+enum { FP_EXIT_CANNOT_RUN = 126, FP_EXIT_NOT_FOUND = 127 };
+
+/* NULL on failure. The error's code is one of those two, or 0 if the fault is ours. */
 struct fp_launch *fp_launch_start(const struct fp_launch_request *request, GError **error);
 
 /* Waits for any launch to end, and returns it; NULL if none is under way. */
 struct fp_launch *fp_launch_wait(void);
+
+/* The same, but also NULL once that many seconds have passed or a signal has been passed on. */
+struct fp_launch *fp_launch_wait_briefly(double seconds);
 
 /* The first signal that asked the CLI to stop, or 0. After one, start nothing more. */
 int fp_launch_interruption(void);
 
 /* Kills the program if it has not ended, and removes temporary records. */
 void fp_launch_free(struct fp_launch *launch);
+
+/* In a fork of a CLI that has been killed: ends launch, whose program died with the CLI. */
+void fp_launch_inherit(struct fp_launch *launch);
 
 #endif

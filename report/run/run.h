@@ -12,7 +12,10 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 /* The same for records and JSON reports that exist. paths ends with NULL. */
 int fp_run_report(const struct fp_options *options, char *const *paths);
 
-/* The defaults, with FENCEPOST_OPTIONS applied. False after printing an error. */
+/* Serves a process under a bare preload, which sends its records: see lib/process/alone.h. */
+int fp_run_for_process(const struct fp_options *options, bool print);
+
+/* Call first: gives the defaults, with FENCEPOST_OPTIONS applied. False after printing an error. */
 bool fp_run_options(struct fp_options *options);
 
 #endif

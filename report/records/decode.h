@@ -1,0 +1,39 @@
+/* decode.h - turn one process's payloads into the report's model. Trusts none of their bytes. */
+#ifndef FP_RECORDS_DECODE_H
+#define FP_RECORDS_DECODE_H
+
+#include "lib/options/options.h"
+#include "lib/record/format.h"
+#include "report/symbols.h"
+
+struct fp_decoding {
+	struct fp_report *report;
+	const struct fp_options *options;
+	struct fp_symbols *symbols;
+	uint32_t snapshot; /* only the leaks of this snapshot are read */
+};
+
+/* One program that one process ran. */
+struct fp_image_records {
+	struct fp_report_process process;
+	struct fp_report_process *listed; /* its copy in the report, once it has one */
+	GHashTable *modules;		  /* id to struct fp_binary; NULL until there is one */
+	const char *invoked;
+	uint64_t started;
+	unsigned flags; /* enum fp_start_flags */
+	bool replaced;	/* by exec */
+	bool has_findings;
+};
+
+void fp_decode_start(const struct fp_decoding *to, struct fp_image_records *image,
+		     struct fp_decoder in);
+void fp_decode_module(const struct fp_decoding *to, struct fp_image_records *image,
+		      struct fp_decoder in);
+void fp_decode_scan(const struct fp_decoding *to, struct fp_image_records *image,
+		    struct fp_decoder in);
+
+/* Adds the finding to image->listed. False if this release does not know its kind. */
+bool fp_decode_finding(const struct fp_decoding *to, const struct fp_image_records *image,
+		       const struct fp_record_head *head);
+
+#endif

@@ -1,0 +1,99 @@
+#include "report/records/paths.h"
+
+#include "lib/os/file.h"
+#include "lib/record/format.h"
+#include "report/json/read.h"
+#include "report/progress.h"
+
+#include <fts.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A JSON report names its format within this many bytes. */
+enum { JSON_OPENING = 512 };
+
+struct search {
+	struct fp_reader *reader;
+	GPtrArray *files;
+	GHashTable *seen; /* "device:inode" */
+};
+
+/* Among a build's other JSON files. An empty one may be a report that was never written. */
+static bool is_report(const char *path)
+{
+	char opening[JSON_OPENING + 1] = "";
+
+	if (!g_str_has_suffix(path, ".json"))
+		return false;
+
+	int fd = fp_file_open(path, O_RDONLY);
+	size_t size = fp_file_read(fd, opening, JSON_OPENING, 0);
+	fp_file_close(fd);
+	return !size || strstr(opening, "\"fencepost-report\"");
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* Returns whether entry is an input, or explains why there is none. */
+static bool consider(struct search *search, const FTSENT *entry)
+{
+	const char *path = entry->fts_path;
+	bool named = entry->fts_level == FTS_ROOTLEVEL;
+
+	if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
+		fp_reader_add_reason(search->reader, "cannot read %s: %s", path,
+				     g_strerror(entry->fts_errno));
+		return true;
+	}
+	if (named ? S_ISDIR(entry->fts_statp->st_mode)
+		  : !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+			    !(g_str_has_suffix(path, FP_FILE_SUFFIX) || is_report(path)))
+		return false;
+	if (g_hash_table_add(search->seen, g_strdup_printf("%lu:%lu", entry->fts_statp->st_dev,
+							   entry->fts_statp->st_ino)))
+		g_ptr_array_add(search->files, g_strdup(path));
+	return true;
+}
+
+static void search_path(struct search *search, char *path)
+{
+	FTS *tree = fts_open((char *[]){ path, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+			     by_name);
+	bool found = false;
+
+	for (const FTSENT *entry; tree && (entry = fts_read(tree));)
+		found |= consider(search, entry);
+	if (tree)
+		fts_close(tree);
+	if (!found)
+		fp_reader_add_reason(search->reader, "%s holds no records and no JSON report",
+				     path);
+}
+
+static void read_file(struct fp_reader *reader, struct fp_report *report, const char *path)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (g_str_has_suffix(path, FP_FILE_SUFFIX))
+		fp_reader_add_file(reader, path);
+	else if (!fp_json_read(report, path, &error))
+		fp_reader_add_reason(reader, "%s", error->message);
+}
+
+void fp_paths_read(struct fp_reader *reader, struct fp_report *report, char *const *paths)
+{
+	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct search search = { reader, files, seen };
+
+	for (; *paths; paths++)
+		search_path(&search, *paths);
+	for (unsigned i = 0; i < files->len; i++) {
+		fp_progress_show("reading file", i + 1, files->len);
+		read_file(reader, report, files->pdata[i]);
+	}
+	fp_progress_clear();
+}

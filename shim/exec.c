@@ -1,0 +1,213 @@
+/* exec.c - entry points that start programs, and those that change the user who starts them. */
+#include "shim/shim.h"
+
+#include "lib/os/text.h"
+#include "lib/process/child.h"
+#include "lib/signal/action.h"
+
+#include <alloca.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum way { BY_PATH, BY_SEARCH, BY_DESCRIPTOR, BY_DIRECTORY };
+
+struct exec_call {
+	enum way way;
+	int fd, flags;
+	const char *file;
+	char *const *argv;
+};
+
+static bool call_exec(char *const *envp, void *context)
+{
+	const struct exec_call *call = context;
+
+	fp_action_before_exec();
+	if (call->way == BY_PATH)
+		FP_REAL(execve)(call->file, call->argv, envp);
+	else if (call->way == BY_SEARCH)
+		FP_REAL(execvpe)(call->file, call->argv, envp);
+	else if (call->way == BY_DESCRIPTOR)
+		FP_REAL(fexecve)(call->fd, call->argv, envp);
+	else
+		FP_REAL(execveat)(call->fd, call->file, call->argv, envp, call->flags);
+	fp_action_after_exec();
+	return false;
+}
+
+/* path is a name by which the file can be inspected. */
+static int exec_as(const char *path, struct exec_call *call, char *const *envp)
+{
+	fp_child_run(&(struct fp_child){ .file = path,
+					 .search = call->way == BY_SEARCH,
+					 .envp = envp,
+					 .start = call_exec,
+					 .context = call,
+					 .replaces = true });
+	return -1;
+}
+
+static int exec_file(enum way way, const char *file, char *const *argv, char *const *envp)
+{
+	return exec_as(file, &(struct exec_call){ .way = way, .file = file, .argv = argv }, envp);
+}
+
+static int exec_relative(struct exec_call *call, char *const *envp)
+{
+	if (call->fd == AT_FDCWD || call->file[0] == '/')
+		return exec_as(call->file, call, envp);
+
+	size_t size = sizeof("/proc/self/fd/-2147483648/") + strnlen(call->file, PATH_MAX);
+	char *path = alloca(size);
+	path[0] = '\0';
+	fp_text_append(path, size, "/proc/self/fd/%d%s%s", call->fd, call->file[0] ? "/" : "",
+		       call->file);
+	return exec_as(path, call, envp);
+}
+
+FP_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+{
+	return exec_file(BY_PATH, path, argv, envp);
+}
+
+FP_EXPORT int execv(const char *path, char *const argv[])
+{
+	return exec_file(BY_PATH, path, argv, environ);
+}
+
+FP_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+	return exec_file(BY_SEARCH, file, argv, envp);
+}
+
+FP_EXPORT int execvp(const char *file, char *const argv[])
+{
+	return exec_file(BY_SEARCH, file, argv, environ);
+}
+
+FP_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+{
+	return exec_relative(&(struct exec_call){ BY_DESCRIPTOR, fd, 0, "", argv }, envp);
+}
+
+FP_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+	return exec_relative(&(struct exec_call){ BY_DIRECTORY, fd, flags, path, argv }, envp);
+}
+
+static int exec_list(enum way way, bool has_environment, const char *file, const char *first,
+		     va_list *rest)
+{
+	size_t count = 1;
+	va_list counter;
+
+	va_copy(counter, *rest);
+	for (const char *next = first; next; next = va_arg(counter, const char *))
+		count++;
+	va_end(counter);
+
+	char **argv = alloca(count * sizeof(*argv));
+	argv[0] = (char *)first;
+	for (size_t i = 1; i < count; i++)
+		argv[i] = va_arg(*rest, char *);
+	return exec_file(way, file, argv, has_environment ? va_arg(*rest, char **) : environ);
+}
+
+#define TAKES_LIST(name, way, has_environment)                                    \
+	FP_EXPORT int name(const char *file, const char *first, ...)              \
+	{                                                                         \
+		va_list rest;                                                     \
+                                                                                  \
+		va_start(rest, first);                                            \
+		int result = exec_list(way, has_environment, file, first, &rest); \
+		va_end(rest);                                                     \
+		return result;                                                    \
+	}
+
+TAKES_LIST(execl, BY_PATH, false)
+TAKES_LIST(execle, BY_PATH, true)
+TAKES_LIST(execlp, BY_SEARCH, false)
+
+struct spawn_call {
+	__typeof__(posix_spawn) *real;
+	pid_t *pid;
+	const char *file;
+	const posix_spawn_file_actions_t *actions;
+	const posix_spawnattr_t *attributes;
+	char *const *argv;
+	int error;
+};
+
+static bool call_spawn(char *const *envp, void *context)
+{
+	struct spawn_call *call = context;
+
+	fp_action_before_exec();
+	call->error = call->real(call->pid, call->file, call->actions, call->attributes, call->argv,
+				 envp);
+	fp_action_after_exec();
+	return call->error == 0;
+}
+
+#define SPAWNS(name, searches)                                                                 \
+	FP_EXPORT int name(                                                                    \
+		pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,       \
+		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
+	{                                                                                      \
+		struct spawn_call call = {                                                     \
+			FP_REAL(name), pid, file, actions, attributes, argv, 0                 \
+		};                                                                             \
+                                                                                               \
+		fp_child_run(                                                                  \
+			&(struct fp_child){ file, searches, envp, call_spawn, &call, false }); \
+		return call.error;                                                             \
+	}
+
+SPAWNS(posix_spawn, false)
+SPAWNS(posix_spawnp, true)
+
+static void end_shell(char **wrapped)
+{
+	fp_action_after_exec();
+	fp_child_command_free(wrapped);
+}
+
+/* The thread may be cancelled inside, hence the clean-up attribute. */
+#define THROUGH_SHELL(name, command, ...)                                              \
+	__attribute__((cleanup(end_shell))) char *wrapped = fp_child_command(command); \
+	fp_action_before_exec();                                                       \
+	return FP_REAL(name)(wrapped ? wrapped : (command), ##__VA_ARGS__)
+
+FP_EXPORT int system(const char *command)
+{
+	THROUGH_SHELL(system, command);
+}
+
+FP_EXPORT FILE *popen(const char *command, const char *mode)
+{
+	THROUGH_SHELL(popen, command, mode);
+}
+
+FP_EXPORT int setuid(uid_t user)
+{
+	fp_child_admit(user);
+	return FP_REAL(setuid)(user);
+}
+
+FP_EXPORT int setreuid(uid_t real, uid_t effective)
+{
+	fp_child_admit(real);
+	return FP_REAL(setreuid)(real, effective);
+}
+
+FP_EXPORT int setresuid(uid_t real, uid_t effective, uid_t saved)
+{
+	fp_child_admit(real);
+	return FP_REAL(setresuid)(real, effective, saved);
+}

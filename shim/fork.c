@@ -1,0 +1,158 @@
+/* fork.c - give a child a heap that no other thread was changing, and records of its own. */
+#include "shim/process.h"
+#include "shim/shim.h"
+
+#include "lib/api/lock.h"
+#include "lib/heap/heap.h"
+#include "lib/leak/leak.h"
+#include "lib/os/lock.h"
+#include "lib/os/memory.h"
+#include "lib/os/signals.h"
+#include "lib/process/ending.h"
+#include "lib/process/stderr.h"
+#include "lib/record/session.h"
+#include "lib/signal/action.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdarg.h>
+
+/* The lock of glibc's list of streams. It is recursive. */
+void lock_streams(void) __asm__("_IO_list_lock");
+void unlock_streams(void) __asm__("_IO_list_unlock");
+void reset_streams_lock(void) __asm__("_IO_list_resetlock");
+/* pthread_atfork() would drop the handlers with this library's destructors, when those of other
+ * libraries may still fork. */
+int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
+		     void *library) __asm__("__register_atfork");
+
+static _Thread_local struct {
+	/* False if a signal handler forks while the code that it interrupted holds a lock. The
+	 * child then counts as a part of its parent. */
+	bool locked;
+	uint64_t mask;
+} forking;
+
+static void lock(void)
+{
+	forking.mask = fp_signals_hold();
+	forking.locked = !fp_lock_any_held();
+	if (!forking.locked)
+		return;
+	fp_api_lock();
+	fp_heap_lock();
+	fp_session_enter();
+	fp_stack_lock();
+	fp_memory_lock();
+}
+
+static void unlock(bool child)
+{
+	if (forking.locked) {
+		fp_memory_unlock();
+		fp_stack_unlock();
+		if (child)
+			fp_session_forked();
+		fp_session_leave();
+		fp_heap_unlock();
+		fp_api_unlock();
+	}
+}
+
+static void resume_parent(void)
+{
+	unlock(false);
+	fp_signals_restore(forking.mask);
+}
+
+static void resume_child(void)
+{
+	int saved = errno;
+
+	unlock(true);
+	fp_action_forked();
+	fp_stderr_forked();
+	if (forking.locked) {
+		fp_heap_forked();
+		fp_ending_start();
+		if (!fp_session_is_idle())
+			fp_leak_start();
+	}
+	fp_signals_restore(forking.mask);
+	errno = saved;
+}
+
+/* fork() takes the lock of the streams after the handlers. Its holder may be waiting for a thread
+ * that is inside malloc, so it must come before the heap's. */
+static void before_fork(void)
+{
+	lock_streams();
+	lock();
+}
+
+static void after_fork_in_parent(void)
+{
+	resume_parent();
+	unlock_streams();
+}
+
+static void after_fork_in_child(void)
+{
+	reset_streams_lock();
+	resume_child();
+}
+
+void fp_shim_watch_fork(void)
+{
+	register_at_fork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+}
+
+FP_EXPORT pid_t _Fork(void)
+{
+	pid_t (*real)(void) = FP_REAL(_Fork);
+
+	lock();
+
+	pid_t pid = real();
+	if (pid == 0)
+		resume_child();
+	else
+		resume_parent();
+	return pid;
+}
+
+struct clone_start {
+	int (*function)(void *);
+	void *argument;
+};
+
+/* Returning would end the child without passing through _exit(). */
+static int start_clone(void *pointer)
+{
+	const struct clone_start *start = pointer;
+
+	resume_child();
+	fp_shim_exit(start->function(start->argument));
+}
+
+FP_EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
+{
+	__typeof__(clone) *real = FP_REAL(clone);
+	va_list rest;
+
+	va_start(rest, argument);
+	pid_t *parent_id = va_arg(rest, pid_t *);
+	void *tls = va_arg(rest, void *);
+	pid_t *child_id = va_arg(rest, pid_t *);
+	va_end(rest);
+
+	/* With CLONE_VFORK the locks would stay taken for as long as the child pleases. */
+	if (!function || flags & (CLONE_VM | CLONE_SETTLS | CLONE_VFORK))
+		return real(function, stack, flags, argument, parent_id, tls, child_id);
+
+	lock();
+	int pid = real(start_clone, stack, flags, &(struct clone_start){ function, argument },
+		       parent_id, tls, child_id);
+	resume_parent();
+	return pid;
+}
