@@ -28,7 +28,6 @@ FP_REQUIRE([UNWIND], [libunwind-generic], [libunwind-dev])
 FP_REQUIRE([DW], [libdw libelf], [libdw-dev])
 FP_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 FP_REQUIRE([JANSSON], [jansson], [libjansson-dev])
-FP_REQUIRE([XML], [libxml-2.0], [libxml2-dev])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 	[AC_MSG_ERROR([libiberty is missing: install the Debian package libiberty-dev])])
 

@@ -40,6 +40,15 @@ static inline uintptr_t fp_align_up(uintptr_t value, size_t align)
 	return fp_align_down(value + align - 1, align);
 }
 
+/* Rounded down. value is not 0. */
+static inline unsigned fp_log2(uint64_t value)
+{
+	return 63 - (unsigned)__builtin_clzll(value);
+}
+
+/* Keeps the compiler from moving loads and stores across this point. */
+#define FP_BARRIER() __asm__ volatile("" ::: "memory")
+
 /* Folds value into hash. The same in every run, so results may be stored. */
 static inline uint64_t fp_hash_mix(uint64_t hash, uint64_t value)
 {

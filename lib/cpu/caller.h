@@ -5,6 +5,7 @@
 #include "lib/base.h"
 
 #define FP_PAGE ((size_t)4096)
+#define FP_HUGE_PAGE (2 * FP_MIB)
 #define FP_ADDRESS_BITS 47
 
 /* The caller's registers as they will be once the entry point has returned. */

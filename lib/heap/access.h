@@ -28,6 +28,9 @@ void fp_access_report(const void *pointer, size_t size, enum fp_access access,
 		      const struct fp_caller *caller);
 void fp_access_done(const void *pointer, size_t size);
 
+/* Is this thread between those two? */
+bool fp_access_is_excused(void);
+
 /* Fills in a finding's block, alloc and free from the block at pointer, if there is one. */
 struct fp_finding;
 void fp_access_attribute(struct fp_finding *finding, const void *pointer);

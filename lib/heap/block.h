@@ -19,7 +19,8 @@
 #define FP_FILL_FENCE 0xFD
 #define FP_HEADER_SIZE ((size_t)32)
 
-/* BUSY: a thread is allocating or freeing it, and its bytes are in flux. */
+/* BUSY: a thread is allocating or freeing it, and its bytes are in flux.
+ * FREED with request 0: a slot that is filled and ready, but has never been used. */
 enum fp_state { FP_STATE_UNUSED, FP_STATE_LIVE, FP_STATE_BUSY, FP_STATE_FREED };
 
 /* Loaded and stored as two whole words, so that the fast paths test several members at once. */
@@ -65,7 +66,6 @@ struct fp_span {
 	bool guarded;
 	uintptr_t data; /* of a lone block */
 	size_t size;	/* of a lone block */
-			/* The heap's own members follow: see span.h. */
 };
 
 #define FP_RECIPROCAL_SHIFT 40
@@ -78,7 +78,7 @@ struct fp_span {
 #define FP_LEAVES ((size_t)1 << (FP_ADDRESS_BITS - FP_LEAF_SHIFT))
 extern FP_HIDDEN struct fp_span **fp_span_map[FP_LEAVES];
 
-/* NULL if address is not in a span that is in use. */
+/* NULL outside the heap. */
 FP_INLINE struct fp_span *fp_span_at(uintptr_t address)
 {
 	if (address >> FP_ADDRESS_BITS)

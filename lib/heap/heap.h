@@ -31,8 +31,18 @@ void fp_heap_free(void *pointer, enum fp_family family, const struct fp_caller *
 void fp_heap_free_sized(void *pointer, size_t size, size_t align, enum fp_family family,
 			const struct fp_caller *caller);
 
+/* The size of the live block that starts at pointer, or 0. */
+size_t fp_heap_size_of(void *pointer);
+
+/* From now on any family may release any other's blocks: some code in the process has C++
+ * operators of its own, which reach us as malloc and free. */
+void fp_heap_merge_families(void);
+
 /* Reports a size or an alignment that the allocator refuses. */
 void fp_heap_bad_argument(const char *message, const struct fp_caller *caller);
+
+/* If the embedder defines it, this is called as each thread first uses the heap. */
+void fp_heap_thread_starts(void) __attribute__((weak));
 
 /* Bracket fork and the stopping of threads: they take every lock of the heap. */
 void fp_heap_lock(void);
@@ -40,7 +50,11 @@ void fp_heap_unlock(void);
 /* In a forked child, once everything is unlocked: earlier blocks are now the parent's affair. */
 void fp_heap_forked(void);
 
-/* Stops spending time on checks: this process is skipped by --only or --skip. */
+/* Gives up quarantines and spare mappings, so that the program can have wanted more bytes within
+ * its limits. False if that cannot help. */
+bool fp_heap_give_way(size_t wanted);
+
+/* Leaves all further blocks to the allocator that we displace: this process is not checked. */
 void fp_heap_stand_down(void);
 
 #endif

@@ -10,6 +10,9 @@
  * number. */
 size_t fp_heap_check(const struct fp_caller *caller);
 
+/* Has fp_heap_stand_down() been called? */
+bool fp_heap_standing_down(void);
+
 void fp_heap_usage(struct fp_usage *usage);
 
 /* Says in words what address is: "8 bytes inside a 24-byte block", "on the stack". */
@@ -18,6 +21,8 @@ void fp_heap_describe(uintptr_t address, char *text, size_t size);
 /* A request number above that of every block so far, in any thread, and not above that of any
  * later one. O(1). */
 uint64_t fp_heap_mark(void);
+/* Uses up a request number, for something that is no block of ours. */
+uint64_t fp_heap_take_request(void);
 /* Blocks with a lower request number came through fork. */
 uint64_t fp_heap_first_own_request(void);
 
@@ -29,7 +34,7 @@ enum fp_block_type fp_heap_set_type(enum fp_block_type type);
 /* Changes a live block's type, in its record and its header. */
 void fp_block_set_type(const struct fp_block *block, enum fp_block_type type);
 
-/* Lets this thread's next count allocations succeed and fails the one after. */
+/* Lets this thread's next count allocations succeed and fails the one after. UINT64_MAX cancels. */
 void fp_heap_fail_after(uint64_t count);
 /* As --break-at; 0 for none. Returns the previous request. */
 uint64_t fp_heap_break_at(uint64_t request);

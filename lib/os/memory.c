@@ -7,28 +7,18 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* The table lists its own mapping too, unless it is still the static one. */
-static struct fp_range first_table[128];
+/* The set holds its own table too, unless that is still the static one. */
+static struct fp_range first_table[64];
 static struct {
 	struct fp_lock lock;
-	struct fp_range *table;
-	size_t count, capacity;
-} own = { .table = first_table, .capacity = FP_COUNT(first_table) };
+	struct fp_ranges set;
+} own = { .set = { first_table, 0, FP_COUNT(first_table) } };
 
 static void *map(size_t size, int protection)
 {
 	void *start = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	return start == MAP_FAILED ? NULL : start;
-}
-
-static struct fp_range *entry_of(const void *start)
-{
-	struct fp_range *range = own.table + own.count - 1;
-
-	while (range->start != (uintptr_t)start)
-		range--;
-	return range;
 }
 
 static struct fp_range range_of(const void *start, size_t size)
@@ -38,27 +28,27 @@ static struct fp_range range_of(const void *start, size_t size)
 
 static void unmap(void *start, size_t size)
 {
-	struct fp_range *entry = entry_of(start);
-
-	*entry = own.table[--own.count];
-	munmap(start, size);
+	if (munmap(start, size) == 0)
+		fp_ranges_remove(&own.set, range_of(start, size));
 }
 
+/* For a removal and an addition. */
 static bool make_room(void)
 {
-	if (own.count < own.capacity)
+	if (own.set.count + 2 <= own.set.capacity)
 		return true;
 
-	size_t size = own.capacity * sizeof(*own.table);
-	struct fp_range *old = own.table;
-	struct fp_range *table = map(2 * size, PROT_READ | PROT_WRITE);
+	size_t old_size = own.set.capacity * sizeof(struct fp_range);
+	size_t size = fp_align_up(2 * old_size, FP_PAGE);
+	struct fp_range *old = own.set.table;
+	struct fp_range *table = map(size, PROT_READ | PROT_WRITE);
 	if (!table)
 		return false;
-	own.table = memcpy(table, old, size);
-	own.capacity *= 2;
-	own.table[own.count++] = range_of(table, 2 * size);
+	own.set.table = memcpy(table, old, old_size);
+	own.set.capacity = size / sizeof(struct fp_range);
+	fp_ranges_add(&own.set, range_of(table, size));
 	if (old != first_table)
-		unmap(old, size);
+		unmap(old, old_size);
 	return true;
 }
 
@@ -86,7 +76,7 @@ void *fp_memory_map_aligned(size_t size, size_t align, int protection)
 	fp_lock_acquire(&own.lock);
 	void *start = make_room() ? map_aligned(size, FP_MAX(align, FP_PAGE), protection) : NULL;
 	if (start)
-		own.table[own.count++] = range_of(start, size);
+		fp_ranges_add(&own.set, range_of(start, size));
 	fp_lock_release(&own.lock);
 	errno = saved;
 	return start;
@@ -97,6 +87,19 @@ void *fp_memory_map(size_t size)
 	return fp_memory_map_aligned(size, FP_PAGE, PROT_READ | PROT_WRITE);
 }
 
+void *fp_memory_map_dense(size_t size, size_t align)
+{
+	bool huge = size >= FP_HUGE_PAGE;
+	void *start =
+		fp_memory_map_aligned(size, huge ? FP_HUGE_PAGE : align, PROT_READ | PROT_WRITE);
+	int saved = errno;
+
+	if (start && huge)
+		madvise(start, size, MADV_HUGEPAGE);
+	errno = saved;
+	return start;
+}
+
 void *fp_memory_resize(void *old, size_t old_size, size_t new_size)
 {
 	if (!old)
@@ -104,9 +107,11 @@ void *fp_memory_resize(void *old, size_t old_size, size_t new_size)
 
 	int saved = errno;
 	fp_lock_acquire(&own.lock);
-	void *start = mremap(old, old_size, new_size, MREMAP_MAYMOVE);
-	if (start != MAP_FAILED)
-		*entry_of(old) = range_of(start, new_size);
+	void *start = make_room() ? mremap(old, old_size, new_size, MREMAP_MAYMOVE) : MAP_FAILED;
+	if (start != MAP_FAILED) {
+		fp_ranges_remove(&own.set, range_of(old, old_size));
+		fp_ranges_add(&own.set, range_of(start, new_size));
+	}
 	fp_lock_release(&own.lock);
 	errno = saved;
 	return start == MAP_FAILED ? NULL : start;
@@ -117,7 +122,8 @@ void fp_memory_unmap(void *start, size_t size)
 	int saved = errno;
 
 	fp_lock_acquire(&own.lock);
-	unmap(start, size);
+	if (make_room())
+		unmap(start, size);
 	fp_lock_release(&own.lock);
 	errno = saved;
 }
@@ -125,9 +131,9 @@ void fp_memory_unmap(void *start, size_t size)
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity)
 {
 	fp_lock_acquire(&own.lock);
-	size_t count = own.count;
+	size_t count = own.set.count;
 	if (capacity)
-		memcpy(ranges, own.table, FP_MIN(count, capacity) * sizeof(*ranges));
+		memcpy(ranges, own.set.table, FP_MIN(count, capacity) * sizeof(*ranges));
 	fp_lock_release(&own.lock);
 	return count;
 }
@@ -146,7 +152,7 @@ static void *cut(size_t size)
 {
 	if (meta.left < size) {
 		size_t chunk = meta.chunk ? FP_MIN(2 * meta.chunk, LARGEST_CHUNK) : FIRST_CHUNK;
-		char *start = fp_memory_map(chunk);
+		char *start = fp_memory_map_dense(chunk, FP_PAGE);
 		if (!start)
 			return NULL;
 		meta.next = start;

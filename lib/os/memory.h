@@ -6,22 +6,20 @@
 #ifndef FP_OS_MEMORY_H
 #define FP_OS_MEMORY_H
 
-#include "lib/base.h"
-
-struct fp_range {
-	uintptr_t start, end;
-};
+#include "lib/os/ranges.h"
 
 /* Zeroed, writable, untouched pages, or NULL. */
 void *fp_memory_map(size_t size);
 /* The same with a PROT_* protection and a power-of-two alignment. */
 void *fp_memory_map_aligned(size_t size, size_t align, int protection);
+/* Writable pages that will all be used: huge ones, if there is room for one. */
+void *fp_memory_map_dense(size_t size, size_t align);
 /* Resizes a whole mapping, which may move; NULL old maps anew. On failure NULL, and old stays. */
 void *fp_memory_resize(void *old, size_t old_size, size_t new_size);
-/* Unmaps a whole mapping. */
+/* Unmaps any whole pages of ours. */
 void fp_memory_unmap(void *start, size_t size);
 
-/* Copies up to capacity of our mappings, in no order, and returns how many there are. */
+/* Copies up to capacity of our ranges, in order of address, and returns how many there are. */
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity);
 
 /* Zeroed objects of any size, aligned to 64 bytes if they are that large; NULL when out of memory.

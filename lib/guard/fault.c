@@ -1,0 +1,170 @@
+/* fault.c - decide whose a fault is, and explain it. */
+#include "lib/cpu/fault.h"
+
+#include "lib/guard/guard.h"
+#include "lib/heap/access.h"
+#include "lib/heap/bypass.h"
+#include "lib/heap/describe.h"
+#include "lib/heap/inspect.h"
+#include "lib/heap/layout.h"
+#include "lib/os/lock.h"
+#include "lib/os/text.h"
+
+#include <string.h>
+
+/* The instruction whose fault this thread last explained as following a fill. */
+static _Thread_local uintptr_t explained_at;
+
+/* A write that crept through the padding went wrong there, before it reached the guard. */
+static uintptr_t first_bad_byte(const struct fp_block *block, uintptr_t address)
+{
+	if (block->record->state != FP_STATE_LIVE || block->record->shielded)
+		return address;
+
+	struct fp_range crept =
+		address > block->data ? fp_block_rear_damage(block) : (struct fp_range){ 0 };
+	return crept.start && address - crept.end < FP_MIN_ALIGN ? crept.start : address;
+}
+
+/* A run that begins with its own guard also ends the one before it. */
+static struct fp_run *run_to_blame(struct fp_run *run, uintptr_t address)
+{
+	struct fp_span *previous = fp_span_at(run->start - 1);
+
+	if (address >= run->start + FP_PAGE || !previous || !previous->guarded ||
+	    previous->records->state != FP_STATE_LIVE)
+		return run;
+
+	uintptr_t after = address - previous->data - previous->size;
+	return !run->span.guarded || after < run->span.data - address ? fp_run_of(previous) : run;
+}
+
+static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, ucontext_t *context)
+{
+	struct fp_run *blamed = run->end ? run_to_blame(run, address) : run;
+	bool known = blamed->span.guarded;
+	bool ran_through = fp_guard_runs_through(address);
+
+	if (!ran_through && !fp_access_is_excused()) {
+		char message[FP_MESSAGE_SIZE];
+		struct fp_block block =
+			known ? fp_span_block(&blamed->span, 0) : (struct fp_block){ 0 };
+		bool write = fp_fault_is_write(context);
+		struct fp_finding finding = { .detected = FP_DETECTED_ACCESS,
+					      .access = write ? FP_ACCESS_WRITE : FP_ACCESS_READ,
+					      .address = known && write
+								 ? first_bad_byte(&block, address)
+								 : address,
+					      .error = fp_stack_capture_context(context) };
+
+		/* A loop over a freed block faults once for each page. */
+		if (!known || blamed->lone.last_fault != finding.error) {
+			fp_describe_access(&finding, known ? &block : NULL, message);
+			fp_record_finding(&finding);
+		}
+		if (known)
+			blamed->lone.last_fault = finding.error;
+	}
+	return !ran_through && fp_guard_breach(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
+}
+
+/* Could the block be where a finding of this kind read its pointer? */
+static bool could_be_source(uintptr_t address, enum fp_kind kind, uintptr_t pointer)
+{
+	struct fp_block block;
+
+	if (!fp_block_at(address, &block) || !block.record->request)
+		return false;
+	if (kind == FP_KIND_USE_AFTER_FREE)
+		return block.record->state == FP_STATE_FREED;
+
+	uint64_t fill = FP_REPEAT(pointer >> 56);
+	return kind == FP_KIND_UNINITIALIZED && block.record->state == FP_STATE_LIVE &&
+	       !block.record->shielded &&
+	       memmem((const void *)block.data, FP_MIN(block.size, FP_FILLED), &fill, sizeof(fill));
+}
+
+/* Names the block that the pointer came from, if the registers point to just one that fits. */
+static void attribute(struct fp_finding *finding, uintptr_t pointer, const ucontext_t *context)
+{
+	struct fp_finding first = { 0 };
+
+	for (unsigned reg = 0; reg < FP_REG_PC; reg++) {
+		uintptr_t value = fp_context_register(context, reg);
+		if (!could_be_source(value, finding->kind, pointer))
+			continue;
+
+		struct fp_finding candidate = *finding;
+		fp_access_attribute(&candidate, (const void *)value);
+		if (first.block.address && first.block.address != candidate.block.address)
+			return;
+		first = candidate;
+	}
+	if (first.block.address)
+		*finding = first;
+}
+
+static void explain_fill_pointer(const ucontext_t *context)
+{
+	struct fp_fault_pointers pointers = fp_fault_pointers(context);
+	struct fp_finding finding = { .detected = FP_DETECTED_ACCESS };
+	char message[FP_MESSAGE_SIZE];
+
+	for (size_t i = 0; i < FP_COUNT(pointers.values); i++) {
+		if (!fp_describe_fill_pointer(&finding, pointers.values[i], "following", message))
+			continue;
+		if (pointers.source && fp_span_at(pointers.source))
+			fp_access_attribute(&finding, (const void *)pointers.source);
+		else
+			attribute(&finding, pointers.values[i], context);
+		finding.error = fp_stack_capture_context(context);
+		fp_record_finding(&finding);
+		explained_at = fp_context_register(context, FP_REG_PC);
+		return;
+	}
+}
+
+enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context)
+{
+	uintptr_t address = (uintptr_t)info->si_addr;
+
+	if (fp_bypassed || fp_lock_any_held() || fp_context_fetch_failed(context))
+		return FP_FAULT_FOREIGN;
+	if (fp_fault_hides_address(context)) {
+		explain_fill_pointer(context);
+		return FP_FAULT_FOREIGN;
+	}
+
+	struct fp_run *run = fp_guard_closed_at(address);
+	return run ? handle_guard(run, address, context) : FP_FAULT_FOREIGN;
+}
+
+void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context)
+{
+	char message[FP_MESSAGE_SIZE] = "";
+	uintptr_t address = (uintptr_t)info->si_addr;
+	uintptr_t sp = fp_context_register(context, FP_REG_STACK);
+	bool faulted = info->si_signo == SIGSEGV || info->si_signo == SIGBUS;
+
+	if (fp_bypassed || fp_lock_any_held())
+		return;
+	fp_heap_check(NULL);
+	if (explained_at == fp_context_register(context, FP_REG_PC))
+		return;
+
+	fp_text_append(message, sizeof(message), "SIG%s", sigabbrev_np(info->si_signo));
+	if (faulted && info->si_code > 0 && !fp_fault_hides_address(context)) {
+		const char *use = fp_fault_is_write(context) ? "writing" : "reading";
+		fp_text_append(message, sizeof(message), " %s address 0x%lx",
+			       fp_context_fetch_failed(context) ? "executing" : use, address);
+		if (address < FP_PAGE)
+			fp_text_append(message, sizeof(message), ": a null pointer");
+		else if (address - sp + FP_PAGE < 16 * FP_PAGE)
+			fp_text_append(message, sizeof(message), ": stack overflow");
+	}
+	fp_record_finding(&(struct fp_finding){ .kind = FP_KIND_CRASH,
+						.detected = FP_DETECTED_ACCESS,
+						.advisory = true,
+						.message = message,
+						.error = fp_stack_capture_context(context) });
+}

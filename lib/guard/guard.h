@@ -1,0 +1,54 @@
+/* guard.h - blocks that lie against an inaccessible page, and become inaccessible when freed.
+ *
+ *   after:   | guard | 0xFD, header, data, padding | guard ... |
+ *   before:  | guard | data, 0xFD                  | guard ... |
+ *
+ * Locking: one lock, taken by the calls themselves, and held while pages open or close.
+ */
+#ifndef FP_GUARD_H
+#define FP_GUARD_H
+
+#include "lib/heap/arena.h"
+#include "lib/heap/request.h"
+#include "lib/os/ranges.h"
+
+/* Who gets the last guards: each rank may use more of the budget than the one before. */
+enum fp_guard_rank {
+	FP_RANK_SYSTEM_SAMPLE,
+	FP_RANK_SYSTEM_SITE,
+	FP_RANK_USER_SAMPLE,
+	FP_RANK_USER_SITE,
+	FP_RANK_ASKED,	/* the user asked for guards: only the machine's limits apply */
+	FP_RANK_SUSPECT /* and for this very block, more or less */
+};
+
+struct fp_guard_plan {
+	enum fp_guard_rank rank;
+	bool before;
+	size_t align; /* the least; the request may ask for more */
+};
+
+/* Finds the request a place, whose record is BUSY. False if a limit is near. */
+bool fp_guard_take(const struct fp_request *request, const struct fp_guard_plan *plan,
+		   struct fp_block *block);
+/* Takes over a block that is FREED. */
+void fp_guard_put(struct fp_run *run);
+
+/* The run, free or not, in which we have closed the page at address; or NULL. */
+struct fp_run *fp_guard_closed_at(uintptr_t address);
+/* Has a bad access come to this guard page through a whole breached one? */
+bool fp_guard_runs_through(uintptr_t address);
+/* Lets the program past a bad access: opens the closed page at address, and fills it with 0xDD or
+ * 0xFD. False if the access has run through, or the page is no block's. */
+bool fp_guard_breach(struct fp_run *run, uintptr_t address);
+/* Closes such pages again. */
+void fp_guard_repair(struct fp_run *run);
+
+/* Forgets the freed blocks, and unmaps what is not in use. */
+void fp_guard_give_way(void);
+uint64_t fp_guard_refusals(void);
+
+void fp_guard_lock(void);
+void fp_guard_unlock(void);
+
+#endif

@@ -1,0 +1,78 @@
+#include "lib/guard/limits.h"
+
+#include "lib/cpu/caller.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+enum { ADDRESS_SPACE_SHARE = 32, DEFAULT_MAP_COUNT = 65530 };
+
+/* 0 until they are needed. */
+static size_t address_space, mappings, pages;
+
+/* The number with which the file starts, or otherwise. */
+static size_t read_number(const char *path, size_t otherwise)
+{
+	char text[20];
+	long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return otherwise;
+
+	long length = syscall(SYS_read, fd, text, sizeof(text));
+	size_t number = 0;
+	syscall(SYS_close, fd);
+	for (long i = 0; i < length && text[i] >= '0' && text[i] <= '9'; i++)
+		number = number * 10 + (size_t)(text[i] - '0');
+	return number ? number : otherwise;
+}
+
+static size_t resource_limit(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
+}
+
+size_t fp_limit_address_space(void)
+{
+	if (!address_space) {
+		size_t space = resource_limit(RLIMIT_AS);
+		size_t data = resource_limit(RLIMIT_DATA);
+		address_space = FP_MIN(space, data) / ADDRESS_SPACE_SHARE + 1;
+	}
+	return address_space;
+}
+
+void fp_limit_forget(void)
+{
+	address_space = 0;
+}
+
+size_t fp_limit_mappings(void)
+{
+	/* At two mappings a block, this leaves the program a quarter. */
+	if (!mappings)
+		mappings = read_number("/proc/sys/vm/max_map_count", DEFAULT_MAP_COUNT) * 3 / 8 + 1;
+	return mappings;
+}
+
+void fp_limit_mappings_reached(size_t blocks)
+{
+	mappings = blocks / 2 + 1;
+}
+
+size_t fp_limit_pages(void)
+{
+	struct sysinfo machine;
+
+	if (!pages) {
+		size_t memory =
+			sysinfo(&machine) == 0 ? machine.totalram * machine.mem_unit : SIZE_MAX;
+		size_t allowed = read_number("/sys/fs/cgroup/memory.max", SIZE_MAX);
+		pages = FP_MIN(memory, allowed) / 3 / FP_PAGE + 1;
+	}
+	return pages;
+}

@@ -1,0 +1,23 @@
+/* limits.h - how much guards may take without depriving the program.
+ *
+ * Locking: the caller holds the guard lock. The calls may change errno.
+ */
+#ifndef FP_GUARD_LIMITS_H
+#define FP_GUARD_LIMITS_H
+
+#include "lib/base.h"
+
+/* Address space for the guards of small blocks and for freed guarded blocks. */
+size_t fp_limit_address_space(void);
+/* Reads that limit again when it is next needed. */
+void fp_limit_forget(void);
+
+/* Live blocks in the protected arena. */
+size_t fp_limit_mappings(void);
+/* The kernel has refused a mapping with this many such blocks: keep well below from now on. */
+void fp_limit_mappings_reached(size_t blocks);
+
+/* Live small blocks, a page each. */
+size_t fp_limit_pages(void);
+
+#endif

@@ -1,0 +1,96 @@
+#include "lib/guard/pages.h"
+
+#include "lib/options/options.h"
+#include "lib/os/memory.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Linux 6.13; older headers lack the names. */
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
+
+static bool mark(void *start, size_t size)
+{
+	if (madvise(start, size, GUARD_INSTALL) == 0)
+		return true;
+	/* The kernel refuses to mark locked memory. */
+	return errno == EINVAL && munlock(start, size) == 0 &&
+	       madvise(start, size, GUARD_INSTALL) == 0;
+}
+
+static void *map_protected(size_t size)
+{
+	return fp_memory_map_aligned(size, FP_UNIT, PROT_NONE);
+}
+
+static void *map_marked(size_t size)
+{
+	void *start = fp_memory_map_aligned(size, FP_UNIT, PROT_READ | PROT_WRITE);
+
+	if (start && !mark(start, size)) {
+		fp_memory_unmap(start, size);
+		return NULL;
+	}
+	return start;
+}
+
+struct fp_arena fp_marked_arena = { .map = map_marked,
+				    .first_chunk = FP_MIB / 2,
+				    .largest_chunk = 4 * FP_MIB };
+struct fp_arena fp_protected_arena = { .map = map_protected,
+				       .first_chunk = FP_MIB,
+				       .largest_chunk = 16 * FP_MIB };
+
+/* An emulator may accept the advice and ignore it, so let the kernel try to read a marked page. */
+static bool probe(void)
+{
+	struct fp_run *run = fp_arena_take(&fp_marked_arena, FP_UNIT, true);
+	if (!run)
+		return false;
+
+	bool honoured = syscall(SYS_access, run->start, F_OK) < 0 && errno == EFAULT;
+	fp_arena_give(run);
+	if (!honoured)
+		fp_arena_trim(&fp_marked_arena);
+	return honoured;
+}
+
+bool fp_pages_can_mark(void)
+{
+	static bool probed, works;
+
+	if (FP_UNLIKELY(!probed)) {
+		probed = true;
+		works = fp_options.guard_method != FP_METHOD_MPROTECT && probe();
+	}
+	return works;
+}
+
+bool fp_pages_open(const struct fp_run *run, struct fp_range pages)
+{
+	void *start = (void *)pages.start;
+	size_t size = pages.end - pages.start;
+
+	if (run->arena == &fp_marked_arena)
+		return madvise(start, size, GUARD_REMOVE) == 0;
+	return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+bool fp_pages_close(const struct fp_run *run, struct fp_range pages)
+{
+	void *start = (void *)pages.start;
+	size_t size = pages.end - pages.start;
+
+	if (run->arena == &fp_marked_arena)
+		return mark(start, size);
+	/* Unlike mprotect, a new mapping merges with its closed neighbours. */
+	return mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+	       MAP_FAILED;
+}
+
+bool fp_pages_hide(struct fp_range pages)
+{
+	return mprotect((void *)pages.start, pages.end - pages.start, PROT_NONE) == 0;
+}

@@ -1,0 +1,25 @@
+/* policy.h - which blocks get a guard page, and on which side.
+ *
+ * By default: the samples of request.h, the first few blocks of each allocation site, and every
+ * large block. Only counts decide, so a deterministic program is guarded alike in every run.
+ */
+#ifndef FP_GUARD_POLICY_H
+#define FP_GUARD_POLICY_H
+
+#include "lib/guard/guard.h"
+
+/* A bit for each stack whose site has had its guards. */
+extern FP_HIDDEN _Atomic uint8_t fp_settled_stacks[((size_t)1 << FP_STACK_ID_BITS) / 8];
+
+/* If so, a small block from this stack needs a guard only if it is a sample. */
+FP_INLINE bool fp_policy_is_settled(fp_stack_id stack)
+{
+	return atomic_load_explicit(&fp_settled_stacks[stack / 8], memory_order_relaxed) >>
+		       stack % 8 &
+	       1;
+}
+
+/* False if the request should go without a guard. */
+bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan);
+
+#endif

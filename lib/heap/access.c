@@ -1,0 +1,94 @@
+#include "lib/heap/access.h"
+
+#include "lib/guard/guard.h"
+#include "lib/heap/damage.h"
+#include "lib/heap/describe.h"
+#include "lib/heap/layout.h"
+
+#include <errno.h>
+
+/* Reported calls that are under way in this thread. */
+static _Thread_local unsigned excuses;
+
+bool fp_access_is_excused(void)
+{
+	return excuses;
+}
+
+/* The block that pointer was most likely derived from. */
+static bool block_near(uintptr_t pointer, struct fp_block *block)
+{
+	if (!fp_block_at(pointer, block))
+		return false;
+
+	/* Nobody works back from a block that is not there. */
+	struct fp_block previous;
+	if (block->span->kind == FP_SPAN_SLAB && block->record->state != FP_STATE_LIVE &&
+	    (pointer < block->data || !block->record->request) &&
+	    fp_block_at(fp_block_extent(block).start - 1, &previous) &&
+	    previous.record->state == FP_STATE_LIVE)
+		*block = previous;
+	return true;
+}
+
+void fp_access_attribute(struct fp_finding *finding, const void *pointer)
+{
+	struct fp_block block;
+
+	if (block_near((uintptr_t)pointer, &block))
+		fp_describe_block(finding, &block);
+}
+
+/* A system call would fail on a closed page, where natively it succeeds. */
+static void open_pages(const struct fp_block *block, uintptr_t start, size_t size)
+{
+	struct fp_run *run = fp_run_of(block->span);
+	uintptr_t end = start + FP_MIN(size, run->end - start);
+
+	for (uintptr_t page = fp_align_down(start, FP_PAGE); page < end; page += FP_PAGE) {
+		bool inside = page - run->span.first < run->span.slot_size;
+		if ((!inside || block->record->state == FP_STATE_FREED) &&
+		    !fp_guard_breach(run, page))
+			break;
+	}
+}
+
+void fp_access_report(const void *pointer, size_t size, enum fp_access access,
+		      const struct fp_caller *caller)
+{
+	int saved = errno;
+	char message[FP_MESSAGE_SIZE];
+	struct fp_block block;
+	bool known = block_near((uintptr_t)pointer, &block);
+	struct fp_finding finding = { .detected = FP_DETECTED_CALL,
+				      .access = access,
+				      .access_size = size,
+				      .address = (uintptr_t)pointer + fp_access_room(pointer),
+				      .error = fp_stack_capture(caller) };
+
+	fp_describe_access(&finding, known ? &block : NULL, message);
+	fp_record_finding(&finding);
+	if (known && block.span->guarded)
+		open_pages(&block, (uintptr_t)pointer, size);
+	excuses++;
+	errno = saved;
+}
+
+void fp_access_done(const void *pointer, size_t size)
+{
+	int saved = errno;
+	uintptr_t address = (uintptr_t)pointer;
+	struct fp_block block;
+
+	while (address - (uintptr_t)pointer < size && fp_block_at(address, &block)) {
+		struct fp_run *run = fp_run_of(block.span);
+
+		if (!block.record->shielded)
+			fp_damage_mend(&block);
+		if (block.span->guarded)
+			fp_guard_repair(run);
+		address = block.span->kind == FP_SPAN_SLAB ? fp_block_extent(&block).end : run->end;
+	}
+	excuses--;
+	errno = saved;
+}

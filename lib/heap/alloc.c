@@ -1,0 +1,159 @@
+#include "lib/heap/alloc.h"
+
+#include "lib/guard/guard.h"
+#include "lib/guard/policy.h"
+#include "lib/heap/bypass.h"
+#include "lib/heap/damage.h"
+#include "lib/heap/describe.h"
+#include "lib/heap/layout.h"
+#include "lib/heap/lone.h"
+#include "lib/options/options.h"
+#include "lib/os/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Larger than any mapping, and small enough that sums of such sizes do not wrap. */
+#define IMPOSSIBLE ((size_t)1 << FP_ADDRESS_BITS)
+
+void fp_heap_bad_argument(const char *message, const struct fp_caller *caller)
+{
+	if (fp_bypassed)
+		return;
+	fp_options_load();
+	fp_record_finding(&(struct fp_finding){ .kind = FP_KIND_BAD_ARGUMENT,
+						.detected = FP_DETECTED_CALL,
+						.advisory = true,
+						.message = message,
+						.error = fp_stack_capture(caller) });
+}
+
+FP_COLD static void report_negative(size_t size, const struct fp_caller *caller)
+{
+	char message[FP_MESSAGE_SIZE] = "";
+
+	fp_text_append(message, sizeof(message), "request for a negative size, %zd", (ssize_t)size);
+	fp_heap_bad_argument(message, caller);
+}
+
+bool fp_alloc_admit(struct fp_thread *thread, struct fp_request *request,
+		    const struct fp_caller *caller)
+{
+	if (!request->stack)
+		request->stack = fp_stack_capture(caller);
+	if (request->size > PTRDIFF_MAX)
+		report_negative(request->size, caller);
+	return thread && fp_request_admit(thread, request, caller) && request->size < IMPOSSIBLE &&
+	       request->align < IMPOSSIBLE;
+}
+
+/* A block that is aligned to a page gets its own pages, as the program may protect them. */
+static unsigned class_for(const struct fp_request *request)
+{
+	size_t padding = request->align > FP_MIN_ALIGN ? request->align - FP_MIN_ALIGN : 0;
+
+	return request->align >= FP_PAGE ? FP_CLASSES
+					 : fp_class_of(request->size + request->spare + padding);
+}
+
+static bool take_slot(struct fp_thread *thread, unsigned size_class,
+		      const struct fp_request *request, struct fp_block *block)
+{
+	struct fp_bin *bin = &thread->cache.bins[size_class];
+	if (!fp_cache_make_slot(&thread->cache, size_class))
+		return false;
+
+	struct fp_slot slot = *fp_bin_at(bin, bin->head++);
+	struct fp_span *span = fp_span_at(slot.start);
+	struct fp_range bytes = { slot.start, slot.start + span->slot_size };
+	if (FP_UNLIKELY(fp_bytes_unlike(bytes, FP_FILL_FREED).start)) {
+		*block = fp_span_block(span, fp_span_index(span, slot.start));
+		fp_damage_report(block, FP_DETECTED_SCAN, 0);
+	}
+	slot.record->status = FP_STATE_BUSY;
+	FP_BARRIER();
+	*block = (struct fp_block){ fp_align_up(slot.start + FP_HEADER_SIZE,
+						FP_MAX(request->align, 1)),
+				    request->size, slot.record, span };
+	return true;
+}
+
+static bool take_unguarded(struct fp_thread *thread, const struct fp_request *request,
+			   struct fp_block *block)
+{
+	unsigned size_class = class_for(request);
+
+	return size_class < FP_CLASSES ? take_slot(thread, size_class, request, block)
+				       : fp_lone_take(request, block);
+}
+
+static bool take(struct fp_thread *thread, const struct fp_request *request, struct fp_block *block)
+{
+	struct fp_guard_plan plan;
+
+	if (fp_policy_plan(request, &plan) && fp_guard_take(request, &plan, block)) {
+		thread->guarded_blocks++;
+		return true;
+	}
+	if (take_unguarded(thread, request, block))
+		return true;
+	return fp_heap_give_way(request->size) && take_unguarded(thread, request, block);
+}
+
+struct fp_block_record fp_alloc_record(const struct fp_thread *thread,
+				       const struct fp_request *request)
+{
+	struct fp_block_record record = { .size = (uint16_t)request->size,
+					  .moves = request->moves,
+					  .request = request->number };
+
+	record.status = thread->live_status;
+	record.state = FP_STATE_BUSY;
+	record.family = request->family;
+	if (request->type)
+		record.type = request->type;
+	record.align_shift = request->align ? FP_MAX(fp_log2(request->align), 1) : 0;
+	record.alloc_stack = request->stack;
+	return record;
+}
+
+void *fp_alloc_place(struct fp_thread *thread, const struct fp_request *request)
+{
+	struct fp_block block;
+	if (!take(thread, request, &block))
+		return NULL;
+
+	struct fp_block_record record = fp_alloc_record(thread, request);
+	*block.record = record;
+	/* Beyond the filled part, a zeroed block has been given fresh pages. */
+	memset((void *)block.data, request->zeroed ? 0 : (int)fp_options.fill,
+	       FP_MIN(block.size, FP_FILLED));
+	fp_block_dress(&block);
+	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block.size)], block.size);
+	if (block.size > FP_SLAB_SIZE)
+		fp_thread_settle(thread);
+	record.state = FP_STATE_LIVE;
+	return fp_alloc_commit(block.record, record.status, block.data);
+}
+
+void *fp_alloc_general(struct fp_request *request, const struct fp_caller *caller)
+{
+	if (FP_UNLIKELY(fp_bypassed))
+		return fp_bypass_alloc(request);
+
+	int saved = errno;
+	struct fp_thread *thread = fp_thread_enter();
+	void *data =
+		fp_alloc_admit(thread, request, caller) ? fp_alloc_place(thread, request) : NULL;
+
+	fp_thread_leave(thread);
+	errno = data ? saved : ENOMEM;
+	return data;
+}
+
+void *fp_heap_alloc_aligned(size_t size, size_t align, enum fp_family family,
+			    const struct fp_caller *caller)
+{
+	return fp_alloc_general(
+		&(struct fp_request){ .size = size, .align = align, .family = family }, caller);
+}

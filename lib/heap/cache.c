@@ -1,0 +1,83 @@
+#include "lib/heap/cache.h"
+
+#include "lib/options/options.h"
+#include "lib/os/memory.h"
+
+enum { FIRST_CAPACITY = 16, FIRST_BATCH = 4, LARGEST_BATCH = 64 };
+#define BATCH_BYTES (16 * FP_KIB)
+
+static bool reserve(struct fp_bin *bin, uint32_t room)
+{
+	uint32_t needed = bin->tail - bin->head + room;
+	if (needed <= bin->capacity)
+		return true;
+
+	uint32_t capacity = FP_MAX(2U << fp_log2(needed), FIRST_CAPACITY);
+	struct fp_slot *ring = fp_meta_alloc(capacity * sizeof(*ring));
+	if (!ring)
+		return false;
+	for (uint32_t i = bin->head; i != bin->tail; i++)
+		ring[i & (capacity - 1)] = *fp_bin_at(bin, i);
+	fp_meta_free(bin->ring, bin->capacity * sizeof(*ring));
+	bin->ring = ring;
+	bin->capacity = capacity;
+	return true;
+}
+
+bool fp_cache_make_room(struct fp_cache *cache, unsigned size_class)
+{
+	return reserve(&cache->bins[size_class], 1);
+}
+
+bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class)
+{
+	struct fp_bin *bin = &cache->bins[size_class];
+	if (fp_bin_has_slot(bin))
+		return true;
+
+	/* A class earns its batches, so that a small program touches few pages. */
+	struct fp_slot slots[LARGEST_BATCH];
+	size_t wanted = FP_MIN(FIRST_BATCH + bin->requests / 4, LARGEST_BATCH);
+	wanted = FP_MIN(wanted, BATCH_BYTES / fp_class_slot(size_class) + 1);
+	if (!reserve(bin, (uint32_t)wanted))
+		return false;
+
+	for (size_t count = fp_slab_take(size_class, slots, wanted); count; count--)
+		*fp_bin_at(bin, --bin->head) = slots[count - 1];
+	return fp_bin_has_slot(bin);
+}
+
+static void hand_back_ripe(struct fp_bin *bin, unsigned size_class)
+{
+	while (fp_bin_has_slot(bin)) {
+		struct fp_slot *first = fp_bin_at(bin, bin->head);
+		uint32_t unwrapped = (uint32_t)(bin->ring + bin->capacity - first);
+		uint32_t count = FP_MIN(bin->ripe - bin->head, unwrapped);
+
+		fp_slab_give(size_class, first, count);
+		bin->head += count;
+	}
+}
+
+void fp_cache_end_epoch(struct fp_cache *cache)
+{
+	cache->epoch_left = (int64_t)(fp_options.quarantine / FP_EPOCHS);
+	for (unsigned i = 0; i < FP_CLASSES; i++) {
+		struct fp_bin *bin = &cache->bins[i];
+		if (bin->head == bin->tail)
+			continue;
+
+		hand_back_ripe(bin, i);
+		bin->ripe = bin->epoch_ends[0];
+		for (unsigned epoch = 1; epoch < FP_EPOCHS; epoch++)
+			bin->epoch_ends[epoch - 1] = bin->epoch_ends[epoch];
+		bin->epoch_ends[FP_EPOCHS - 1] = bin->tail;
+	}
+}
+
+void fp_cache_flush(struct fp_cache *cache)
+{
+	/* One epoch to close the current one, and one to hand back the last to ripen. */
+	for (unsigned epoch = 0; epoch < FP_EPOCHS + 2; epoch++)
+		fp_cache_end_epoch(cache);
+}

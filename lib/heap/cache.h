@@ -1,0 +1,67 @@
+/* cache.h - one thread's slots: its quarantine and its supply, in one queue for each class.
+ *
+ * A freed slot joins the tail of its class's queue, and malloc takes from the head, but only slots
+ * that are ripe. An epoch ends whenever the thread has freed a part of the quarantine's budget, and
+ * a slot ripens FP_EPOCHS epochs after its own. So it waits as long as in a single queue of that
+ * many bytes, and nothing is evicted one by one.
+ *
+ * Invariants, modulo 2^32:
+ *   C1  head <= ripe <= epoch_ends[0] <= ... <= epoch_ends[FP_EPOCHS - 1] <= tail
+ *   C2  tail - head <= capacity, which is 0 or a power of two.
+ * All zero is valid: every queue is both empty and full, which leads to the slow paths.
+ */
+#ifndef FP_HEAP_CACHE_H
+#define FP_HEAP_CACHE_H
+
+#include "lib/heap/slab.h"
+
+#define FP_EPOCHS 4
+
+struct fp_bin {
+	_Alignas(64) struct fp_slot *ring;
+	uint32_t capacity, head, ripe, tail;
+	uint32_t epoch_ends[FP_EPOCHS];
+	uint64_t requests; /* served in this class, from here or otherwise */
+};
+
+struct fp_cache {
+	int64_t epoch_left;		    /* bytes */
+	struct fp_bin bins[FP_CLASSES + 1]; /* the last only counts requests */
+};
+
+FP_INLINE struct fp_slot *fp_bin_at(const struct fp_bin *bin, uint32_t position)
+{
+	return &bin->ring[position & (bin->capacity - 1)];
+}
+
+FP_INLINE bool fp_bin_has_slot(const struct fp_bin *bin)
+{
+	return bin->head != bin->ripe;
+}
+
+FP_INLINE bool fp_bin_has_room(const struct fp_bin *bin)
+{
+	return bin->tail - bin->head != bin->capacity;
+}
+
+/* These make the test of the same name true, unless memory has run out. */
+bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class);
+bool fp_cache_make_room(struct fp_cache *cache, unsigned size_class);
+
+/* Ripens slots, and hands those that lay ripe for a whole epoch back to the slabs. */
+void fp_cache_end_epoch(struct fp_cache *cache);
+/* Hands every slot back. */
+void fp_cache_flush(struct fp_cache *cache);
+
+/* The bin has room. */
+FP_INLINE void fp_cache_put(struct fp_cache *cache, struct fp_bin *bin, struct fp_slot slot,
+			    size_t slot_size)
+{
+	*fp_bin_at(bin, bin->tail) = slot;
+	bin->tail++;
+	cache->epoch_left -= (int64_t)slot_size;
+	if (FP_UNLIKELY(cache->epoch_left < 0))
+		fp_cache_end_epoch(cache);
+}
+
+#endif

@@ -1,0 +1,101 @@
+#include "lib/heap/free.h"
+
+#include "lib/guard/guard.h"
+#include "lib/heap/bypass.h"
+#include "lib/heap/damage.h"
+#include "lib/heap/inspect.h"
+#include "lib/heap/layout.h"
+#include "lib/heap/lone.h"
+#include "lib/heap/misuse.h"
+#include "lib/heap/shield.h"
+
+#include <errno.h>
+
+enum { OBSERVERS = 4 };
+
+bool fp_frees_watched;
+static fp_free_observer *observers[OBSERVERS];
+static atomic_size_t observer_count;
+
+void fp_heap_observe_frees(fp_free_observer *observer)
+{
+	size_t index = observer_count++;
+
+	FP_ASSERT(index < OBSERVERS);
+	observers[index] = observer;
+	fp_frees_watched = true;
+}
+
+bool fp_free_resolve(const struct fp_release *release, struct fp_block *block)
+{
+	if (!fp_block_at(release->pointer, block))
+		return fp_misuse_not_a_block(release, NULL);
+	if (block->data != release->pointer || block->record->state != FP_STATE_LIVE)
+		return fp_misuse_not_a_block(release, block);
+	fp_misuse_check_claims(release, block);
+	return true;
+}
+
+static void put_slot(struct fp_thread *thread, const struct fp_block *block)
+{
+	struct fp_slot slot = { fp_block_extent(block).start, block->record };
+	unsigned size_class = block->span->size_class;
+
+	if (thread && fp_cache_make_room(&thread->cache, size_class))
+		fp_cache_put(&thread->cache, &thread->cache.bins[size_class], slot,
+			     block->span->slot_size);
+	else
+		fp_slab_give(size_class, &slot, 1);
+}
+
+void fp_free_block(struct fp_thread *thread, const struct fp_block *block, size_t kept,
+		   fp_stack_id stack)
+{
+	if (block->record->shielded)
+		fp_shield_lift(block);
+	fp_damage_report(block, FP_DETECTED_FREE, stack);
+	for (size_t i = 0; i < OBSERVERS && observers[i]; i++)
+		observers[i](block, kept, stack);
+
+	struct fp_block_record record = *block->record;
+	if (record.state != FP_STATE_LIVE || !fp_free_claim(block->record, record.status)) {
+		fp_misuse_not_a_block(&(struct fp_release){ block->data, .stack = stack }, block);
+		return;
+	}
+	if (thread) {
+		thread->live_bytes -= (int64_t)block->size;
+		if (block->size > FP_SLAB_SIZE)
+			fp_thread_settle(thread);
+	}
+
+	if (!block->span->guarded)
+		fp_bytes_fill(fp_block_freed_extent(block), FP_FILL_FREED);
+	fp_free_commit(block->record, record.status, stack);
+	if (block->span->kind == FP_SPAN_SLAB)
+		put_slot(thread, block);
+	else if (block->span->guarded)
+		fp_guard_put(fp_run_of(block->span));
+	else
+		fp_lone_put(fp_run_of(block->span));
+}
+
+void fp_free_general(struct fp_release *release, const struct fp_caller *caller)
+{
+	if (FP_UNLIKELY(fp_bypassed)) {
+		fp_bypass_free((void *)release->pointer);
+		return;
+	}
+
+	int saved = errno;
+	struct fp_thread *thread = fp_thread_enter();
+	struct fp_block block;
+
+	if (!release->stack)
+		release->stack = fp_stack_capture(caller);
+	if (thread)
+		fp_request_tick(thread, caller);
+	if (fp_free_resolve(release, &block))
+		fp_free_block(thread, &block, 0, release->stack);
+	fp_thread_leave(thread);
+	errno = saved;
+}

@@ -1,0 +1,26 @@
+/* lone.h - blocks that have a run of pages to themselves, but no guard page.
+ *
+ * Freed ones wait in a queue that all threads share.
+ */
+#ifndef FP_HEAP_LONE_H
+#define FP_HEAP_LONE_H
+
+#include "lib/heap/arena.h"
+#include "lib/heap/request.h"
+#include "lib/os/ranges.h"
+
+/* Finds the request a place, whose record is BUSY. False if memory has run out. */
+bool fp_lone_take(const struct fp_request *request, struct fp_block *block);
+/* Takes over a block that is FREED and filled. */
+void fp_lone_put(struct fp_run *run);
+/* Empties the queue. */
+void fp_lone_flush(void);
+
+/* Publishes run as holding one block of size bytes at data, within slot. Its record is BUSY. */
+struct fp_block fp_lone_publish(struct fp_run *run, struct fp_range slot, uintptr_t data,
+				size_t size, bool guarded);
+
+void fp_lone_lock(void);
+void fp_lone_unlock(void);
+
+#endif

@@ -1,0 +1,35 @@
+#include "lib/heap/shield.h"
+
+#include "lib/guard/guard.h"
+#include "lib/heap/access.h"
+#include "lib/heap/layout.h"
+
+#include <sys/mman.h>
+
+void fp_access_protecting(const void *pages, size_t size)
+{
+	uintptr_t address = (uintptr_t)pages;
+	struct fp_block block;
+
+	while (address - (uintptr_t)pages < size && fp_block_at(address, &block)) {
+		if (block.record->state == FP_STATE_LIVE)
+			block.record->shielded = true;
+		address = block.span->kind == FP_SPAN_SLAB ? fp_block_extent(&block).end
+							   : fp_run_of(block.span)->end;
+	}
+}
+
+void fp_shield_lift(const struct fp_block *block)
+{
+	/* A page that the slot shares may be executable for a neighbour's sake. */
+	uintptr_t slot = fp_block_extent(block).start;
+	uintptr_t first = fp_align_up(slot, FP_PAGE);
+	uintptr_t end = fp_align_down(slot + block->span->slot_size, FP_PAGE);
+
+	if (first < end)
+		mprotect((void *)first, end - first, PROT_READ | PROT_WRITE);
+	if (block->span->guarded)
+		fp_run_of(block->span)->lone.untidy = true;
+	fp_block_write_header(block);
+	block->record->shielded = false;
+}

@@ -1,0 +1,214 @@
+#include "lib/heap/slab.h"
+
+#include "lib/heap/arena.h"
+#include "lib/heap/damage.h"
+#include "lib/os/lock.h"
+#include "lib/os/memory.h"
+
+#include <string.h>
+
+#define SMALLEST_SLAB (64 * FP_KIB)
+enum { FEWEST_SLOTS = 4, WORD_BITS = 64, CACHE_LINE = 64 };
+
+/* A slab is in neither list while threads hold all of its slots. */
+static struct stock {
+	_Alignas(CACHE_LINE) struct fp_lock lock;
+	struct fp_run_list partial, empty;
+	size_t bytes, peak_bytes;
+} stocks[FP_CLASSES];
+
+static atomic_size_t empty_slabs;
+
+/* One record more than slots, never used, stands for the slab's tail. */
+static size_t records_size(size_t slots)
+{
+	return (slots + 1) * sizeof(struct fp_block_record);
+}
+
+static size_t tables_size(size_t slots)
+{
+	return records_size(slots) + fp_align_up(slots, WORD_BITS) / 8;
+}
+
+static struct fp_run *take_run(size_t size)
+{
+	struct fp_run *run = fp_arena_take(&fp_plain_arena, size, false);
+
+	while (!run && fp_slab_reclaim())
+		run = fp_arena_take(&fp_plain_arena, size, false);
+	return run ? run : fp_arena_take(&fp_plain_arena, size, true);
+}
+
+static struct fp_run *new_slab(unsigned size_class)
+{
+	size_t slot_size = fp_class_slot(size_class);
+	struct fp_run *run = take_run(FP_MAX(SMALLEST_SLAB, FEWEST_SLOTS * slot_size));
+	if (!run)
+		return NULL;
+
+	uint32_t slots = (uint32_t)(fp_run_size(run) / slot_size);
+	char *tables = fp_meta_alloc(tables_size(slots));
+	if (!tables) {
+		fp_arena_give(run);
+		return NULL;
+	}
+	run->slab.vacant = (uint64_t *)(tables + records_size(slots));
+	run->slab.vacancies = slots;
+	memset(run->slab.vacant, UINT8_MAX, (size_t)(slots / WORD_BITS) * sizeof(uint64_t));
+	if (slots % WORD_BITS)
+		run->slab.vacant[slots / WORD_BITS] = (UINT64_C(1) << slots % WORD_BITS) - 1;
+
+	uint64_t reciprocal = (UINT64_C(1) << FP_RECIPROCAL_SHIFT) / slot_size + 1;
+	fp_run_publish(run, &(struct fp_span){ .first = run->start,
+					       .reciprocal = reciprocal,
+					       .records = (struct fp_block_record *)tables,
+					       .slot_size = slot_size,
+					       .slots = slots,
+					       .kind = FP_SPAN_SLAB,
+					       .size_class = (uint8_t)size_class });
+	return run;
+}
+
+static struct fp_run *pop_empty(struct stock *stock)
+{
+	struct fp_run *run = stock->empty.first;
+
+	if (run) {
+		fp_run_list_remove(&stock->empty, run);
+		empty_slabs--;
+	}
+	return run;
+}
+
+static size_t take_from(struct fp_run *run, struct fp_slot *slots, size_t wanted)
+{
+	size_t count = 0;
+
+	wanted = FP_MIN(wanted, run->slab.vacancies);
+	for (size_t word = 0; count < wanted; word++) {
+		uint64_t bits = run->slab.vacant[word];
+		for (; bits && count < wanted; bits &= bits - 1) {
+			size_t index = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
+			slots[count++] =
+				(struct fp_slot){ run->span.first + index * run->span.slot_size,
+						  &run->span.records[index] };
+		}
+		run->slab.vacant[word] = bits;
+	}
+	run->slab.vacancies -= (uint32_t)count;
+	return count;
+}
+
+/* A slab hands out its lowest slots first, so those that were never used adjoin, at the end. */
+static void prepare_unused(const struct fp_slot *slots, size_t count, size_t slot_size)
+{
+	if (slots[count - 1].record->state != FP_STATE_UNUSED)
+		return;
+
+	size_t first = count - 1;
+	while (first > 0 && slots[first - 1].record->state == FP_STATE_UNUSED)
+		first--;
+	memset((void *)slots[first].start, FP_FILL_FREED, (count - first) * slot_size);
+	FP_BARRIER();
+	for (size_t i = first; i < count; i++)
+		slots[i].record->status = FP_STATE_FREED;
+}
+
+size_t fp_slab_take(unsigned size_class, struct fp_slot *slots, size_t wanted)
+{
+	struct stock *stock = &stocks[size_class];
+
+	fp_lock_acquire(&stock->lock);
+	if (!stock->partial.first) {
+		struct fp_run *run = pop_empty(stock);
+		if (!run) {
+			fp_lock_release(&stock->lock);
+			run = new_slab(size_class);
+			if (!run)
+				return 0;
+			fp_lock_acquire(&stock->lock);
+			stock->bytes += fp_run_size(run);
+			stock->peak_bytes = FP_MAX(stock->peak_bytes, stock->bytes);
+		}
+		fp_run_list_append(&stock->partial, run);
+	}
+
+	struct fp_run *run = stock->partial.first;
+	size_t count = take_from(run, slots, wanted);
+	if (!run->slab.vacancies)
+		fp_run_list_remove(&stock->partial, run);
+	fp_lock_release(&stock->lock);
+	prepare_unused(slots, count, run->span.slot_size);
+	return count;
+}
+
+void fp_slab_give(unsigned size_class, const struct fp_slot *slots, size_t count)
+{
+	struct stock *stock = &stocks[size_class];
+
+	fp_lock_acquire(&stock->lock);
+	for (size_t i = 0; i < count; i++) {
+		struct fp_run *run = fp_run_of(fp_span_at(slots[i].start));
+		size_t index = (size_t)(slots[i].record - run->span.records);
+
+		run->slab.vacant[index / WORD_BITS] |= UINT64_C(1) << index % WORD_BITS;
+		if (run->slab.vacancies++ == 0)
+			fp_run_list_append(&stock->partial, run);
+		if (run->slab.vacancies == run->span.slots) {
+			fp_run_list_remove(&stock->partial, run);
+			fp_run_list_append(&stock->empty, run);
+			empty_slabs++;
+		}
+	}
+	fp_lock_release(&stock->lock);
+}
+
+static void break_up(struct fp_run *run)
+{
+	struct fp_span *span = &run->span;
+	void *tables = span->records;
+	size_t size = tables_size(span->slots);
+
+	for (size_t i = fp_span_find_damage(span, 0); i < span->slots;
+	     i = fp_span_find_damage(span, i + 1)) {
+		struct fp_block block = fp_span_block(span, i);
+		fp_damage_report(&block, FP_DETECTED_SCAN, 0);
+	}
+	fp_arena_give(run);
+	fp_meta_free(tables, size);
+}
+
+bool fp_slab_reclaim(void)
+{
+	for (struct stock *stock = stocks; empty_slabs && stock < stocks + FP_CLASSES; stock++) {
+		if (!stock->empty.first)
+			continue;
+		fp_lock_acquire(&stock->lock);
+		struct fp_run *run = pop_empty(stock);
+		if (run)
+			stock->bytes -= fp_run_size(run);
+		fp_lock_release(&stock->lock);
+		if (run) {
+			break_up(run);
+			return true;
+		}
+	}
+	return false;
+}
+
+size_t fp_slab_peak_bytes(unsigned size_class)
+{
+	return stocks[size_class].peak_bytes;
+}
+
+void fp_slab_lock(void)
+{
+	for (unsigned i = 0; i < FP_CLASSES; i++)
+		fp_lock_acquire(&stocks[i].lock);
+}
+
+void fp_slab_unlock(void)
+{
+	for (unsigned i = 0; i < FP_CLASSES; i++)
+		fp_lock_release(&stocks[i].lock);
+}

@@ -1,0 +1,30 @@
+/* slab.h - the slots that no thread holds, shared by all threads.
+ *
+ * A slot keeps its record and its freed fill while it is here, so a late write or a second free
+ * still shows. An empty slab is broken up only when another class needs the memory.
+ * Locking: one lock for each class, taken by the calls themselves.
+ */
+#ifndef FP_HEAP_SLAB_H
+#define FP_HEAP_SLAB_H
+
+#include "lib/heap/class.h"
+
+/* A slot that is FREED, and should hold nothing but the freed fill. */
+struct fp_slot {
+	uintptr_t start;
+	struct fp_block_record *record;
+};
+
+/* Stores up to wanted slots, in order of address. Returns their number: 0 if memory ran out. */
+size_t fp_slab_take(unsigned size_class, struct fp_slot *slots, size_t wanted);
+void fp_slab_give(unsigned size_class, const struct fp_slot *slots, size_t count);
+
+/* Checks one empty slab for late writes and returns it to the arena. False if there is none. */
+bool fp_slab_reclaim(void);
+
+size_t fp_slab_peak_bytes(unsigned size_class);
+
+void fp_slab_lock(void);
+void fp_slab_unlock(void);
+
+#endif
