@@ -1,1 +1,21 @@
-# leak
+libcore_la_SOURCES += \
+	lib/cpu/action.c lib/cpu/action.h \
+	lib/cpu/interrupted.c lib/cpu/interrupted.h \
+	lib/leak/census.c \
+	lib/leak/groups.c \
+	lib/leak/interior.c \
+	lib/leak/leak.h \
+	lib/leak/lifetime.c \
+	lib/leak/live.c lib/leak/live.h \
+	lib/leak/lost.c \
+	lib/leak/mark.c \
+	lib/leak/origins.c lib/leak/origins.h \
+	lib/leak/roots.c \
+	lib/leak/scan.c lib/leak/scan.h \
+	lib/leak/threads.c lib/leak/threads.h \
+	lib/os/cookies.c lib/os/cookies.h \
+	lib/os/maps.c lib/os/maps.h \
+	lib/os/nptl.c lib/os/nptl.h \
+	lib/os/pages.c lib/os/pages.h \
+	lib/os/proc.c lib/os/proc.h \
+	lib/os/vector.c lib/os/vector.h

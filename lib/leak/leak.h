@@ -2,21 +2,13 @@
 #ifndef FP_LEAK_H
 #define FP_LEAK_H
 
+#include "lib/heap/block.h"
 #include "lib/record/record.h"
 
-struct fp_scan_request {
-	/* Where the program's part of this thread's stack starts, and the callee-saved registers
-	 * that it had there. Deeper frames are dead or ours, and their stale pointers would hide
-	 * leaks. */
-	uintptr_t sp;
-	const uintptr_t *registers;
-	size_t register_count;
-	uint64_t since; /* judge only blocks from this request number on */
-};
-
-/* Stops the other threads, classes every block, lets them go on and records the findings. A block
- * is recorded as lost once, but counts in the totals of every scan. */
-struct fp_scan_totals fp_leak_scan(const struct fp_scan_request *request);
+/* Stops the other threads, classes every block from request number since on, lets them go on and
+ * records the findings. A block is recorded as lost once, but counts in the totals of every scan.
+ * This thread's live stack starts where it called into fencepost. */
+struct fp_scan_totals fp_leak_scan(uint64_t since);
 
 /* How the process is ending, which decides where its live stack starts. */
 enum fp_ending {
@@ -31,5 +23,17 @@ void fp_leak_finish(enum fp_ending ending, const ucontext_t *context);
 
 /* Call once at start-up, and in a forked child: prepares --leak-origins and snapshots. */
 void fp_leak_start(void);
+
+/* The live objects of annotated pools, which a scan treats as blocks wherever they lie. Of two that
+ * overlap, the one with the higher request number counts. */
+typedef void fp_object_visitor(uintptr_t data, size_t size, struct fp_block_record *record,
+			       void *context);
+struct fp_object_source {
+	void (*lock)(void); /* called before fp_heap_lock() */
+	void (*unlock)(void);
+	void (*each)(fp_object_visitor *visit, void *context);
+};
+
+void fp_leak_set_objects(const struct fp_object_source *source);
 
 #endif

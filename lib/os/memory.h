@@ -8,6 +8,11 @@
 
 #include "lib/os/ranges.h"
 
+static inline bool fp_range_has(struct fp_range range, uintptr_t address)
+{
+	return address - range.start < range.end - range.start;
+}
+
 /* Zeroed, writable, untouched pages, or NULL. */
 void *fp_memory_map(size_t size);
 /* The same with a PROT_* protection and a power-of-two alignment. */

@@ -1,0 +1,131 @@
+#include "lib/cpu/interrupted.h"
+
+#include "lib/cpu/peek.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SYSCALL_SIZE = 2, MOVE_TO_EAX = 0xb8, MOVE_SIZE = 5, NO_CALL = -1 };
+
+uintptr_t fp_interrupted_pc(const ucontext_t *context)
+{
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+uintptr_t fp_interrupted_sp(const ucontext_t *context)
+{
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+struct fp_range fp_interrupted_registers(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+
+	return (struct fp_range){ (uintptr_t)registers, (uintptr_t)&registers[REG_RIP] };
+}
+
+struct fp_range fp_interrupted_vectors(const ucontext_t *context)
+{
+	const struct _fpstate *state = (const struct _fpstate *)context->uc_mcontext.fpregs;
+	if (!state)
+		return (struct fp_range){ 0, 0 };
+
+	const struct _fpx_sw_bytes *extension = (const struct _fpx_sw_bytes *)(state + 1) - 1;
+	size_t size =
+		extension->magic1 == FP_XSTATE_MAGIC1 ? extension->xstate_size : sizeof(*state);
+	return (struct fp_range){ (uintptr_t)state, (uintptr_t)state + size };
+}
+
+/* The syscall instruction leaves its return address in rcx. The kernel steps back over the
+ * instruction if it means to restart the call. */
+bool fp_interrupted_in_call(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+
+	return registers[REG_RCX] == registers[REG_RIP] ||
+	       registers[REG_RCX] == registers[REG_RIP] + SYSCALL_SIZE;
+}
+
+/* The result has replaced the number in rax, so take it from the instruction that loaded it. */
+static int call_number(uintptr_t pc)
+{
+	uintptr_t code;
+
+	if (!fp_peek(pc - sizeof(code), &code))
+		return NO_CALL;
+	code >>= 8 * (sizeof(code) - SYSCALL_SIZE - MOVE_SIZE);
+	return (uint8_t)code == MOVE_TO_EAX ? (int)(code >> 8) : NO_CALL;
+}
+
+static bool can_retry(int number, const greg_t *registers, bool timed)
+{
+	switch (number) {
+	case SYS_pause:
+	case SYS_rt_sigsuspend:
+	case SYS_msgrcv:
+	case SYS_msgsnd:
+	case SYS_select: /* the kernel has updated the time-outs of these three */
+	case SYS_pselect6:
+	case SYS_ppoll:
+		return true;
+	case SYS_poll:
+		return timed || (int)registers[REG_RDX] < 0;
+	case SYS_epoll_wait:
+	case SYS_epoll_pwait:
+		return timed || (int)registers[REG_R10] < 0;
+	case SYS_rt_sigtimedwait:
+		return timed || !registers[REG_RDX];
+	case SYS_clock_nanosleep: /* sleep() has the time that is left stored over its request */
+		return timed || registers[REG_RSI] || registers[REG_RDX] == registers[REG_R10];
+	case SYS_nanosleep:
+	case SYS_semtimedop:
+	case SYS_futex:
+	case SYS_accept: /* these fail only on a socket with a time-out */
+	case SYS_accept4:
+	case SYS_read:
+	case SYS_readv:
+	case SYS_recvfrom:
+	case SYS_recvmsg:
+	case SYS_write:
+	case SYS_writev:
+	case SYS_sendto:
+	case SYS_sendmsg:
+		return timed;
+	default:
+		return false;
+	}
+}
+
+static bool has_signal_waiting(const ucontext_t *context)
+{
+	uint64_t pending = 0;
+
+	syscall(SYS_rt_sigpending, &pending, sizeof(pending));
+	return pending & ~context->uc_sigmask.__val[0];
+}
+
+void fp_interrupted_retry(ucontext_t *context, bool timed)
+{
+	greg_t *registers = context->uc_mcontext.gregs;
+
+	if (registers[REG_RAX] != -EINTR || registers[REG_RCX] != registers[REG_RIP])
+		return;
+
+	int number = call_number(fp_interrupted_pc(context));
+	if (can_retry(number, registers, timed) && !has_signal_waiting(context)) {
+		registers[REG_RAX] = number;
+		registers[REG_RIP] -= SYSCALL_SIZE;
+	}
+}
+
+uintptr_t fp_coroutine_return_address(void)
+{
+	uintptr_t stack[8];
+	ucontext_t context = { .uc_stack = { .ss_sp = stack, .ss_size = sizeof(stack) } };
+
+	makecontext(&context, abort, 0);
+	return *(const uintptr_t *)fp_interrupted_sp(&context);
+}

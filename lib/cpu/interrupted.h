@@ -1,0 +1,30 @@
+/* interrupted.h - the state of code that a signal has interrupted. */
+#ifndef FP_CPU_INTERRUPTED_H
+#define FP_CPU_INTERRUPTED_H
+
+#include "lib/os/memory.h"
+
+#include <ucontext.h>
+
+/* A function that calls no other may use this much below its stack pointer. */
+#define FP_RED_ZONE 128
+
+uintptr_t fp_interrupted_pc(const ucontext_t *context);
+uintptr_t fp_interrupted_sp(const ucontext_t *context);
+
+/* Where the context holds the general registers, and the vector registers. */
+struct fp_range fp_interrupted_registers(const ucontext_t *context);
+struct fp_range fp_interrupted_vectors(const ucontext_t *context);
+
+/* Was it waiting in a system call, or just back from one? */
+bool fp_interrupted_in_call(const ucontext_t *context);
+
+/* A handler makes poll, sleep and their kin fail with EINTR, whatever its flags. This has such a
+ * call made again on return from the handler, unless the program has a signal of its own waiting.
+ * The call's time-out may start afresh, so calls that have one are left to fail unless timed. */
+void fp_interrupted_retry(ucontext_t *context, bool timed);
+
+/* The return address at the top of every stack that makecontext() prepares. */
+uintptr_t fp_coroutine_return_address(void);
+
+#endif

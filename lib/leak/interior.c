@@ -1,0 +1,61 @@
+/* The interior pointers that Valgrind's heuristics know, and Free Pascal's. */
+#include "lib/cpu/peek.h"
+#include "lib/leak/scan.h"
+
+#define WORD sizeof(uintptr_t)
+
+/* new[] stores the number of elements just before them, padded to their alignment. */
+static bool is_past_cookie(const struct fp_block *block, size_t offset)
+{
+	size_t rest = block->size - offset;
+	uintptr_t count;
+
+	if (offset != WORD &&
+	    (block->record->family != FP_FAMILY_NEW_ARRAY ||
+	     offset != FP_MAX(FP_MIN_ALIGN, (size_t)1 << block->record->align_shift)))
+		return false;
+	if (!fp_peek(block->data + offset - WORD, &count))
+		return false;
+	return count && rest ? rest % count == 0 : !count && !rest;
+}
+
+/* SQLite and Free Pascal's cmem store the size first. Pascal's dynamic arrays and strings then
+ * have headers of two and three words. */
+static bool is_past_length(const struct fp_block *block, size_t offset, uintptr_t first)
+{
+	return (offset == WORD || offset == 3 * WORD || offset == 4 * WORD) &&
+	       first == block->size - WORD;
+}
+
+/* The old ABI's std::string: length, capacity, reference count, characters. */
+static bool is_past_string_header(const struct fp_block *block, size_t offset, uintptr_t length)
+{
+	uintptr_t capacity;
+
+	return offset == 3 * WORD && fp_peek(block->data + WORD, &capacity) && length <= capacity &&
+	       offset + capacity + 1 == block->size;
+}
+
+/* A base's virtual table says how far that base lies into the whole object. */
+static bool is_second_base(const struct fp_block *block, size_t offset, uintptr_t first)
+{
+	uintptr_t table, offset_to_top;
+
+	return first && !fp_span_at(first) && offset < block->size &&
+	       fp_peek(block->data + offset, &table) && table % WORD == 0 &&
+	       fp_object_range(table).end && fp_peek(table - 2 * WORD, &offset_to_top) &&
+	       offset_to_top == -offset;
+}
+
+bool fp_interior_is_known(const struct fp_block *block, size_t offset)
+{
+	uintptr_t first;
+
+	/* A pool's free list and bump pointer may be all that it keeps of its chunk. */
+	if (block->record->pool)
+		return true;
+	return offset % WORD == 0 && fp_peek(block->data, &first) &&
+	       (is_past_cookie(block, offset) || is_past_length(block, offset, first) ||
+		is_past_string_header(block, offset, first) ||
+		is_second_base(block, offset, first));
+}

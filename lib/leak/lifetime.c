@@ -1,0 +1,71 @@
+/* What the leak scan does as a process starts and ends. */
+#include "lib/heap/inspect.h"
+#include "lib/leak/origins.h"
+#include "lib/leak/scan.h"
+#include "lib/options/options.h"
+#include "lib/os/lock.h"
+#include "lib/os/signals.h"
+
+#include <errno.h>
+
+/* Between an exit handler and the caller of exit(): __run_exit_handlers() and exit() itself. */
+enum { EXIT_FRAMES = 2 };
+
+static struct {
+	int pid; /* a vfork child shares this memory, and has another */
+	struct fp_lock lock;
+	bool finished;
+} process;
+
+void fp_leak_start(void)
+{
+	if (process.pid)
+		fp_roots_forked();
+	else if (fp_options.leak_origins)
+		fp_origins_start();
+	process = (__typeof__(process)){ .pid = getpid() };
+}
+
+static FP_NOINLINE void record_totals(const struct fp_scan_totals *totals)
+{
+	struct fp_usage *usage = fp_meta_alloc(sizeof(*usage));
+
+	if (usage) {
+		fp_heap_usage(usage);
+		fp_record_scan(totals, usage);
+	}
+	fp_meta_free(usage, sizeof(*usage));
+}
+
+static void check_all(enum fp_ending ending, const ucontext_t *context)
+{
+	struct fp_live live;
+	struct fp_scan_state scan = { .live = &live, .last = true };
+
+	if (ending == FP_ENDING_SIGNAL)
+		fp_live_from_context(&live, context);
+	else
+		fp_live_from_here(&live, ending == FP_ENDING_EXIT ? EXIT_FRAMES : 0);
+	/* The scan first: checking leaves the addresses of blocks on a stack that may be a root. */
+	fp_scan_run(&scan);
+	fp_heap_check(NULL);
+	record_totals(&scan.totals);
+}
+
+void fp_leak_finish(enum fp_ending ending, const ucontext_t *context)
+{
+	if (fp_lock_any_held() || getpid() != process.pid)
+		return;
+
+	int saved = errno;
+	uint64_t mask = fp_signals_hold();
+
+	fp_lock_acquire(&process.lock);
+	if (!process.finished) {
+		process.finished = true;
+		check_all(ending, context);
+	}
+	fp_lock_release(&process.lock);
+	fp_signals_restore(mask);
+	errno = saved;
+}

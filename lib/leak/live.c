@@ -1,0 +1,86 @@
+#include "lib/leak/live.h"
+
+#include "lib/cpu/interrupted.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct fp_range fp_object_range(uintptr_t address)
+{
+	struct dl_find_object found;
+
+	if (_dl_find_object((void *)address, &found) != 0)
+		return (struct fp_range){ 0, 0 };
+	return (struct fp_range){ (uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end };
+}
+
+static uintptr_t top_if_on(const stack_t *stack, uintptr_t sp)
+{
+	struct fp_range range = { (uintptr_t)stack->ss_sp,
+				  (uintptr_t)stack->ss_sp + stack->ss_size };
+
+	return fp_range_has(range, sp) ? range.end : 0;
+}
+
+struct climb {
+	struct fp_range ours;
+	unsigned frames_out;
+	struct fp_unwound *reached;
+};
+
+static bool climb_on(const struct fp_unwound *frame, void *context)
+{
+	struct climb *climb = context;
+
+	*climb->reached = *frame;
+	return fp_range_has(climb->ours, frame->pc) || climb->frames_out-- > 0;
+}
+
+void fp_live_from_here(struct fp_live *live, unsigned frames_out)
+{
+	struct climb climb = { fp_object_range((uintptr_t)fp_live_from_here), frames_out,
+			       &live->caller };
+	stack_t signal_stack = { 0 };
+
+	*live = (struct fp_live){ .caller.sp = (uintptr_t)&climb };
+	fp_stack_unwind(NULL, climb_on, &climb);
+	syscall(SYS_sigaltstack, NULL, &signal_stack);
+	live->sp = live->caller.sp;
+	live->signal_stack_top = top_if_on(&signal_stack, live->sp);
+}
+
+void fp_live_from_context(struct fp_live *live, const ucontext_t *context)
+{
+	*live = (struct fp_live){ .sp = fp_interrupted_sp(context), .context = context };
+	live->signal_stack_top = top_if_on(&context->uc_stack, live->sp);
+	if (fp_live_is_running(live))
+		live->sp -= FP_RED_ZONE;
+}
+
+bool fp_live_is_running(const struct fp_live *live)
+{
+	if (!live->context)
+		return false;
+
+	/* A function's address may be that of a stub in the executable; this string's is libc's. */
+	struct fp_range libc = fp_object_range((uintptr_t)gnu_get_libc_version());
+	return !fp_interrupted_in_call(live->context) ||
+	       !fp_range_has(libc, fp_interrupted_pc(live->context));
+}
+
+static bool note_pc(const struct fp_unwound *frame, void *last)
+{
+	*(uintptr_t *)last = frame->pc;
+	return true;
+}
+
+bool fp_live_is_coroutine(const struct fp_live *live)
+{
+	uintptr_t last = 0;
+
+	fp_stack_unwind(live->context, note_pc, &last);
+	return last == fp_coroutine_return_address();
+}

@@ -1,0 +1,32 @@
+/* live.h - the part of a thread's stack and registers that the program may still use.
+ *
+ * Deeper frames are dead or ours, and their stale pointers would hide leaks.
+ */
+#ifndef FP_LEAK_LIVE_H
+#define FP_LEAK_LIVE_H
+
+#include "lib/os/memory.h"
+#include "lib/stack/stack.h"
+
+struct fp_live {
+	uintptr_t sp;		    /* the lowest live address */
+	uintptr_t signal_stack_top; /* 0 unless sp is on the thread's alternate stack */
+	const ucontext_t *context;  /* of a thread that a signal interrupted; otherwise: */
+	struct fp_unwound caller;
+};
+
+/* This thread as it was when it called into fencepost, or a number of frames further out. */
+void fp_live_from_here(struct fp_live *live, unsigned frames_out);
+/* In a signal handler; context must outlive live. */
+void fp_live_from_context(struct fp_live *live, const ucontext_t *context);
+
+/* Was the thread interrupted at an arbitrary instruction, where any register may matter, and not
+ * in a call to libc? */
+bool fp_live_is_running(const struct fp_live *live);
+/* Is it on a stack that makecontext() prepared? Unwinds all of it. */
+bool fp_live_is_coroutine(const struct fp_live *live);
+
+/* All of the loaded object that holds address, or an empty range. */
+struct fp_range fp_object_range(uintptr_t address);
+
+#endif

@@ -1,0 +1,271 @@
+#include "lib/cpu/peek.h"
+#include "lib/leak/scan.h"
+#include "lib/os/proc.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define WORD sizeof(uintptr_t)
+/* Interpreters and lock-free lists keep tags above the address. */
+#define ADDRESS_MASK (((uintptr_t)1 << (FP_ADDRESS_BITS + 1)) - 1)
+
+enum {
+	PIECE = 4096,  /* read at a time, so that a large array does not flood the work list */
+	IN_FLIGHT = 8, /* pieces being fetched from memory while an earlier one is read */
+	HIDDEN_WORDS = 64
+};
+
+FP_INLINE void add_work(struct fp_scan_state *scan, struct fp_range range, size_t from)
+{
+	range.start = fp_align_up(range.start, WORD);
+	range.end = fp_align_down(range.end, WORD);
+	if (range.start < range.end)
+		FP_VECTOR_PUSH(&scan->work, (struct fp_work){ range, from });
+}
+
+/* A pool's objects are read only if they are reached themselves. */
+void fp_mark_range(struct fp_scan_state *scan, struct fp_range range, size_t from)
+{
+	for (size_t i = fp_census_object_from(scan, range.start);
+	     i < scan->objects.count && scan->objects.items[i].data < range.end; i++) {
+		const struct fp_block *object = &scan->objects.items[i];
+
+		add_work(scan, (struct fp_range){ range.start, object->data }, from);
+		range.start = object->data + object->size;
+	}
+	add_work(scan, range, from);
+}
+
+struct reading {
+	struct fp_scan_state *scan;
+	size_t from;
+};
+
+static void add_run(struct fp_range run, void *context)
+{
+	const struct reading *reading = context;
+
+	fp_mark_range(reading->scan, run, reading->from);
+}
+
+FP_INLINE void add_contents(struct fp_scan_state *scan, const struct fp_block *block, size_t from)
+{
+	struct fp_range range = { block->data, block->data + block->size };
+
+	if (FP_LIKELY(block->size < FP_PAGES_WORTH_ASKING && !scan->objects.count) || !block->span)
+		add_work(scan, range, from);
+	else if (block->size < FP_PAGES_WORTH_ASKING)
+		fp_mark_range(scan, range, from);
+	else
+		fp_pages_each_touched(&scan->pages, range, false, add_run,
+				      &(struct reading){ scan, from });
+}
+
+void fp_mark_contents(struct fp_scan_state *scan, const struct fp_block *block, size_t from)
+{
+	add_contents(scan, block, from);
+}
+
+static size_t add_step(struct fp_scan_state *scan, struct fp_block block, uintptr_t pointer,
+		       size_t from)
+{
+	size_t index = scan->steps.count;
+	struct fp_step step = { block, pointer, from, index, 0 };
+
+	if (from < index) {
+		step.first = scan->steps.items[from].first;
+		step.depth = scan->steps.items[from].depth + 1;
+	}
+	FP_VECTOR_PUSH(&scan->steps, step);
+	return index;
+}
+
+FP_INLINE void enter(struct fp_scan_state *scan, const struct fp_block *block, enum fp_mark mark,
+		     uintptr_t pointer, size_t from)
+{
+	block->record->mark = mark;
+	add_contents(scan, block,
+		     FP_UNLIKELY(scan->tracing) ? add_step(scan, *block, pointer, from) : 0);
+}
+
+FP_INLINE void reach(struct fp_scan_state *scan, const struct fp_block *block, bool surely,
+		     uintptr_t pointer, size_t from)
+{
+	if (FP_LIKELY(surely)) {
+		scan->unreached -= fp_scan_judges(scan, block->record);
+		enter(scan, block, FP_MARK_REACHED, pointer, from);
+	} else if (block->record->mark == FP_MARK_NONE) {
+		block->record->mark = FP_MARK_DOUBTED;
+		FP_VECTOR_PUSH(&scan->doubts, (struct fp_doubt){ *block, pointer, from });
+	}
+}
+
+void fp_mark_block(struct fp_scan_state *scan, const struct fp_block *block, bool surely,
+		   enum fp_holder holder)
+{
+	if (fp_record_in_use(block->record) && block->record->mark != FP_MARK_REACHED)
+		reach(scan, block, surely, 0, FP_FROM(holder));
+}
+
+FP_INLINE void claim(struct fp_scan_state *scan, const struct fp_block *block, uintptr_t pointer,
+		     size_t from)
+{
+	unsigned mark = block->record->mark;
+
+	if (mark == FP_MARK_HELD || mark == FP_MARK_SEEN) {
+		if (!block->record->reported || scan->snapshot) {
+			scan->held.bytes += block->size;
+			scan->held.blocks++;
+		}
+		enter(scan, block, FP_MARK_INDIRECT, pointer, from);
+	} else if (scan->tracing && block->record == scan->subject && from < scan->steps.count) {
+		scan->closing_step = from;
+		scan->tracing = false;
+	}
+}
+
+/* The word at pointer holds value, whose address part lies in the slot of block. */
+FP_INLINE void follow(struct fp_scan_state *scan, enum fp_wave wave, const struct fp_block *block,
+		      uintptr_t value, uintptr_t pointer, size_t from)
+{
+	struct fp_block_record *record = block->record;
+	size_t offset = (value & ADDRESS_MASK) - block->data;
+	unsigned mark = record->mark;
+
+	if (mark == FP_MARK_REACHED || !fp_record_in_use(record) || offset > block->size)
+		return;
+	/* Just past the end is no reference, but for an array of no elements after its cookie. */
+	if (offset == block->size && offset &&
+	    (offset > FP_MIN_ALIGN || !fp_interior_is_known(block, offset)))
+		return;
+
+	switch (wave) {
+	case FP_WAVE_REACH:
+		reach(scan, block,
+		      value == block->data ||
+			      (value <= ADDRESS_MASK && fp_interior_is_known(block, offset)),
+		      pointer, from);
+		break;
+	case FP_WAVE_POSSIBLE:
+		if (mark != FP_MARK_POSSIBLE)
+			enter(scan, block, FP_MARK_POSSIBLE, pointer, from);
+		break;
+	case FP_WAVE_HOLD:
+		if (mark == FP_MARK_NONE && record != scan->subject && fp_scan_judges(scan, record))
+			record->mark = FP_MARK_HELD;
+		break;
+	case FP_WAVE_SEE:
+		if (mark == FP_MARK_HELD)
+			enter(scan, block, FP_MARK_SEEN, pointer, from);
+		break;
+	case FP_WAVE_CLAIM:
+		claim(scan, block, pointer, from);
+		break;
+	}
+}
+
+/* For what is rare: pools, and memory that has to be read through the kernel. */
+static FP_NOINLINE void examine_slowly(struct fp_scan_state *scan, uintptr_t value,
+				       uintptr_t pointer, size_t from)
+{
+	struct fp_block block, chunk;
+
+	if (!fp_census_find(scan, value & ADDRESS_MASK, &block))
+		return;
+	follow(scan, scan->wave, &block, value, pointer, from);
+	if (!block.span && fp_block_at(block.data, &chunk))
+		follow(scan, scan->wave, &chunk, chunk.data, pointer, from);
+}
+
+/* The program may have protected the page that holds its only pointer. */
+static FP_COLD void read_hidden(struct fp_scan_state *scan, struct fp_range range, size_t from)
+{
+	uintptr_t words[HIDDEN_WORDS];
+	int memory = fp_proc_open(FP_PROC "mem");
+
+	for (uintptr_t at = range.start; at < range.end; at += sizeof(words)) {
+		long got = syscall(SYS_pread64, memory, words,
+				   FP_MIN(range.end - at, sizeof(words)), at);
+		if (got <= 0)
+			break;
+		for (size_t i = 0; i < (size_t)got / WORD; i++)
+			examine_slowly(scan, words[i], at + i * WORD, from);
+	}
+	fp_proc_close(memory);
+}
+
+FP_INLINE void read_piece(struct fp_scan_state *scan, enum fp_wave wave, struct fp_work piece)
+{
+	const struct fp_range bounds = scan->bounds;
+
+	for (uintptr_t at = piece.range.start; at < piece.range.end; at += WORD) {
+		struct fp_block block;
+		uintptr_t value;
+
+		if (!fp_peek(at, &value)) {
+			uintptr_t end = FP_MIN(fp_align_up(at + 1, FP_PAGE), piece.range.end);
+
+			read_hidden(scan, (struct fp_range){ at, end }, piece.from);
+			at = end - WORD;
+		} else if (!fp_range_has(bounds, value & ADDRESS_MASK)) {
+			continue;
+		} else if (FP_UNLIKELY(scan->objects.count)) {
+			examine_slowly(scan, value, at, piece.from);
+		} else if (fp_block_at(value & ADDRESS_MASK, &block)) {
+			follow(scan, wave, &block, value, at, piece.from);
+		}
+	}
+}
+
+FP_INLINE bool take_piece(struct fp_scan_state *scan, struct fp_work *piece)
+{
+	if (scan->work_done == scan->work.count)
+		return false;
+
+	struct fp_work *work =
+		&scan->work.items[scan->tracing ? scan->work_done : scan->work.count - 1];
+	*piece = *work;
+	if (work->range.end - work->range.start > PIECE)
+		piece->range.end = work->range.start += PIECE;
+	else if (scan->tracing)
+		scan->work_done++;
+	else
+		scan->work.count--;
+	return true;
+}
+
+FP_INLINE void drain(struct fp_scan_state *scan, enum fp_wave wave)
+{
+	struct fp_work ring[IN_FLIGHT];
+
+	/* Once every block is reached there is nothing more to learn. */
+	for (size_t taken = 0, read = 0; scan->unreached; read++) {
+		for (; taken - read < IN_FLIGHT && take_piece(scan, &ring[taken % IN_FLIGHT]);
+		     taken++)
+			__builtin_prefetch((const void *)ring[taken % IN_FLIGHT].range.start);
+		if (taken == read)
+			break;
+		read_piece(scan, wave, ring[read % IN_FLIGHT]);
+	}
+	scan->work.count = scan->work_done = 0;
+}
+
+void fp_mark_drain(struct fp_scan_state *scan)
+{
+	if (scan->wave == FP_WAVE_REACH)
+		drain(scan, FP_WAVE_REACH);
+	else
+		drain(scan, scan->wave);
+}
+
+void fp_mark_possible(struct fp_scan_state *scan)
+{
+	scan->wave = FP_WAVE_POSSIBLE;
+	for (size_t i = 0; i < scan->doubts.count && scan->unreached; i++) {
+		const struct fp_doubt *doubt = &scan->doubts.items[i];
+
+		if (doubt->block.record->mark == FP_MARK_DOUBTED)
+			enter(scan, &doubt->block, FP_MARK_POSSIBLE, doubt->pointer, doubt->from);
+	}
+	fp_mark_drain(scan);
+}

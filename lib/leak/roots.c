@@ -1,0 +1,331 @@
+/* The roots are all writable memory, less what is dead or ours, and the threads' registers. Rarer
+ * and dearer sources follow, but only while some block is still unreached. */
+#include "lib/cpu/interrupted.h"
+#include "lib/leak/scan.h"
+#include "lib/leak/threads.h"
+#include "lib/os/cookies.h"
+#include "lib/os/maps.h"
+#include "lib/os/nptl.h"
+#include "lib/record/session.h"
+
+#include <pthread.h>
+#include <sys/single_threaded.h>
+
+/* Larger inaccessible mappings are address space in reserve. */
+#define LARGEST_HIDDEN (16 * FP_MIB)
+
+struct roots {
+	struct fp_scan_state *scan;
+	fp_mappings mappings;
+	FP_VECTOR(struct fp_range) ours;
+	FP_VECTOR(struct fp_pair) holes; /* from key up to value, sorted */
+	struct fp_range main_stack;
+};
+
+/* The frames of the parent's other threads stay valid in a child, though glibc reuses them. */
+static bool forked_among_threads;
+
+void fp_roots_forked(void)
+{
+	forked_among_threads |= !__libc_single_threaded;
+}
+
+static const struct fp_live *live_of(const struct fp_scan_state *scan, uintptr_t thread, int tid)
+{
+	if (thread == pthread_self())
+		return scan->live;
+	return tid > 0 ? fp_threads_find(tid) : NULL;
+}
+
+static void add_hole(struct roots *roots, struct fp_range range)
+{
+	if (range.start < range.end)
+		FP_VECTOR_PUSH(&roots->holes, (struct fp_pair){ range.start, range.end });
+}
+
+/* Nothing is dead for certain in the stack of a thread that is running on another one. */
+static struct fp_range dead_stack(const struct roots *roots, uintptr_t thread,
+				  const struct fp_live *live)
+{
+	struct fp_range stack = fp_nptl_stack_block(thread);
+
+	if (!stack.end)
+		stack = roots->main_stack;
+	if (live->signal_stack_top || !fp_range_has(stack, live->sp))
+		return (struct fp_range){ 0, 0 };
+	return (struct fp_range){ stack.start, live->sp };
+}
+
+static void leave_out_thread(uintptr_t thread, int tid, void *context)
+{
+	struct roots *roots = context;
+	const struct fp_live *live = live_of(roots->scan, thread, tid);
+	struct fp_range stack = fp_nptl_stack_block(thread);
+
+	if (live) {
+		add_hole(roots, dead_stack(roots, thread, live));
+	} else if (tid <= 0 && stack.end) {
+		/* The descriptor has the result, for whoever joins it. */
+		add_hole(roots, (struct fp_range){ stack.start, thread });
+	} else if (tid <= 0) {
+		add_hole(roots,
+			 (struct fp_range){ roots->main_stack.start, fp_nptl_main_stack_top() });
+	}
+}
+
+static void leave_out_cached(uintptr_t thread, int tid, void *roots)
+{
+	(void)tid;
+	add_hole(roots, fp_nptl_stack_block(thread));
+}
+
+static bool list_ours(struct roots *roots)
+{
+	size_t room;
+
+	do {
+		room = fp_memory_list(NULL, 0) + 2;
+		if (!FP_VECTOR_RESERVE(&roots->ours, room))
+			return false;
+		roots->ours.count = fp_memory_list(roots->ours.items, room);
+	} while (roots->ours.count > room);
+
+	uintptr_t records = (uintptr_t)fp_session.store.header;
+	FP_VECTOR_PUSH(&roots->ours,
+		       (struct fp_range){ records, records + fp_session.store.mapped });
+	FP_VECTOR_PUSH(&roots->ours, fp_object_range((uintptr_t)list_ours));
+	return !roots->ours.state.failed;
+}
+
+static bool survey(struct roots *roots)
+{
+	if (!fp_maps_list(&roots->mappings) || !list_ours(roots))
+		return false;
+	for (size_t i = 0; i < roots->mappings.count; i++) {
+		if (fp_range_has(roots->mappings.items[i].range, fp_nptl_main_stack_top()))
+			roots->main_stack = roots->mappings.items[i].range;
+	}
+	for (size_t i = 0; i < roots->ours.count; i++)
+		add_hole(roots, roots->ours.items[i]);
+	fp_nptl_each_thread(leave_out_thread, roots);
+	if (!forked_among_threads)
+		fp_nptl_each_cached(leave_out_cached, roots);
+	return !roots->holes.state.failed && fp_pairs_sort(roots->holes.items, roots->holes.count);
+}
+
+static void mark_run(struct fp_range run, void *scan)
+{
+	fp_mark_range(scan, run, FP_FROM(FP_HOLDER_MAPPING));
+}
+
+static void mark_memory(struct fp_scan_state *scan, struct fp_range range, bool private_file)
+{
+	if (range.start >= range.end || !scan->unreached)
+		return;
+	fp_pages_each_touched(&scan->pages, range, private_file, mark_run, scan);
+	/* The shortest chains come from having all roots in the queue at once. */
+	if (!scan->tracing)
+		fp_mark_drain(scan);
+}
+
+static void mark_mappings(struct roots *roots, bool (*wanted)(const struct fp_mapping *))
+{
+	const struct fp_pair *hole = roots->holes.items, *no_hole = hole + roots->holes.count;
+
+	for (size_t i = 0; i < roots->mappings.count; i++) {
+		const struct fp_mapping *mapping = &roots->mappings.items[i];
+		bool private_file = mapping->file && !mapping->shared;
+		struct fp_range rest = mapping->range;
+
+		if (mapping->device || !wanted(mapping))
+			continue;
+		for (; hole != no_hole && hole->key < rest.end; hole++) {
+			mark_memory(roots->scan, (struct fp_range){ rest.start, hole->key },
+				    private_file);
+			rest.start = FP_MAX(rest.start, hole->value);
+			if (hole->value > rest.end)
+				break;
+		}
+		mark_memory(roots->scan, rest, private_file);
+	}
+}
+
+static bool is_writable(const struct fp_mapping *mapping)
+{
+	return mapping->writable;
+}
+
+static void mark_writable(struct roots *roots)
+{
+	mark_mappings(roots, is_writable);
+}
+
+static void mark_slot(struct fp_scan_state *scan, uintptr_t address, bool surely,
+		      enum fp_holder holder)
+{
+	struct fp_block block;
+
+	if (fp_census_find(scan, address, &block))
+		fp_mark_block(scan, &block, surely, holder);
+}
+
+static void mark_registers(struct fp_scan_state *scan, const struct fp_live *live)
+{
+	const uintptr_t *saved = live->caller.saved;
+	struct fp_range general = { (uintptr_t)saved,
+				    (uintptr_t)saved + sizeof(live->caller.saved) };
+
+	if (live->context)
+		general = fp_interrupted_registers(live->context);
+	fp_mark_range(scan, general, FP_FROM(FP_HOLDER_REGISTER));
+	if (!fp_live_is_running(live))
+		return;
+
+	fp_mark_range(scan, fp_interrupted_vectors(live->context), FP_FROM(FP_HOLDER_REGISTER));
+	/* Optimised loops, and our own malloc, may for a moment know a block only by an address
+	 * just outside it. */
+	for (uintptr_t at = general.start; at < general.end; at += sizeof(at))
+		mark_slot(scan, *(const uintptr_t *)at, false, FP_HOLDER_REGISTER);
+}
+
+static void mark_thread(uintptr_t thread, int tid, void *context)
+{
+	struct roots *roots = context;
+	const struct fp_live *live = live_of(roots->scan, thread, tid);
+
+	/* Its stack may be a block. */
+	mark_slot(roots->scan, thread, true, FP_HOLDER_STACK);
+	if (!live)
+		return;
+	mark_slot(roots->scan, live->sp, true, FP_HOLDER_STACK);
+	mark_registers(roots->scan, live);
+
+	/* Or our signal stack, on which a handler of the program's may run. */
+	if (live->signal_stack_top)
+		mark_run((struct fp_range){ live->sp, live->signal_stack_top }, roots->scan);
+}
+
+static void mark_threads(struct roots *roots)
+{
+	fp_nptl_each_thread(mark_thread, roots);
+}
+
+/* The loader keeps the TLS of ended threads, and points to much of what it allocates from memory
+ * that it has made read-only. */
+FP_INLINE void mark_if_exempt(struct fp_scan_state *scan, const struct fp_block *block)
+{
+	const struct fp_block_record *record = block->record;
+
+	if (record->mark == FP_MARK_REACHED)
+		return;
+
+	const struct fp_module *caller = fp_module_get(fp_stack_caller(record->alloc_stack));
+	if (record->state == FP_STATE_BUSY || record->type == FP_TYPE_IGNORE ||
+	    record->type == FP_TYPE_RUNTIME || (caller && caller->loader))
+		fp_mark_block(scan, block, true, FP_HOLDER_RUNTIME);
+}
+
+static void mark_exempt(struct roots *roots)
+{
+	fp_scan_each(roots->scan, mark_if_exempt);
+}
+
+/* A coroutine's stack may be an array in a frame of the thread's own, with live frames below. */
+static void mark_below_coroutine(uintptr_t thread, int tid, void *context)
+{
+	struct roots *roots = context;
+	const struct fp_live *live = live_of(roots->scan, thread, tid);
+	if (!live)
+		return;
+
+	struct fp_range dead = dead_stack(roots, thread, live);
+	if (dead.end && fp_live_is_coroutine(live))
+		mark_memory(roots->scan, dead, false);
+}
+
+static void mark_below_coroutines(struct roots *roots)
+{
+	fp_nptl_each_thread(mark_below_coroutine, roots);
+}
+
+static bool is_protected(const struct fp_mapping *mapping)
+{
+	return !mapping->writable && !mapping->executable && !mapping->file &&
+	       (mapping->readable || mapping->range.end - mapping->range.start <= LARGEST_HIDDEN);
+}
+
+static void mark_protected(struct roots *roots)
+{
+	mark_mappings(roots, is_protected);
+}
+
+static void mark_cookie(uintptr_t cookie, void *scan)
+{
+	mark_slot(scan, cookie, true, FP_HOLDER_RUNTIME);
+}
+
+static void mark_kernel_cookies(struct roots *roots)
+{
+	fp_cookies_each(mark_cookie, roots->scan);
+}
+
+/* A thread that would not stop may have any of its blocks in a register. */
+FP_INLINE void doubt_if_foreign(struct fp_scan_state *scan, const struct fp_block *block)
+{
+	if (block->record->other != scan->thread)
+		fp_mark_block(scan, block, false, FP_HOLDER_REGISTER);
+}
+
+static void mark_unstopped(struct roots *roots)
+{
+	if (roots->scan->totals.scan == FP_SCAN_PARTIAL)
+		fp_scan_each(roots->scan, doubt_if_foreign);
+}
+
+void fp_roots_mark(struct fp_scan_state *scan)
+{
+	static void (*const sources[])(struct roots * roots) = {
+		mark_writable,	mark_threads,	     mark_exempt,    mark_below_coroutines,
+		mark_protected, mark_kernel_cookies, mark_unstopped,
+	};
+	struct roots roots = { .scan = scan };
+
+	scan->failed |= !survey(&roots);
+	for (size_t i = 0; i < FP_COUNT(sources) && scan->unreached && !scan->failed; i++) {
+		sources[i](&roots);
+		fp_mark_drain(scan);
+	}
+	FP_VECTOR_FREE(&roots.mappings);
+	FP_VECTOR_FREE(&roots.ours);
+	FP_VECTOR_FREE(&roots.holes);
+}
+
+struct search {
+	const struct fp_scan_state *scan;
+	uintptr_t address;
+	enum fp_holder holder;
+};
+
+static void search_thread(uintptr_t thread, int tid, void *context)
+{
+	struct search *search = context;
+	const struct fp_live *live = live_of(search->scan, thread, tid);
+	struct fp_range stack = fp_nptl_stack_block(thread);
+
+	if (!stack.end && live)
+		stack = (struct fp_range){ live->sp, fp_nptl_main_stack_top() };
+	if (fp_range_has(fp_nptl_storage(thread), search->address))
+		search->holder = FP_HOLDER_TLS;
+	else if (fp_range_has(stack, search->address) && search->holder == FP_HOLDER_MAPPING)
+		search->holder = FP_HOLDER_STACK;
+}
+
+enum fp_holder fp_roots_holder(const struct fp_scan_state *scan, uintptr_t address)
+{
+	struct search search = { scan, address, FP_HOLDER_MAPPING };
+
+	if (fp_object_range(address).end)
+		return FP_HOLDER_GLOBAL;
+	fp_nptl_each_thread(search_thread, &search);
+	return search.holder;
+}

@@ -1,0 +1,105 @@
+#include "lib/leak/scan.h"
+
+#include "lib/heap/inspect.h"
+#include "lib/leak/threads.h"
+#include "lib/options/options.h"
+
+#include <errno.h>
+
+#define CLASS(name) (1U << FP_LEAK_##name)
+
+static const struct fp_object_source *_Atomic object_source;
+
+void fp_leak_set_objects(const struct fp_object_source *source)
+{
+	object_source = source;
+}
+
+static unsigned classes_to_record(const struct fp_scan_state *scan)
+{
+	unsigned classes = CLASS(DEFINITE) | CLASS(POSSIBLE);
+
+	/* Otherwise they are shown as part of their root. */
+	if ((fp_options.leaks & (CLASS(DEFINITE) | CLASS(INDIRECT))) == CLASS(INDIRECT) ||
+	    !(fp_options.show_leaks & CLASS(DEFINITE)))
+		classes |= fp_options.show_leaks & CLASS(INDIRECT);
+	classes |= fp_options.show_leaks & CLASS(REACHABLE);
+	/* Blocks that are not lost may yet be freed. */
+	if (!scan->last && !scan->snapshot)
+		classes &= CLASS(DEFINITE) | CLASS(INDIRECT);
+	return classes;
+}
+
+static void note_failures(struct fp_scan_state *scan)
+{
+	scan->failed |= scan->work.state.failed || scan->doubts.state.failed ||
+			scan->tangled.state.failed || scan->stacks.state.failed ||
+			scan->groups.state.failed;
+}
+
+static void classify(struct fp_scan_state *scan)
+{
+	fp_pages_open(&scan->pages);
+	scan->tracing = scan->listed & fp_options.show_leaks & (CLASS(POSSIBLE) | CLASS(REACHABLE));
+	fp_roots_mark(scan);
+	fp_mark_possible(scan);
+	fp_groups_add_chains(scan);
+	note_failures(scan);
+	if (scan->unreached && !scan->failed)
+		fp_lost_classify(scan);
+	note_failures(scan);
+	fp_groups_finish(scan);
+	note_failures(scan);
+	fp_pages_close(&scan->pages);
+}
+
+static void release(struct fp_scan_state *scan)
+{
+	FP_VECTOR_FREE(&scan->spans);
+	FP_VECTOR_FREE(&scan->objects);
+	FP_VECTOR_FREE(&scan->work);
+	FP_VECTOR_FREE(&scan->doubts);
+	FP_VECTOR_FREE(&scan->steps);
+	FP_VECTOR_FREE(&scan->tangled);
+	FP_VECTOR_FREE(&scan->stacks);
+	FP_VECTOR_FREE(&scan->groups);
+	FP_VECTOR_FREE(&scan->links);
+}
+
+void fp_scan_run(struct fp_scan_state *scan)
+{
+	const struct fp_object_source *source = object_source;
+	int saved = errno;
+
+	scan->since = FP_MAX(scan->since, fp_heap_first_own_request());
+	scan->listed = classes_to_record(scan);
+	scan->thread = fp_heap_thread_id();
+
+	if (source)
+		source->lock();
+	bool stopped = fp_threads_stop(scan->last || scan->snapshot);
+	scan->totals.scan = stopped ? FP_SCAN_COMPLETE : FP_SCAN_PARTIAL;
+	fp_census_take(scan, source);
+	if (scan->unreached)
+		classify(scan);
+	fp_threads_resume();
+	if (source)
+		source->unlock();
+
+	if (scan->failed)
+		scan->totals = (struct fp_scan_totals){ .scan = FP_SCAN_NONE };
+	else
+		fp_groups_record(scan);
+	release(scan);
+	errno = saved;
+}
+
+struct fp_scan_totals fp_leak_scan(uint64_t since)
+{
+	struct fp_live live;
+	struct fp_scan_state scan = { .live = &live, .since = since };
+
+	fp_live_from_here(&live, 0);
+	fp_scan_run(&scan);
+	return scan.totals;
+}

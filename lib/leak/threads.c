@@ -1,0 +1,233 @@
+#include "lib/leak/threads.h"
+
+#include "lib/cpu/action.h"
+#include "lib/cpu/interrupted.h"
+#include "lib/cpu/peek.h"
+#include "lib/heap/heap.h"
+#include "lib/os/nptl.h"
+#include "lib/os/signals.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+	SPARE_SLOTS = 1024, /* for threads that start while the others are being stopped */
+	POLL_NS = 1000000,
+	PATIENCE_POLLS = 2000, /* without one more thread stopping */
+};
+
+struct slot {
+	atomic_int tid;
+	const struct fp_live *_Atomic live; /* on the thread's stack, once it has stopped */
+};
+
+/* Open addressing by tid. Never unmapped, because a handler may run at any later time. */
+struct table {
+	size_t capacity, used;
+	struct slot slots[];
+};
+
+static struct {
+	struct table *_Atomic table;
+	atomic_uint phase;  /* odd while threads are to wait */
+	atomic_int awaited; /* signalled, and not yet stopped */
+	bool rare;
+	uint64_t mask;
+	struct fp_action setxid, segv, bus;
+} world;
+
+static void futex(void *word, int operation, unsigned value, const struct timespec *timeout)
+{
+	syscall(SYS_futex, word, operation, value, timeout, NULL, 0);
+}
+
+/* The slot that has tid, or the empty one where it belongs. */
+static struct slot *slot_of(struct table *table, int tid)
+{
+	size_t i = fp_hash_mix(0, (uint64_t)tid) % table->capacity;
+
+	while (table->slots[i].tid && table->slots[i].tid != tid)
+		i = (i + 1) % table->capacity;
+	return &table->slots[i];
+}
+
+const struct fp_live *fp_threads_find(int tid)
+{
+	return world.table && world.phase % 2 ? slot_of(world.table, tid)->live : NULL;
+}
+
+static void wait_until_resumed(const ucontext_t *context)
+{
+	unsigned phase = world.phase;
+	if (phase % 2 == 0)
+		return;
+
+	struct slot *slot = slot_of(world.table, gettid());
+	if (!slot->tid)
+		return;
+
+	struct fp_live live;
+	fp_live_from_context(&live, context);
+	slot->live = &live;
+	if (--world.awaited <= 0)
+		futex(&world.awaited, FUTEX_WAKE_PRIVATE, 1, NULL);
+	while (world.phase == phase)
+		futex(&world.phase, FUTEX_WAIT_PRIVATE, phase, NULL);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	if (info->si_code != SI_QUEUE) {
+		fp_action_forward(&world.setxid, number, info, context);
+		return;
+	}
+
+	int saved = errno;
+	wait_until_resumed(context);
+	fp_interrupted_retry(context, world.rare);
+	errno = saved;
+}
+
+/* Another thread's fault repeats until that thread is stopped, or its own handler is back. */
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+	(void)number;
+	(void)info;
+	fp_peek_recover(context);
+}
+
+static void count_other(uintptr_t thread, int tid, void *count)
+{
+	*(size_t *)count += tid > 0 && thread != pthread_self();
+}
+
+static bool prepare_table(size_t threads)
+{
+	size_t capacity = 2 * threads + SPARE_SLOTS;
+	struct table *table = world.table;
+
+	if (table && table->capacity >= capacity) {
+		memset(table->slots, 0, table->capacity * sizeof(struct slot));
+		table->used = 0;
+		return true;
+	}
+	capacity += capacity / 2;
+	table = fp_memory_map(sizeof(*table) + capacity * sizeof(struct slot));
+	if (table) {
+		table->capacity = capacity;
+		world.table = table;
+	}
+	return table;
+}
+
+struct round {
+	int pid;
+	size_t running;
+};
+
+static void ask_to_stop(uintptr_t thread, int tid, void *context)
+{
+	struct round *round = context;
+	struct table *table = world.table;
+
+	if (tid <= 0 || thread == pthread_self())
+		return;
+
+	struct slot *slot = slot_of(table, tid);
+	if (slot->live)
+		return;
+	if (!slot->tid && table->used + 1 < table->capacity) {
+		siginfo_t info = { .si_signo = FP_SIGNAL_SETXID, .si_code = SI_QUEUE };
+
+		slot->tid = tid;
+		table->used++;
+		world.awaited++;
+		syscall(SYS_rt_tgsigqueueinfo, round->pid, tid, FP_SIGNAL_SETXID, &info);
+	}
+	/* A child of a bare clone() or of _Fork() inherits the list, but not the threads. */
+	round->running += syscall(SYS_tgkill, round->pid, tid, 0) == 0 || errno != ESRCH;
+}
+
+/* The lists change until the last thread has stopped, so go round until twice nothing moves. */
+static bool stop_all(void)
+{
+	int pid = getpid(), quiet = 0;
+	size_t fewest = SIZE_MAX;
+
+	for (int polls = 0; polls < PATIENCE_POLLS; polls++) {
+		struct round round = { .pid = pid };
+
+		if (fp_nptl_each_thread(ask_to_stop, &round) && !round.running) {
+			if (++quiet == 2)
+				return true;
+			continue;
+		}
+		quiet = 0;
+		if (round.running < fewest) {
+			fewest = round.running;
+			polls = 0;
+		}
+
+		int awaited = world.awaited;
+		if (awaited || !round.running)
+			futex(&world.awaited, FUTEX_WAIT_PRIVATE, (unsigned)awaited,
+			      &(struct timespec){ .tv_nsec = POLL_NS });
+	}
+	return false;
+}
+
+static bool stop_others(bool rare)
+{
+	size_t others = 0;
+
+	if (fp_nptl_each_thread(count_other, &others) && !others)
+		return true;
+	if (!prepare_table(others))
+		return false;
+
+	/* The handler stays: it passes glibc's signals on, and ours may yet arrive. */
+	fp_action_borrow(FP_SIGNAL_SETXID, on_signal,
+			 ~(FP_SIGNAL_BIT(SIGSEGV) | FP_SIGNAL_BIT(SIGBUS)), &world.setxid);
+	world.rare = rare;
+	world.awaited = 0;
+	world.phase++;
+
+	fp_stack_lock();
+	fp_memory_lock();
+	bool stopped = stop_all();
+	fp_memory_unlock();
+	fp_stack_unlock();
+	return stopped;
+}
+
+bool fp_threads_stop(bool rare)
+{
+	uint64_t mask = fp_signals_hold();
+
+	fp_heap_lock();
+	world.mask = mask;
+	/* A handler that ends the process has its own signal blocked. */
+	fp_signals_restore(~(FP_SIGNAL_BIT(SIGSEGV) | FP_SIGNAL_BIT(SIGBUS)));
+	fp_action_borrow(SIGSEGV, on_fault, 0, &world.segv);
+	fp_action_borrow(SIGBUS, on_fault, 0, &world.bus);
+	return stop_others(rare);
+}
+
+void fp_threads_resume(void)
+{
+	uint64_t mask = world.mask;
+
+	fp_action_restore(SIGSEGV, &world.segv);
+	fp_action_restore(SIGBUS, &world.bus);
+	if (world.phase % 2) {
+		world.phase++;
+		futex(&world.phase, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);
+	}
+	fp_heap_unlock();
+	fp_signals_restore(mask);
+}

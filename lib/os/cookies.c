@@ -1,0 +1,56 @@
+#include "lib/os/cookies.h"
+
+#include "lib/os/proc.h"
+#include "lib/os/text.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct search {
+	fp_cookie_visitor *visit;
+	void *context;
+};
+
+static void read_line(const char *line, void *context)
+{
+	static const char label[] = " data:";
+	const struct search *search = context;
+	const char *field = strstr(line, label);
+
+	if (field) {
+		field += strlen(label);
+		search->visit(fp_proc_hex(&field), search->context);
+	}
+}
+
+static void read_descriptor(int directory, const char *name, struct search *search)
+{
+	static const char epoll[] = "anon_inode:[eventpoll]";
+	char target[sizeof(epoll)] = "";
+	char path[sizeof(FP_PROC "fdinfo/2147483647")] = "";
+
+	syscall(SYS_readlinkat, directory, name, target, sizeof(target) - 1);
+	if (strcmp(target, epoll) == 0) {
+		fp_text_append(path, sizeof(path), FP_PROC "fdinfo/%s", name);
+		fp_proc_each_line(path, read_line, search);
+	}
+}
+
+void fp_cookies_each(fp_cookie_visitor *visit, void *context)
+{
+	struct dirent64 entries[2];
+	int directory = fp_proc_open(FP_PROC "fd");
+
+	for (ssize_t size; (size = getdents64(directory, entries, sizeof(entries))) > 0;) {
+		for (ssize_t at = 0; at < size;) {
+			const struct dirent64 *entry = (const void *)((const char *)entries + at);
+
+			read_descriptor(directory, entry->d_name,
+					&(struct search){ visit, context });
+			at += entry->d_reclen;
+		}
+	}
+	fp_proc_close(directory);
+}

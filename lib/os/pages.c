@@ -1,0 +1,111 @@
+#include "lib/os/pages.h"
+
+#include "lib/cpu/caller.h"
+#include "lib/os/proc.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#define ANSWERS_SIZE (32 * FP_KIB)
+#define PAGEMAP_PRESENT ((uint64_t)1 << 63)
+#define PAGEMAP_SWAPPED ((uint64_t)1 << 62)
+#define PAGEMAP_FILE ((uint64_t)1 << 61)
+#define PAGEMAP_GUARD ((uint64_t)1 << 58)
+
+void fp_pages_open(struct fp_pages *pages)
+{
+	struct sysinfo system;
+
+	*pages = (struct fp_pages){ .swapping = sysinfo(&system) != 0 ||
+						system.freeswap != system.totalswap };
+}
+
+void fp_pages_close(struct fp_pages *pages)
+{
+	if (pages->opened)
+		fp_proc_close(pages->pagemap);
+	fp_meta_free(pages->answers, ANSWERS_SIZE);
+}
+
+/* The ask functions leave one byte for each page in answers, odd if it may have been written, and
+ * return how many they answered for. */
+static size_t ask_pagemap(struct fp_pages *pages, uintptr_t start, size_t count, bool private_file)
+{
+	const uint64_t *entries = pages->answers;
+	unsigned char *touched = pages->answers;
+	uint64_t unwritten = PAGEMAP_GUARD | (private_file ? PAGEMAP_FILE : 0);
+
+	if (!pages->opened)
+		pages->pagemap = fp_proc_open(FP_PROC "pagemap");
+	pages->opened = true;
+
+	long got = syscall(SYS_pread64, pages->pagemap, entries,
+			   FP_MIN(count * sizeof(*entries), ANSWERS_SIZE),
+			   start / FP_PAGE * sizeof(*entries));
+	count = got > 0 ? (size_t)got / sizeof(*entries) : 0;
+	for (size_t i = 0; i < count; i++)
+		touched[i] = (entries[i] & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED)) &&
+			     !(entries[i] & unwritten);
+	return count;
+}
+
+static size_t ask_mincore(struct fp_pages *pages, uintptr_t start, size_t count)
+{
+	count = FP_MIN(count, ANSWERS_SIZE);
+	if (pages->swapping || mincore((void *)start, count * FP_PAGE, pages->answers) != 0)
+		memset(pages->answers, 1, count);
+	return count;
+}
+
+/* mincore() needs no descriptor and is many times faster, but it counts a file's cached pages and
+ * misses those in swap. */
+static size_t ask(struct fp_pages *pages, uintptr_t start, size_t count, bool private_file)
+{
+	size_t answered = 0;
+
+	if (pages->swapping || (private_file && count * FP_PAGE >= FP_PAGES_WORTH_ASKING))
+		answered = ask_pagemap(pages, start, count, private_file);
+	return answered ? answered : ask_mincore(pages, start, count);
+}
+
+/* The first page from i on whose answer differs from that of page i. */
+static size_t run_end(const unsigned char *touched, size_t i, size_t count)
+{
+	unsigned char first = touched[i];
+
+	/* A sparse mapping has millions of equal answers in a row. */
+	if (i == 0 && memcmp(touched, touched + 1, count - 1) == 0)
+		return count;
+	while (i < count && touched[i] == first)
+		i++;
+	return i;
+}
+
+void fp_pages_each_touched(struct fp_pages *pages, struct fp_range range, bool private_file,
+			   void (*visit)(struct fp_range run, void *context), void *context)
+{
+	if (!pages->answers)
+		pages->answers = fp_meta_alloc(ANSWERS_SIZE);
+	if (!pages->answers) {
+		visit(range, context);
+		return;
+	}
+
+	const unsigned char *touched = pages->answers;
+	for (uintptr_t at = fp_align_down(range.start, FP_PAGE); at < range.end;) {
+		size_t left = (fp_align_up(range.end, FP_PAGE) - at) / FP_PAGE;
+		size_t count = ask(pages, at, left, private_file);
+
+		for (size_t i = 0, end; i < count; i = end) {
+			end = run_end(touched, i, count);
+			if (touched[i] & 1)
+				visit((struct fp_range){ FP_MAX(at + i * FP_PAGE, range.start),
+							 FP_MIN(at + end * FP_PAGE, range.end) },
+				      context);
+		}
+		at += count * FP_PAGE;
+	}
+}
