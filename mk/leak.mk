@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	lib/cpu/interrupted.c lib/cpu/interrupted.h \
 	lib/leak/census.c \
 	lib/leak/groups.c \
+	lib/leak/growth.c \
 	lib/leak/interior.c \
 	lib/leak/leak.h \
 	lib/leak/lifetime.c \
@@ -10,8 +11,10 @@ libcore_la_SOURCES += \
 	lib/leak/lost.c \
 	lib/leak/mark.c \
 	lib/leak/origins.c lib/leak/origins.h \
+	lib/leak/protocol.h \
 	lib/leak/roots.c \
 	lib/leak/scan.c lib/leak/scan.h \
+	lib/leak/snapshot.c lib/leak/snapshot.h \
 	lib/leak/threads.c lib/leak/threads.h \
 	lib/os/cookies.c lib/os/cookies.h \
 	lib/os/maps.c lib/os/maps.h \

@@ -10,10 +10,8 @@
 
 #include <signal.h>
 
-/* glibc lets no program block, await or handle these two. */
-#define FP_SIGNAL_CANCEL 32
+/* glibc changes user ids with this one, and lets no program block, await or handle it. */
 #define FP_SIGNAL_SETXID 33
-#define FP_SIGNAL_BIT(number) ((uint64_t)1 << ((number)-1))
 
 typedef void fp_handler(int number, siginfo_t *info, void *context);
 

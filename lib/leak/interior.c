@@ -1,8 +1,7 @@
 /* The interior pointers that Valgrind's heuristics know, and Free Pascal's. */
 #include "lib/cpu/peek.h"
+#include "lib/cpu/registers.h"
 #include "lib/leak/scan.h"
-
-#define WORD sizeof(uintptr_t)
 
 /* new[] stores the number of elements just before them, padded to their alignment. */
 static bool is_past_cookie(const struct fp_block *block, size_t offset)
@@ -10,11 +9,11 @@ static bool is_past_cookie(const struct fp_block *block, size_t offset)
 	size_t rest = block->size - offset;
 	uintptr_t count;
 
-	if (offset != WORD &&
+	if (offset != FP_WORD &&
 	    (block->record->family != FP_FAMILY_NEW_ARRAY ||
 	     offset != FP_MAX(FP_MIN_ALIGN, (size_t)1 << block->record->align_shift)))
 		return false;
-	if (!fp_peek(block->data + offset - WORD, &count))
+	if (!fp_peek(block->data + offset - FP_WORD, &count))
 		return false;
 	return count && rest ? rest % count == 0 : !count && !rest;
 }
@@ -23,8 +22,8 @@ static bool is_past_cookie(const struct fp_block *block, size_t offset)
  * have headers of two and three words. */
 static bool is_past_length(const struct fp_block *block, size_t offset, uintptr_t first)
 {
-	return (offset == WORD || offset == 3 * WORD || offset == 4 * WORD) &&
-	       first == block->size - WORD;
+	return (offset == FP_WORD || offset == 3 * FP_WORD || offset == 4 * FP_WORD) &&
+	       first == block->size - FP_WORD;
 }
 
 /* The old ABI's std::string: length, capacity, reference count, characters. */
@@ -32,8 +31,8 @@ static bool is_past_string_header(const struct fp_block *block, size_t offset, u
 {
 	uintptr_t capacity;
 
-	return offset == 3 * WORD && fp_peek(block->data + WORD, &capacity) && length <= capacity &&
-	       offset + capacity + 1 == block->size;
+	return offset == 3 * FP_WORD && fp_peek(block->data + FP_WORD, &capacity) &&
+	       length <= capacity && offset + capacity + 1 == block->size;
 }
 
 /* A base's virtual table says how far that base lies into the whole object. */
@@ -42,8 +41,8 @@ static bool is_second_base(const struct fp_block *block, size_t offset, uintptr_
 	uintptr_t table, offset_to_top;
 
 	return first && !fp_span_at(first) && offset < block->size &&
-	       fp_peek(block->data + offset, &table) && table % WORD == 0 &&
-	       fp_object_range(table).end && fp_peek(table - 2 * WORD, &offset_to_top) &&
+	       fp_peek(block->data + offset, &table) && table % FP_WORD == 0 &&
+	       fp_object_range(table).end && fp_peek(table - 2 * FP_WORD, &offset_to_top) &&
 	       offset_to_top == -offset;
 }
 
@@ -54,7 +53,7 @@ bool fp_interior_is_known(const struct fp_block *block, size_t offset)
 	/* A pool's free list and bump pointer may be all that it keeps of its chunk. */
 	if (block->record->pool)
 		return true;
-	return offset % WORD == 0 && fp_peek(block->data, &first) &&
+	return offset % FP_WORD == 0 && fp_peek(block->data, &first) &&
 	       (is_past_cookie(block, offset) || is_past_length(block, offset, first) ||
 		is_past_string_header(block, offset, first) ||
 		is_second_base(block, offset, first));

@@ -23,6 +23,8 @@ void fp_leak_finish(enum fp_ending ending, const ucontext_t *context);
 
 /* Call once at start-up, and in a forked child: prepares --leak-origins and snapshots. */
 void fp_leak_start(void);
+/* Call after each attempt to create a thread. */
+void fp_leak_thread_created(void);
 
 /* The live objects of annotated pools, which a scan treats as blocks wherever they lie. Of two that
  * overlap, the one with the higher request number counts. */

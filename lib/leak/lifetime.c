@@ -2,6 +2,8 @@
 #include "lib/heap/inspect.h"
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"
+#include "lib/leak/snapshot.h"
+#include "lib/leak/threads.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"
@@ -24,6 +26,15 @@ void fp_leak_start(void)
 	else if (fp_options.leak_origins)
 		fp_origins_start();
 	process = (__typeof__(process)){ .pid = getpid() };
+	fp_snapshot_start();
+}
+
+void fp_leak_thread_created(void)
+{
+	static atomic_bool done;
+
+	if (process.pid && !done && !atomic_exchange(&done, true))
+		fp_threads_take_signal();
 }
 
 static FP_NOINLINE void record_totals(const struct fp_scan_totals *totals)

@@ -1,11 +1,11 @@
 #include "lib/cpu/peek.h"
+#include "lib/cpu/registers.h"
 #include "lib/leak/scan.h"
 #include "lib/os/proc.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define WORD sizeof(uintptr_t)
 /* Interpreters and lock-free lists keep tags above the address. */
 #define ADDRESS_MASK (((uintptr_t)1 << (FP_ADDRESS_BITS + 1)) - 1)
 
@@ -17,8 +17,8 @@ enum {
 
 FP_INLINE void add_work(struct fp_scan_state *scan, struct fp_range range, size_t from)
 {
-	range.start = fp_align_up(range.start, WORD);
-	range.end = fp_align_down(range.end, WORD);
+	range.start = fp_align_up(range.start, FP_WORD);
+	range.end = fp_align_down(range.end, FP_WORD);
 	if (range.start < range.end)
 		FP_VECTOR_PUSH(&scan->work, (struct fp_work){ range, from });
 }
@@ -188,8 +188,8 @@ static FP_COLD void read_hidden(struct fp_scan_state *scan, struct fp_range rang
 				   FP_MIN(range.end - at, sizeof(words)), at);
 		if (got <= 0)
 			break;
-		for (size_t i = 0; i < (size_t)got / WORD; i++)
-			examine_slowly(scan, words[i], at + i * WORD, from);
+		for (size_t i = 0; i < (size_t)got / FP_WORD; i++)
+			examine_slowly(scan, words[i], at + i * FP_WORD, from);
 	}
 	fp_proc_close(memory);
 }
@@ -198,7 +198,7 @@ FP_INLINE void read_piece(struct fp_scan_state *scan, enum fp_wave wave, struct 
 {
 	const struct fp_range bounds = scan->bounds;
 
-	for (uintptr_t at = piece.range.start; at < piece.range.end; at += WORD) {
+	for (uintptr_t at = piece.range.start; at < piece.range.end; at += FP_WORD) {
 		struct fp_block block;
 		uintptr_t value;
 
@@ -206,7 +206,7 @@ FP_INLINE void read_piece(struct fp_scan_state *scan, enum fp_wave wave, struct 
 			uintptr_t end = FP_MIN(fp_align_up(at + 1, FP_PAGE), piece.range.end);
 
 			read_hidden(scan, (struct fp_range){ at, end }, piece.from);
-			at = end - WORD;
+			at = end - FP_WORD;
 		} else if (!fp_range_has(bounds, value & ADDRESS_MASK)) {
 			continue;
 		} else if (FP_UNLIKELY(scan->objects.count)) {

@@ -82,6 +82,8 @@ void fp_scan_run(struct fp_scan_state *scan)
 	fp_census_take(scan, source);
 	if (scan->unreached)
 		classify(scan);
+	if (scan->snapshot && !scan->failed)
+		fp_growth_measure(scan);
 	fp_threads_resume();
 	if (source)
 		source->unlock();

@@ -5,6 +5,7 @@
  *   mark.c      follows pointers from there; interior.c says which are as good as the start
  *   lost.c      splits what is left into roots and what they hold
  *   groups.c    adds blocks up by class and allocation stack, and makes the findings
+ *   growth.c    compares a snapshot with the one before
  *
  * All but the recording of findings runs with the other threads stopped.
  */
@@ -63,6 +64,10 @@ struct fp_amount {
 	uint64_t bytes, blocks;
 };
 
+struct fp_tally {
+	FP_VECTOR(struct fp_amount) stacks; /* what is live, by stack id */
+};
+
 struct fp_group {
 	struct fp_leak leak;
 	fp_stack_id alloc;
@@ -80,10 +85,11 @@ struct fp_scan_state {
 	/* The request. */
 	const struct fp_live *live; /* of this thread */
 	uint64_t since;
-	uint32_t snapshot; /* its number, or 0 */
-	bool last;	   /* the process is ending */
-	unsigned listed;   /* the classes that make findings, as 1 << enum fp_leak_class */
-	uint32_t thread;   /* its fp_heap_thread_id() */
+	uint32_t snapshot;	   /* its number, or 0 */
+	struct fp_tally *previous; /* of the snapshot before; this one's replaces it */
+	bool last;		   /* the process is ending */
+	unsigned listed;	   /* the classes that make findings, as 1 << enum fp_leak_class */
+	uint32_t thread;	   /* its fp_heap_thread_id() */
 
 	/* The census. A pool object is a block without a span. */
 	FP_VECTOR(struct fp_span *) spans;
@@ -109,6 +115,7 @@ struct fp_scan_state {
 	FP_VECTOR(struct fp_stack_groups) stacks; /* by stack id */
 	FP_VECTOR(struct fp_group) groups;
 	FP_VECTOR(struct fp_link) links;
+	struct fp_tally tally;
 	struct fp_scan_totals totals;
 	bool failed; /* for lack of memory */
 };
@@ -185,6 +192,11 @@ bool fp_interior_is_known(const struct fp_block *block, size_t offset);
 
 /* Leaves each unmarked block to judge DEFINITE, and in its group, or INDIRECT. */
 void fp_lost_classify(struct fp_scan_state *scan);
+
+/* growth.c */
+
+/* Adds a group for each stack with more live bytes than at the previous snapshot. */
+void fp_growth_measure(struct fp_scan_state *scan);
 
 /* groups.c */
 

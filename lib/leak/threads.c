@@ -6,6 +6,7 @@
 #include "lib/heap/heap.h"
 #include "lib/os/nptl.h"
 #include "lib/os/signals.h"
+#include "lib/signal/mask.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -14,6 +15,8 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
+
+#define ALL_BUT_FAULTS (~FP_FAULT_SIGNALS)
 
 enum {
 	SPARE_SLOTS = 1024, /* for threads that start while the others are being stopped */
@@ -38,6 +41,7 @@ static struct {
 	atomic_int awaited; /* signalled, and not yet stopped */
 	bool rare;
 	uint64_t mask;
+	void (*on_request)(uint64_t value, const ucontext_t *context);
 	struct fp_action setxid, segv, bus;
 } world;
 
@@ -88,9 +92,29 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	}
 
 	int saved = errno;
-	wait_until_resumed(context);
-	fp_interrupted_retry(context, world.rare);
+	uint64_t request = (uintptr_t)info->si_value.sival_ptr;
+
+	if (request && world.on_request) {
+		fp_signals_restore(ALL_BUT_FAULTS & ~FP_SIGNAL(FP_SIGNAL_SETXID));
+		world.on_request(request, context);
+	} else {
+		wait_until_resumed(context);
+	}
+	fp_interrupted_retry(context, request || world.rare);
 	errno = saved;
+}
+
+void fp_threads_take_signal(void)
+{
+	fp_action_borrow(FP_SIGNAL_SETXID, on_signal, ALL_BUT_FAULTS, &world.setxid);
+}
+
+void fp_threads_listen(void (*handler)(uint64_t value, const ucontext_t *context))
+{
+	if (world.on_request)
+		return;
+	world.on_request = handler;
+	fp_threads_take_signal();
 }
 
 /* Another thread's fault repeats until that thread is stopped, or its own handler is back. */
@@ -190,9 +214,7 @@ static bool stop_others(bool rare)
 	if (!prepare_table(others))
 		return false;
 
-	/* The handler stays: it passes glibc's signals on, and ours may yet arrive. */
-	fp_action_borrow(FP_SIGNAL_SETXID, on_signal,
-			 ~(FP_SIGNAL_BIT(SIGSEGV) | FP_SIGNAL_BIT(SIGBUS)), &world.setxid);
+	fp_threads_take_signal();
 	world.rare = rare;
 	world.awaited = 0;
 	world.phase++;
@@ -212,7 +234,7 @@ bool fp_threads_stop(bool rare)
 	fp_heap_lock();
 	world.mask = mask;
 	/* A handler that ends the process has its own signal blocked. */
-	fp_signals_restore(~(FP_SIGNAL_BIT(SIGSEGV) | FP_SIGNAL_BIT(SIGBUS)));
+	fp_signals_restore(ALL_BUT_FAULTS);
 	fp_action_borrow(SIGSEGV, on_fault, 0, &world.segv);
 	fp_action_borrow(SIGBUS, on_fault, 0, &world.bus);
 	return stop_others(rare);

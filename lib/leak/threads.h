@@ -22,4 +22,10 @@ void fp_threads_resume(void);
 /* NULL unless that thread is stopped. */
 const struct fp_live *fp_threads_find(int tid);
 
+/* The same signal, queued with a value other than 0, is a request from outside. handler runs with
+ * the program's signals held back, and its thread can be stopped. */
+void fp_threads_listen(void (*handler)(uint64_t value, const ucontext_t *context));
+/* Takes the signal back from glibc, whose own use of it goes on working. */
+void fp_threads_take_signal(void);
+
 #endif
