@@ -7,8 +7,9 @@
 
 /* Stops the other threads, classes every block from request number since on, lets them go on and
  * records the findings. A block is recorded as lost once, but counts in the totals of every scan.
- * This thread's live stack starts where it called into fencepost. */
-struct fp_scan_totals fp_leak_scan(uint64_t since);
+ * This thread's live stack starts at sp, above which the caller has stored its registers; or, with
+ * sp 0, where it called into fencepost. */
+struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp);
 
 /* How the process is ending, which decides where its live stack starts. */
 enum fp_ending {

@@ -96,12 +96,14 @@ void fp_scan_run(struct fp_scan_state *scan)
 	errno = saved;
 }
 
-struct fp_scan_totals fp_leak_scan(uint64_t since)
+struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp)
 {
 	struct fp_live live;
 	struct fp_scan_state scan = { .live = &live, .since = since };
 
 	fp_live_from_here(&live, 0);
+	if (sp)
+		live.sp = sp;
 	fp_scan_run(&scan);
 	return scan.totals;
 }
