@@ -27,13 +27,14 @@ int run_table(const char *name, const void *rows, size_t count, size_t row_size,
 	      CMUnitTestFunction check)
 {
 	g_autofree struct CMUnitTest *tests = g_new0(struct CMUnitTest, count);
-	g_auto(GStrv) names = g_new0(char *, count + 1);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
 	for (size_t i = 0; i < count; i++) {
 		const char *const *row = (const void *)((const char *)rows + i * row_size);
+		char *label = g_strchomp(g_strdup_printf("%s[%zu] %s %s", name, i, *row, backend));
 
-		names[i] = g_strchomp(g_strdup_printf("%s[%zu] %s %s", name, i, *row, backend));
-		tests[i] = (struct CMUnitTest){ .name = names[i],
+		g_ptr_array_add(names, label);
+		tests[i] = (struct CMUnitTest){ .name = label,
 						.test_func = check,
 						.teardown_func = end_case,
 						.initial_state = (void *)row };
