@@ -88,7 +88,7 @@ static bool stops_at_pattern(const struct search *search, size_t length)
 {
 	struct search measured = *search;
 
-	measured.pattern_length = fp_string_length(search->pattern, FP_UNBOUNDED, search->width);
+	measured.pattern_length = fp_string_length(search->pattern, PTRDIFF_MAX, search->width);
 	if (search->stop == FP_STOP_MATCH || search->stop == FP_STOP_CASELESS_MATCH)
 		return stops_at_match(&measured, length);
 	return stops_at_set(&measured, length);

@@ -132,3 +132,8 @@ bool fp_cxx_operators_hidden(fp_stack_id alloc)
 	return seen_own_operators ||
 	       (fp_stack_frames(alloc, &frame, 1) == 1 && fp_module_at(frame.pc) != frame.module);
 }
+
+void fp_cxx_expect_hidden_operators(void)
+{
+	seen_own_operators = true;
+}

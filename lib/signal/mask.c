@@ -35,10 +35,10 @@ static fp_signals apply(int how, fp_signals mask, fp_signals change)
 /* Returns the real mask as it was. */
 static fp_signals change_real(int how, fp_signals change)
 {
-	sigset_t set = { { change } };
+	sigset_t old;
 
-	pthread_sigmask(how, &set, &set);
-	return fp_signals_of(&set);
+	pthread_sigmask(how, &(sigset_t){ { change } }, &old);
+	return fp_signals_of(&old);
 }
 
 /* Those that a thread can really block, leaving aside the fault signals. */
@@ -55,18 +55,19 @@ int fp_mask_change(int how, const sigset_t *set, sigset_t *old)
 {
 	fp_signals change = set ? fp_signals_of(set) : 0;
 	sigset_t real = { { how == SIG_UNBLOCK ? change : change & ~FP_FAULT_SIGNALS } };
+	sigset_t previous;
 	fp_signals earlier = note.faults;
 
 	/* A pending fault signal arrives inside the call, and must find the note changed. */
 	if (set && how != SIG_BLOCK)
 		note.faults &= apply(how, earlier, change);
 
-	int error = pthread_sigmask(how, set ? &real : NULL, &real);
+	int error = pthread_sigmask(how, set ? &real : NULL, &previous);
 	note.faults = earlier;
 	if (error)
 		return error;
 
-	fp_signals before = fp_signals_of(&real);
+	fp_signals before = fp_signals_of(&previous);
 	fp_signals shown = before | fp_mask_noted(before);
 	fp_signals wanted = set ? apply(how, shown, change) : shown;
 
