@@ -1,17 +1,34 @@
 # report/, as a library for the programs and their unit tests.
-REPORT_CFLAGS = $(AM_CFLAGS) $(WARNINGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(XML_CFLAGS) $(DW_CFLAGS)
-REPORT_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(XML_LIBS) $(DW_LIBS) $(IBERTY_LIBS)
+REPORT_CFLAGS = $(AM_CFLAGS) $(WARNINGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS)
+REPORT_LIBS = $(GLIB_LIBS) $(JANSSON_LIBS) $(DW_LIBS) $(IBERTY_LIBS)
 
 noinst_LTLIBRARIES += libreport.la
 libreport_la_CFLAGS = $(REPORT_CFLAGS)
 libreport_la_LIBADD = libcommon.la $(REPORT_LIBS)
 libreport_la_SOURCES += \
+	report/baseline.c report/baseline.h \
+	report/fingerprint.c report/fingerprint.h \
 	report/fold.c report/fold.h \
-	report/format/describe.h \
+	report/format/describe.c report/format/describe.h \
 	report/format/format.h \
-	report/format/safe.h \
-	report/json/read.h \
-	report/judge.h \
+	report/format/frames.c report/format/frames.h \
+	report/format/json.c \
+	report/format/safe.c report/format/safe.h \
+	report/format/summary.c \
+	report/format/table.c \
+	report/format/text.c \
+	report/format/words.c report/format/words.h \
+	report/json/cursor.c report/json/cursor.h \
+	report/json/emit.c report/json/emit.h \
+	report/json/fields.c report/json/fields.h \
+	report/json/process.c report/json/process.h \
+	report/json/read.c report/json/read.h \
+	report/judge.c report/judge.h \
 	report/model.c report/model.h \
-	report/output.h \
-	report/symbols.h
+	report/output.c report/output.h \
+	report/symbols.c report/symbols.h \
+	report/symbols/debuginfo.c report/symbols/debuginfo.h \
+	report/symbols/names.c report/symbols/names.h \
+	report/symbols/object.c report/symbols/object.h \
+	report/symbols/source.c report/symbols/source.h \
+	report/symbols/spans.c report/symbols/spans.h

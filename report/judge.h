@@ -12,8 +12,8 @@ struct fp_judge;
 struct fp_judge *fp_judge_new(const struct fp_options *options, GError **error);
 void fp_judge_free(struct fp_judge *judge);
 
-/* Can finding be listed at all? Reads only kind, system, leak.leak_class and leak.growth. If not,
- * it is only counted: add it without stacks or chain, and save the symbolising. */
+/* Can finding be listed at all? Reads none of its stacks or strings. If not, it is only counted:
+ * add it without stacks or chain, and save the symbolising. */
 bool fp_judge_wants(const struct fp_options *options, const struct fp_report_finding *finding);
 
 /* Call once, when report is complete. Sets its verdict, order, hidden and fixed findings and use

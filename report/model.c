@@ -1,6 +1,7 @@
 #include "report/model.h"
 
 #include "lib/base.h"
+#include "report/fingerprint.h"
 #include "report/fold.h"
 
 #include <string.h>
@@ -11,32 +12,45 @@ struct fp_report_store {
 	GStringChunk *strings;
 	GHashTable *stacks; /* a set, which owns them */
 	GHashTable *folded; /* the findings as a set, by fp_fold_equal(); it owns them */
+	GHashTable *notes;  /* a set */
 	GPtrArray *copies;
 };
 
-G_DEFINE_QUARK(fencepost, fp_error)
+const char *const fp_role_names[] = { "error", "free", "alloc", "origin" };
+const char *const fp_verdict_names[] = { "clean", "findings", "unchecked" };
+
+GQuark fp_error_quark(void)
+{
+	return g_quark_from_static_string("fencepost");
+}
+
+guint fp_frame_hash(gconstpointer key)
+{
+	const struct fp_report_frame *frame = key;
+	uint64_t hash = fp_hash_mix(frame->offset, (uintptr_t)frame->module);
+
+	hash = fp_hash_mix(hash, (uintptr_t)frame->function);
+	return (guint)fp_hash_mix(hash, (uintptr_t)frame->file + frame->line);
+}
+
+gboolean fp_frame_equal(gconstpointer left, gconstpointer right)
+{
+	const struct fp_report_frame *a = left, *b = right;
+
+	return a->offset == b->offset && a->module == b->module && a->function == b->function &&
+	       a->symbol == b->symbol && a->file == b->file && a->source == b->source &&
+	       a->line == b->line && a->column == b->column && a->inlined == b->inlined &&
+	       a->entry == b->entry && a->user == b->user && a->anchor == b->anchor;
+}
 
 static guint hash_stack(gconstpointer key)
 {
 	const struct fp_report_stack *stack = key;
 	uint64_t hash = 0;
 
-	for (size_t i = 0; i < stack->depth; i++) {
-		const struct fp_report_frame *frame = &stack->frames[i];
-
-		hash = fp_hash_mix(hash, frame->offset + frame->line);
-		hash = fp_hash_mix(hash, (uintptr_t)frame->function + (uintptr_t)frame->module);
-		hash = fp_hash_mix(hash, (uintptr_t)frame->file);
-	}
+	for (size_t i = 0; i < stack->depth; i++)
+		hash = fp_hash_mix(hash, fp_frame_hash(&stack->frames[i]));
 	return (guint)hash;
-}
-
-static bool same_frame(const struct fp_report_frame *a, const struct fp_report_frame *b)
-{
-	return a->offset == b->offset && a->module == b->module && a->function == b->function &&
-	       a->symbol == b->symbol && a->file == b->file && a->source == b->source &&
-	       a->line == b->line && a->column == b->column && a->inlined == b->inlined &&
-	       a->entry == b->entry && a->user == b->user;
 }
 
 static gboolean same_stack(gconstpointer left, gconstpointer right)
@@ -46,7 +60,7 @@ static gboolean same_stack(gconstpointer left, gconstpointer right)
 	if (a->depth != b->depth)
 		return false;
 	for (size_t i = 0; i < a->depth; i++)
-		if (!same_frame(&a->frames[i], &b->frames[i]))
+		if (!fp_frame_equal(&a->frames[i], &b->frames[i]))
 			return false;
 	return true;
 }
@@ -75,6 +89,7 @@ struct fp_report *fp_report_new(void)
 		.strings = g_string_chunk_new(STRING_CHUNK),
 		.stacks = g_hash_table_new_full(hash_stack, same_stack, g_free, NULL),
 		.folded = g_hash_table_new_full(fp_fold_hash, fp_fold_equal, free_finding, NULL),
+		.notes = g_hash_table_new(NULL, NULL),
 		.copies = g_ptr_array_new_with_free_func(g_free),
 	};
 	return report;
@@ -84,6 +99,7 @@ void fp_report_free(struct fp_report *report)
 {
 	if (!report)
 		return;
+	fp_report_free(report->baseline);
 	g_ptr_array_unref(report->processes);
 	g_ptr_array_unref(report->findings);
 	g_ptr_array_unref(report->hidden);
@@ -93,6 +109,7 @@ void fp_report_free(struct fp_report *report)
 	g_array_unref(report->suppressions);
 	g_hash_table_unref(report->store->folded);
 	g_hash_table_unref(report->store->stacks);
+	g_hash_table_unref(report->store->notes);
 	g_ptr_array_unref(report->store->copies);
 	g_string_chunk_free(report->store->strings);
 	g_free(report->store);
@@ -142,10 +159,18 @@ const struct fp_report_stack *fp_report_stack(struct fp_report *report,
 	return g_steal_pointer(&stack);
 }
 
+void fp_report_note(struct fp_report *report, const char *note)
+{
+	if (g_hash_table_add(report->store->notes, (gpointer)note))
+		g_ptr_array_add(report->notes, (gpointer)note);
+}
+
 struct fp_report_process *fp_report_add_process(struct fp_report *report)
 {
+	static const char *const no_words[] = { NULL };
 	struct fp_report_process *process = g_new0(struct fp_report_process, 1);
 
+	process->argv = no_words;
 	g_ptr_array_add(report->processes, process);
 	return process;
 }
@@ -163,28 +188,33 @@ struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
 	struct fp_report_finding *kept = g_hash_table_lookup(report->store->folded, &added);
 
 	if (kept) {
-		fp_fold(kept, &added);
+		fp_fold(report, kept, &added);
 	} else {
 		kept = g_memdup2(&added, sizeof(added));
 		kept->processes = g_ptr_array_new();
+		if (kept->kind == FP_KIND_LEAK)
+			kept->message = fp_leak_message(report, kept);
 		g_hash_table_add(report->store->folded, kept);
 		g_ptr_array_add(report->findings, kept);
 	}
-	if (kept->kind == FP_KIND_LEAK)
-		kept->message = fp_leak_message(report, &kept->leak);
-	/* Readers add a process's findings together, so a repeat can only be of the last one. */
-	if (process && (kept->processes->len == 0 ||
-			kept->processes->pdata[kept->processes->len - 1] != process))
+	if (process)
 		g_ptr_array_add(kept->processes, process);
 	return kept;
 }
 
 const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack)
 {
-	for (size_t i = 0; stack && i < stack->depth; i++)
-		if (stack->frames[i].user)
-			return &stack->frames[i];
-	return NULL;
+	const struct fp_report_frame *first = NULL;
+
+	for (size_t i = 0; stack && i < stack->depth; i++) {
+		const struct fp_report_frame *frame = &stack->frames[i];
+
+		if (frame->user && frame->file)
+			return frame;
+		if (frame->user && !first)
+			first = frame;
+	}
+	return first;
 }
 
 const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding)
@@ -192,7 +222,8 @@ const struct fp_report_frame *fp_finding_location(const struct fp_report_finding
 	static const enum fp_stack_role telling[] = { FP_ROLE_ERROR, FP_ROLE_ALLOC, FP_ROLE_FREE };
 	const struct fp_report_frame *fallback = NULL;
 
-	for (size_t i = 0; i < FP_COUNT(telling); i++) {
+	/* A leak's error stack is only the call that asked for the list. */
+	for (size_t i = finding->kind == FP_KIND_LEAK; i < FP_COUNT(telling); i++) {
 		const struct fp_report_stack *stack = finding->stacks[telling[i]];
 		const struct fp_report_frame *frame = fp_stack_user_frame(stack);
 

@@ -16,16 +16,21 @@
 
 struct fp_report_frame {
 	const char *function; /* demangled */
-	const char *symbol;   /* as linked */
+	const char *symbol;   /* as linked; of an inlined call, the bare name */
 	const char *file;     /* absolute where the debug information allows */
 	const char *module;
 	const char *source; /* the text of that line */
 	uint64_t offset;    /* in module; an absolute address without one */
+	uint64_t anchor;    /* what it adds to a fingerprint, or 0; see fingerprint.h */
 	unsigned line, column;
 	bool inlined; /* into the next frame */
 	bool entry;   /* the allocator or libc entry point that the program called */
 	bool user;    /* the user's own code: no system module, no system header */
 };
+
+/* For hash tables of the frames of one report. */
+guint fp_frame_hash(gconstpointer key);
+gboolean fp_frame_equal(gconstpointer left, gconstpointer right);
 
 /* Innermost first. */
 struct fp_report_stack {
@@ -35,7 +40,7 @@ struct fp_report_stack {
 
 struct fp_report_process {
 	int pid, ppid;
-	const char *const *argv; /* NULL-ended */
+	const char *const *argv; /* NULL-ended, never NULL */
 	const char *executable, *cwd;
 	bool system; /* the executable is a system module */
 	bool ended;  /* status is known */
@@ -67,6 +72,8 @@ struct fp_report_leak {
 
 enum fp_stack_role { FP_ROLE_ERROR, FP_ROLE_FREE, FP_ROLE_ALLOC, FP_ROLE_ORIGIN, FP_ROLE_COUNT };
 
+extern const char *const fp_role_names[FP_ROLE_COUNT];
+
 struct fp_report_finding {
 	enum fp_kind kind;
 	enum fp_detected detected;
@@ -87,13 +94,16 @@ struct fp_report_finding {
 	const char *rerun; /* options that show it alone, if --thorough or --fail-each found it */
 	bool advisory;	   /* never gates */
 	bool system;	   /* a leak whose executable and whole stack are system modules */
+	bool judged; /* it was listed in a JSON report, whose judgement the next members hold */
 	/* Set by fp_report_judge(). */
 	bool gating;
 	bool baselined;		 /* the baseline has it */
 	const char *suppression; /* name of the one that matched */
 };
 
-enum fp_verdict { FP_VERDICT_CLEAN, FP_VERDICT_FINDINGS, FP_VERDICT_UNCHECKED };
+enum fp_verdict { FP_VERDICT_CLEAN, FP_VERDICT_FINDINGS, FP_VERDICT_UNCHECKED, FP_VERDICT_COUNT };
+
+extern const char *const fp_verdict_names[FP_VERDICT_COUNT];
 
 /* How often each suppression matched. */
 struct fp_report_suppression {
@@ -112,6 +122,7 @@ struct fp_report {
 	GPtrArray *notes;     /* strings for the summary */
 	GArray *suppressions; /* struct fp_report_suppression */
 	enum fp_verdict verdict;
+	struct fp_report *baseline;    /* owned, and the owner of the fixed findings; or NULL */
 	struct fp_report_store *store; /* owns strings, stacks and copies */
 };
 
@@ -131,7 +142,10 @@ void *fp_report_copy(struct fp_report *report, const void *bytes, size_t size);
 const struct fp_report_stack *fp_report_stack(struct fp_report *report,
 					      const struct fp_report_frame *frames, size_t depth);
 
-/* A zeroed process, for the caller to fill in. */
+/* Adds an interned string to the notes, unless it is there. */
+void fp_report_note(struct fp_report *report, const char *note);
+
+/* An empty process, for the caller to fill in. */
 struct fp_report_process *fp_report_add_process(struct fp_report *report);
 /* Adds a copy of finding, seen in process, or folds it into an equal one. Ignores its processes,
  * computes its fingerprint if it has none, and words a leak's message. */
@@ -139,7 +153,8 @@ struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
 						const struct fp_report_finding *finding,
 						struct fp_report_process *process);
 
-/* The innermost frame of the user's own code, or NULL. stack may be NULL. */
+/* The innermost frame of the user's own code, one with a file if there is any; or NULL. stack may
+ * be NULL. */
 const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack);
 /* Where to point the user: the innermost frame of their own code in the most telling stack, or
  * failing that its innermost frame below the entry point. NULL without stacks. */

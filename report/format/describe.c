@@ -1,0 +1,257 @@
+#include "report/format/describe.h"
+
+#include "report/format/frames.h"
+#include "report/format/safe.h"
+#include "report/format/words.h"
+
+#include <inttypes.h>
+
+/* The rerun line is always whole. */
+#define MAX_COMMAND_SHOWN 400
+
+void fp_append_title(GString *out, const struct fp_report_finding *finding)
+{
+	g_string_append_printf(out, "%s: ", fp_kind_names[finding->kind]);
+	fp_append_safe(out,
+		       finding->message ? finding->message : fp_kind_descriptions[finding->kind]);
+}
+
+static const char *error_heading(const struct fp_report_finding *finding)
+{
+	if (finding->kind == FP_KIND_LEAK)
+		return "listed at";
+	if (finding->kind == FP_KIND_CRASH)
+		return "crashed at";
+	if (finding->kind == FP_KIND_DOUBLE_FREE)
+		return "freed again at";
+	if (finding->detected == FP_DETECTED_SCAN)
+		return "found later, at";
+	if (finding->detected == FP_DETECTED_FREE)
+		return finding->access == FP_ACCESS_NONE ? "released at" : "found later, at";
+	if (finding->access == FP_ACCESS_NONE)
+		return "at";
+	return finding->access == FP_ACCESS_READ ? "read at" : "written at";
+}
+
+const char *fp_stack_heading(const struct fp_report_finding *finding, enum fp_stack_role role)
+{
+	switch (role) {
+	case FP_ROLE_ERROR:
+		return error_heading(finding);
+	case FP_ROLE_FREE:
+		return "freed at";
+	case FP_ROLE_ALLOC:
+		return "allocated at";
+	default:
+		return "the last block that pointed to it was freed at";
+	}
+}
+
+static void append_role(GString *out, const struct fp_report_finding *finding,
+			enum fp_stack_role role, bool color)
+{
+	if (!finding->stacks[role])
+		return;
+	g_string_append_printf(out, "  %s:\n", fp_stack_heading(finding, role));
+	fp_append_stack(out, finding->stacks[role], color);
+}
+
+static void append_block(GString *out, const struct fp_report_finding *finding)
+{
+	if (!finding->block.present)
+		return;
+	g_string_append(out, finding->leak.blocks > 1 ? "  first block: " : "  block: ");
+	fp_append_count(out, finding->block.size, "byte");
+	if (finding->block.request)
+		g_string_append_printf(out, ", request %" PRIu64, finding->block.request);
+	if (finding->access != FP_ACCESS_NONE)
+		g_string_append_printf(out, ", first bad byte at offset %" PRId64,
+				       finding->block.offset);
+	if (finding->block.data) {
+		g_string_append(out, "\n  data: ");
+		fp_append_safe(out, finding->block.data);
+	}
+	g_string_append_c(out, '\n');
+}
+
+static void append_quoted(GString *out, const char *before, const char *name)
+{
+	if (!name)
+		return;
+	g_string_append_printf(out, "%s`", before);
+	fp_append_safe(out, name);
+	g_string_append_c(out, '`');
+}
+
+static void append_link(GString *out, const struct fp_report_link *link)
+{
+	static const char *const holders[FP_HOLDER_COUNT] = {
+		[FP_HOLDER_GLOBAL] = "global",
+		[FP_HOLDER_STACK] = "a thread's stack",
+		[FP_HOLDER_TLS] = "thread-local storage",
+		[FP_HOLDER_REGISTER] = "a register",
+		[FP_HOLDER_MAPPING] = "a mapping of the program's",
+		[FP_HOLDER_RUNTIME] = "the C runtime",
+	};
+
+	if (link->holder != FP_HOLDER_BLOCK) {
+		g_string_append(out, holders[link->holder]);
+		append_quoted(out, " ", link->name);
+		return;
+	}
+
+	const struct fp_report_frame *site = fp_finding_location(
+		&(struct fp_report_finding){ .stacks[FP_ROLE_ALLOC] = link->alloc });
+
+	g_string_append_printf(out, "%" PRIu64 "-byte block", link->size);
+	append_quoted(out, " from ", site ? site->function : NULL);
+}
+
+static void append_chain(GString *out, const struct fp_report_leak *leak)
+{
+	for (size_t i = 0; i < leak->chain_length; i++) {
+		append_link(out, &leak->chain[i]);
+		g_string_append(out, " -> ");
+		if (i == 0 && leak->chain_omitted) {
+			fp_append_count(out, leak->chain_omitted, "more block");
+			g_string_append(out, " -> ");
+		}
+	}
+	g_string_append(out, "this block\n");
+}
+
+static void append_leak(GString *out, const struct fp_report_leak *leak)
+{
+	if (leak->held_blocks) {
+		g_string_append(out, "  holds: ");
+		fp_append_amount(out, leak->held_bytes, leak->held_blocks);
+		g_string_append(out, ", indirectly lost and counted above\n");
+	}
+	if (leak->cycle_blocks) {
+		g_string_append(out, "  cycle of ");
+		fp_append_count(out, leak->cycle_blocks, "block");
+		g_string_append(out, ": this block -> ");
+		append_chain(out, leak);
+	} else if (leak->chain_length) {
+		g_string_append(out, "  held by: ");
+		append_chain(out, leak);
+	}
+}
+
+static const struct fp_report_process *first_process(const struct fp_report_finding *finding)
+{
+	return finding->processes->len ? finding->processes->pdata[0] : NULL;
+}
+
+static void append_process_command(GString *out, const struct fp_report_process *process)
+{
+	if (process->argv[0])
+		fp_append_command(out, process->argv);
+	else
+		fp_append_word(out, process->executable ? process->executable : "PROGRAM");
+}
+
+static void append_processes(GString *out, const struct fp_report_finding *finding)
+{
+	const struct fp_report_process *process = first_process(finding);
+
+	if (!process)
+		return;
+	g_string_append(out, "  command: ");
+
+	size_t limit = out->len + MAX_COMMAND_SHOWN;
+
+	append_process_command(out, process);
+	if (out->len > limit) {
+		g_string_truncate(out, (size_t)(g_utf8_prev_char(out->str + limit) - out->str));
+		g_string_append(out, "...");
+	}
+	g_string_append_printf(out, " (pid %d", process->pid);
+	if (finding->processes->len > 1) {
+		g_string_append(out, ", and ");
+		fp_append_count(out, finding->processes->len - 1, "other process");
+	}
+	g_string_append(out, ")\n");
+}
+
+/* Options may come from a stored report, so they are split and quoted afresh. */
+static void append_options(GString *out, const char *options)
+{
+	g_auto(GStrv) words = NULL;
+
+	if (options && g_shell_parse_argv(options, NULL, &words, NULL)) {
+		fp_append_command(out, (const char *const *)words);
+		g_string_append_c(out, ' ');
+	}
+}
+
+bool fp_append_rerun(GString *out, const struct fp_report_finding *finding)
+{
+	const struct fp_report_process *process = first_process(finding);
+
+	if (!process || (!finding->focus && !finding->rerun))
+		return false;
+	if (process->cwd && !fp_is_current_directory(process->cwd)) {
+		g_string_append(out, "cd ");
+		fp_append_word(out, process->cwd);
+		g_string_append(out, " && ");
+	}
+	g_string_append(out, "fencepost ");
+	append_options(out, finding->rerun);
+	if (finding->focus) {
+		g_string_append(out, "--focus=");
+		fp_append_word(out, finding->focus);
+		g_string_append_c(out, ' ');
+	}
+	g_string_append(out, "-- ");
+	append_process_command(out, process);
+	return true;
+}
+
+static void append_advice(GString *out, const struct fp_report_finding *finding, bool color)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+	const struct fp_report_frame *location = fp_finding_location(finding);
+
+	if (fp_append_rerun(line, finding)) {
+		g_string_append(out, finding->focus ? "  to catch it as it happens, run:\n    "
+						    : "  to see it alone, run:\n    ");
+		fp_append_style(out, FP_STYLE_BOLD, color);
+		g_string_append(out, line->str);
+		fp_append_style(out, FP_STYLE_PLAIN, color);
+		g_string_append_c(out, '\n');
+	}
+	if (location && location->user && location->function && !location->file)
+		g_string_append(out, "  for source lines, build with -g\n");
+}
+
+static void append_detail(GString *out, const struct fp_report_finding *finding, bool color)
+{
+	append_role(out, finding, FP_ROLE_ERROR, color);
+	append_block(out, finding);
+	append_leak(out, &finding->leak);
+	append_role(out, finding, FP_ROLE_FREE, color);
+	append_role(out, finding, FP_ROLE_ALLOC, color);
+	append_role(out, finding, FP_ROLE_ORIGIN, color);
+	append_processes(out, finding);
+	append_advice(out, finding, color);
+}
+
+void fp_append_detail(GString *out, const struct fp_report_finding *finding)
+{
+	append_detail(out, finding, false);
+}
+
+void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color)
+{
+	fp_append_style(out, finding->gating ? FP_STYLE_BAD : FP_STYLE_WARNING, color);
+	fp_append_title(out, finding);
+	fp_append_style(out, FP_STYLE_PLAIN, color);
+	if (finding->count > 1 && finding->kind != FP_KIND_LEAK)
+		g_string_append_printf(out, " (%" PRIu64 " times)", finding->count);
+	if (!finding->gating)
+		g_string_append(out, finding->baselined ? " (in the baseline)"
+							: " (does not fail the run)");
+	g_string_append_c(out, '\n');
+	append_detail(out, finding, color);
+}

@@ -1,0 +1,117 @@
+#include "report/format/describe.h"
+#include "report/format/format.h"
+#include "report/format/frames.h"
+#include "report/format/safe.h"
+#include "report/format/words.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define PREFIX "fencepost: "
+/* For each file; those that distributions ship have hundreds. */
+#define MAX_UNUSED_NAMED 10
+
+static bool wants_color(FILE *out, enum fp_color when)
+{
+	const char *refusal = getenv("NO_COLOR");
+
+	if (when != FP_COLOR_AUTO)
+		return when == FP_COLOR_ALWAYS;
+	return !(refusal && *refusal) && g_strcmp0(getenv("TERM"), "dumb") != 0 &&
+	       isatty(fileno(out));
+}
+
+static void flush(FILE *out, GString *text)
+{
+	fwrite(text->str, 1, text->len, out);
+	g_string_truncate(text, 0);
+}
+
+static void append_fixed(GString *text, const GPtrArray *fixed)
+{
+	for (guint i = 0; i < fixed->len; i++) {
+		const struct fp_report_frame *location = fp_finding_location(fixed->pdata[i]);
+
+		g_string_append(text, PREFIX "fixed since the baseline: ");
+		fp_append_title(text, fixed->pdata[i]);
+		if (location) {
+			g_string_append(text, ", in ");
+			fp_append_frame(text, location);
+		}
+		g_string_append_c(text, '\n');
+	}
+}
+
+/* One line for the file of the suppression at first. Returns where the next file's start. */
+static guint append_unused(GString *text, const GArray *suppressions, guint first)
+{
+	const char *file = g_array_index(suppressions, struct fp_report_suppression, first).file;
+	g_autoptr(GString) names = g_string_new(NULL);
+	guint unused = 0, next;
+
+	for (next = first; next < suppressions->len; next++) {
+		const struct fp_report_suppression *entry =
+			&g_array_index(suppressions, struct fp_report_suppression, next);
+
+		if (entry->file != file)
+			break;
+		if (entry->uses || ++unused > MAX_UNUSED_NAMED)
+			continue;
+		g_string_append(names, unused > 1 ? ", " : ": ");
+		fp_append_safe(names, entry->name);
+		g_string_append_printf(names, " (line %u)", entry->line);
+	}
+	if (unused) {
+		g_string_append(text, PREFIX);
+		fp_append_count(text, unused, "unused suppression");
+		g_string_append(text, " in ");
+		fp_append_safe(text, file);
+		g_string_append_printf(text, "%s%s\n", names->str,
+				       unused > MAX_UNUSED_NAMED ? ", ... (--json lists all)" : "");
+	}
+	return next;
+}
+
+static void append_lines(GString *text, const GPtrArray *lines)
+{
+	for (guint i = 0; i < lines->len; i++) {
+		g_string_append(text, PREFIX);
+		fp_append_safe(text, lines->pdata[i]);
+		g_string_append_c(text, '\n');
+	}
+}
+
+bool fp_write_text(FILE *out, const struct fp_report *report, const struct fp_options *options)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	bool color = wants_color(out, options->color);
+	bool clean = report->verdict == FP_VERDICT_CLEAN;
+
+	for (guint i = 0; i < report->findings->len; i++) {
+		const struct fp_report_finding *finding = report->findings->pdata[i];
+
+		/* Among hundreds of known findings, the new one would be lost. */
+		if (finding->baselined)
+			continue;
+		g_string_append(text, PREFIX);
+		fp_append_finding(text, finding, color);
+		g_string_append_c(text, '\n');
+		flush(out, text);
+	}
+	if (options->quiet && clean)
+		return true;
+	if (!options->quiet) {
+		append_fixed(text, report->fixed);
+		for (guint i = 0; i < report->suppressions->len;)
+			i = append_unused(text, report->suppressions, i);
+	}
+	append_lines(text, report->notes);
+	append_lines(text, report->unchecked);
+	g_string_append(text, PREFIX);
+	fp_append_style(text, clean ? FP_STYLE_GOOD : FP_STYLE_BAD, color);
+	fp_append_summary(text, report);
+	fp_append_style(text, FP_STYLE_PLAIN, color);
+	g_string_append_c(text, '\n');
+	flush(out, text);
+	return true;
+}

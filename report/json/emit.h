@@ -1,0 +1,32 @@
+/* emit.h - write JSON piece by piece. Jansson's tree of a large report would fill the memory. */
+#ifndef FP_JSON_EMIT_H
+#define FP_JSON_EMIT_H
+
+#include "report/json/fields.h"
+
+/* Starts as { text }. The caller may empty text at any time. */
+struct fp_emitter {
+	GString *text;
+	unsigned depth;
+	unsigned flat_depth; /* from this depth on everything goes on one line; 0 for none */
+	bool has_items;	     /* the innermost container has */
+};
+
+enum fp_layout { FP_LAYOUT_LINES, FP_LAYOUT_FLAT };
+
+/* key is NULL in an array, and needs no escaping. bracket is '{' or '[', then '}' or ']'. */
+void fp_emit_open(struct fp_emitter *out, const char *key, char bracket, enum fp_layout layout);
+void fp_emit_close(struct fp_emitter *out, char bracket);
+
+/* json is a complete value. */
+void fp_emit_raw(struct fp_emitter *out, const char *key, const char *json);
+void fp_emit_integer(struct fp_emitter *out, const char *key, int64_t value);
+/* Bytes that are not UTF-8 become U+FFFD. */
+void fp_emit_string(struct fp_emitter *out, const char *key, const char *text);
+
+/* The members that fields lists, into the open object; or as an object of their own. */
+void fp_emit_fields(struct fp_emitter *out, const struct fp_field *fields, const void *owner);
+void fp_emit_object(struct fp_emitter *out, const char *key, const struct fp_field *fields,
+		    const void *owner);
+
+#endif
