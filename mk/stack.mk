@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	lib/cpu/registers.h \
 	lib/os/object.c lib/os/object.h \
 	lib/stack/capture.c \
+	lib/stack/debug_frame.c lib/stack/debug_frame.h \
 	lib/stack/depot.c lib/stack/depot.h \
 	lib/stack/file.c lib/stack/file.h \
 	lib/stack/memo.c lib/stack/memo.h \
@@ -33,12 +34,15 @@ victims: \
 	tests/victims/stack/compare.so \
 	tests/victims/stack/exchange \
 	tests/victims/stack/host \
+	tests/victims/stack/host-debug-frame \
 	tests/victims/stack/linked \
 	tests/victims/stack/plugin.so \
 	tests/victims/stack/second.so
 tests/victims/stack/compare.so: libcore.la
 tests/victims/stack/compare.so: private VICTIM_FLAGS = -O2 .libs/libcore.a $(UNWIND_LIBS)
 tests/victims/stack/exchange tests/victims/stack/host: private VICTIM_FLAGS = -rdynamic $(VICTIM_RPATH)
+tests/victims/stack/host-debug-frame: tests/victims/stack/host.c
+	$(BUILD_VICTIM) $(VICTIM_RPATH) -fomit-frame-pointer -fno-asynchronous-unwind-tables
 tests/victims/stack/linked: tests/victims/stack/objects.so
 tests/victims/stack/plugin.so: private VICTIM_FLAGS = -fomit-frame-pointer
 tests/victims/stack/second.so: tests/victims/stack/plugin.c

@@ -67,6 +67,23 @@ static inline bool fp_context_fetch_failed(const ucontext_t *context)
 	return regs[REG_TRAPNO] == PAGE_FAULT && regs[REG_CR2] == regs[REG_RIP];
 }
 
+/* The bytes that a function without a frame pointer has pushed first of all, by the time of pc. */
+static inline size_t fp_frameless_pushes(uintptr_t function, uintptr_t pc)
+{
+	enum { PUSH = 0x50, REGISTER_BITS = 7, PUSH_FRAME_POINTER = 0x55, HIGH_REGISTER = 0x41 };
+	const uint8_t *code = (const uint8_t *)function;
+	size_t bytes = 0;
+
+	if (*code == PUSH_FRAME_POINTER)
+		return 0;
+	for (; (uintptr_t)code < pc; code++, bytes += FP_WORD) {
+		code += *code == HIGH_REGISTER;
+		if ((*code & ~REGISTER_BITS) != PUSH)
+			break;
+	}
+	return bytes;
+}
+
 /* Does this relocation store the address of an imported function? */
 static inline bool fp_relocation_imports(const Elf64_Rela *relocation)
 {

@@ -1,6 +1,6 @@
 #include "lib/stack/file.h"
 
-#include "lib/options/options.h"
+#include "lib/options/system.h"
 #include "lib/os/text.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, NAMES_AT_ONCE = 1024 };
+enum { NS_PER_SECOND = 1000000000 };
 
 static char path[PATH_MAX];
 
@@ -70,73 +70,6 @@ static bool find_path(const struct fp_object *object)
 	return false;
 }
 
-static size_t read_at(long fd, void *buffer, size_t size, uint64_t offset)
-{
-	long length = syscall(SYS_pread64, fd, buffer, size, offset);
-
-	return (size_t)FP_MAX(length, 0);
-}
-
-static bool names_debug_section(long fd, const Elf64_Ehdr *header)
-{
-	/* The end of .debug_info, and of its compressed form .zdebug_info. */
-	static const char name[] = "debug_info";
-	static char names[NAMES_AT_ONCE];
-	Elf64_Shdr table;
-
-	if (read_at(fd, &table, sizeof(table),
-		    header->e_shoff + header->e_shstrndx * sizeof(table)) != sizeof(table) ||
-	    table.sh_type != SHT_STRTAB)
-		return false;
-	for (size_t done = 0; done < table.sh_size; done += sizeof(names) - sizeof(name)) {
-		size_t length = read_at(fd, names, FP_MIN(sizeof(names), table.sh_size - done),
-					table.sh_offset + done);
-		if (!length)
-			break;
-		if (memmem(names, length, name, sizeof(name)))
-			return true;
-	}
-	return false;
-}
-
-static bool has_debug_information(const struct fp_object *object)
-{
-	long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-
-	bool found = names_debug_section(fd, (const Elf64_Ehdr *)object->start);
-	syscall(SYS_close, fd);
-	return found;
-}
-
-static bool is_under(const char *file, const char *directory)
-{
-	size_t length = strlen(directory);
-
-	while (length && directory[length - 1] == '/')
-		length--;
-	return strncmp(file, directory, length) == 0 && file[length] == '/';
-}
-
-static bool is_system(const struct fp_object *object)
-{
-	static const char *const directories[] = { "/bin", "/sbin", "/lib", "/lib64", "/libexec" };
-	const char *within = is_under(path, "/usr") ? path + strlen("/usr") : path;
-
-	for (size_t i = 0; i < fp_options.system_prefix.count; i++) {
-		const char *prefix = fp_options.system_prefix.items[i];
-
-		if (is_under(path, prefix) || is_under(object->map->l_name, prefix))
-			return true;
-	}
-	for (size_t i = 0; i < FP_COUNT(directories); i++) {
-		if (is_under(within, directories[i]))
-			return !has_debug_information(object);
-	}
-	return false;
-}
-
 static bool is_runtime(const struct fp_object *object)
 {
 	static const char *const names[] = { "libc.so.", "libstdc++.so.", "libgcc_s.so.",
@@ -169,7 +102,8 @@ void fp_file_describe(const struct fp_object *object, struct fp_module *module)
 			module->file_mtime_ns = (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND +
 						(uint64_t)status.st_mtim.tv_nsec;
 		}
-		module->system = is_system(object);
+		module->system = fp_system_file(&fp_options, path) ||
+				 fp_system_prefixed(&fp_options, object->map->l_name);
 	}
 	errno = saved;
 }

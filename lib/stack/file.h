@@ -1,4 +1,4 @@
-/* file.h - the file behind a loaded object, and the system-module rule. */
+/* file.h - the file behind a loaded object. */
 #ifndef FP_STACK_FILE_H
 #define FP_STACK_FILE_H
 

@@ -112,8 +112,7 @@ static void remember(struct fp_memo *memo, const struct fp_caller *caller, fp_st
 	size_t size = sizeof(struct fp_memo_entry) + groups * sizeof(struct fp_memo_group);
 
 	if (memo->used + size > memo->capacity) {
-		if (memo->capacity == LARGEST_CAPACITY || fp_lock_any_held() ||
-		    !resize(memo, GROWTH * memo->capacity))
+		if (memo->capacity == LARGEST_CAPACITY || !resize(memo, GROWTH * memo->capacity))
 			clear(memo);
 		return;
 	}
@@ -129,10 +128,11 @@ static void remember(struct fp_memo *memo, const struct fp_caller *caller, fp_st
 }
 
 /* Most of a compiler's stacks never return, and an entry costs as much as a walk. So entries are
- * made for a scattered sample of walks, which a busy stack soon joins. */
+ * made for a scattered sample of walks, which a busy stack soon joins. Under a lock the stack may
+ * have been cut short, and there is no memory to be had. */
 static bool admit(struct fp_memo *memo)
 {
-	return fp_hash_mix(1, ++memo->walks) % WALKS_PER_ENTRY == 0;
+	return fp_hash_mix(1, ++memo->walks) % WALKS_PER_ENTRY == 0 && !fp_lock_any_held();
 }
 
 static fp_stack_id search(struct fp_memo *memo, const struct fp_caller *caller)

@@ -2,7 +2,7 @@
 #ifndef FP_STACK_MODULE_H
 #define FP_STACK_MODULE_H
 
-#include "lib/os/object.h"
+#include "lib/stack/debug_frame.h"
 #include "lib/stack/stack.h"
 
 struct fp_module_state {
@@ -10,8 +10,8 @@ struct fp_module_state {
 	uint64_t hash; /* of the file, wherever it is loaded */
 	bool own;      /* libfencepost.so */
 	uint32_t newest_site;
-	/* For module.c, while it is loaded: */
-	struct fp_object object;
+	struct fp_debug_frame debug_frame;
+	struct fp_object object; /* its map is NULL unless it is loaded */
 	fp_module_id next_loaded;
 };
 

@@ -25,7 +25,7 @@ enum { MARKER_SHIFT = 52, MAX_LOADS = 24 };
 
 struct probe {
 	uintptr_t pc;
-	const struct frame_index *index;
+	const void *description;
 	unsigned loads;
 	uintptr_t loaded_from[MAX_LOADS];
 };
@@ -41,27 +41,20 @@ static size_t nearest_marker(uintptr_t value)
 	return ((value + marker(0) / 2) >> MARKER_SHIFT) - 1;
 }
 
-/* libunwind would do this search a byte at a time, through access_memory(). */
-static const struct index_entry *find_entry(const struct frame_index *index, uintptr_t pc)
-{
-	const struct index_entry *entry = index->entries;
-	intptr_t offset = (intptr_t)(pc - (uintptr_t)index);
-
-	for (size_t left = index->count; left > 1; left -= left / 2)
-		entry += entry[left / 2].function <= offset ? left / 2 : 0;
-	return entry;
-}
-
+/* Has libunwind search a table that lists only the entry that we have found. */
 static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *info,
 			  int need_unwind_info, void *argument)
 {
+	static const struct {
+		int32_t function, description;
+	} only = { INT32_MIN, 0 };
 	const struct probe *probe = argument;
 	unw_dyn_info_t table = {
 		.end_ip = UINTPTR_MAX,
 		.format = UNW_INFO_FORMAT_REMOTE_TABLE,
-		.u.rti = { .segbase = (uintptr_t)probe->index,
-			   .table_data = (uintptr_t)find_entry(probe->index, pc),
-			   .table_len = sizeof(struct index_entry) / sizeof(unw_word_t) },
+		.u.rti = { .segbase = (uintptr_t)probe->description,
+			   .table_data = (uintptr_t)&only,
+			   .table_len = sizeof(only) / sizeof(unw_word_t) },
 	};
 	int result = UNW_OBJ(dwarf_search_unwind_table)(space, pc, &table, info, need_unwind_info,
 							argument);
@@ -165,30 +158,48 @@ static bool step(struct probe *probe, struct fp_rule *rule)
 {
 	static unw_cursor_t cursor; /* too large for a small stack */
 
-	if (unw_init_remote(&cursor, imaginary_process, probe) != 0 || unw_step(&cursor) <= 0)
-		return false;
+	int result = unw_init_remote(&cursor, imaginary_process, probe);
+
+	if (result == 0)
+		result = unw_step(&cursor);
+	*rule = (struct fp_rule){ 0 };
+	if (result <= 0)
+		return result == 0;
 	rule->pc = term_of(&cursor, probe, UNW_REG_IP);
 	rule->stack = term_of(&cursor, probe, UNW_REG_SP);
 	for (size_t i = 0; i < FP_SAVED_COUNT; i++)
 		rule->saved[i] = term_of(&cursor, probe, (unw_regnum_t)fp_saved_register(i));
 	rule->signal = comes_from_context(&rule->pc, FP_REG_PC) &&
 		       comes_from_context(&rule->stack, FP_REG_STACK);
-	return rule->pc.known && rule->stack.known;
+	rule->pc.known &= rule->stack.known;
+	return true;
 }
 
-bool fp_rule_derive(uintptr_t pc, const void *frame_index, struct fp_rule *rule)
+bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule)
 {
-	const struct frame_index *index = frame_index;
-
 	fp_rule_prepare();
-	if (!imaginary_process || !index || index->version != INDEX_VERSION ||
-	    index->count_encoding != UDATA4 || index->table_encoding != DATAREL_SDATA4 ||
-	    !index->count)
+	if (!imaginary_process)
 		return false;
 
-	struct probe probe = { .pc = pc, .index = index };
+	struct probe probe = { .pc = pc, .description = description };
 	fp_unwinder_enter();
 	bool found = step(&probe, rule);
 	fp_unwinder_leave();
 	return found;
+}
+
+/* libunwind would do this search a byte at a time, through a callback. */
+bool fp_rule_find(const struct fp_object *object, uintptr_t pc, struct fp_rule *rule)
+{
+	const struct frame_index *index = object->frame_index;
+
+	if (!index || index->version != INDEX_VERSION || index->count_encoding != UDATA4 ||
+	    index->table_encoding != DATAREL_SDATA4 || !index->count)
+		return false;
+
+	const struct index_entry *entry = index->entries;
+	intptr_t offset = (intptr_t)(pc - (uintptr_t)index);
+	for (size_t left = index->count; left > 1; left -= left / 2)
+		entry += entry[left / 2].function <= offset ? left / 2 : 0;
+	return fp_rule_derive(pc, (const char *)index + entry->description, rule);
 }

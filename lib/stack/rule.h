@@ -2,11 +2,13 @@
  *
  * libunwind takes one step in an imaginary process whose registers and stack hold markers. The
  * markers that come out spell the rule, which then serves every frame at that address.
+ * Callers hold the stack lock.
  */
 #ifndef FP_STACK_RULE_H
 #define FP_STACK_RULE_H
 
 #include "lib/cpu/registers.h"
+#include "lib/os/object.h"
 
 #define FP_TERM_LOADS 2
 
@@ -23,16 +25,17 @@ static inline bool fp_term_is_register(const struct fp_term *term, unsigned reg)
 	return term->known && term->reg == reg && !term->loads && !term->offsets[0];
 }
 
-/* The caller's registers in terms of this frame's. */
+/* The caller's registers in terms of this frame's. In the outermost frame, pc is unknown. */
 struct fp_rule {
 	struct fp_term pc, stack, saved[FP_SAVED_COUNT];
 	bool signal; /* the caller was interrupted, and its context is at the stack pointer */
 };
 
-/* The rule at pc, from the .eh_frame_hdr of its object. False if there is no caller, or no way to
- * find it. The caller holds the stack lock. */
-bool fp_rule_derive(uintptr_t pc, const void *frame_index, struct fp_rule *rule);
-/* After this, deriving rules needs no memory. The caller holds the stack lock. */
+/* The rule at pc, from the object's .eh_frame. False if that does not cover pc. */
+bool fp_rule_find(const struct fp_object *object, uintptr_t pc, struct fp_rule *rule);
+/* The same from one unwind entry (FDE) in that format. */
+bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule);
+/* After this, deriving rules needs no memory. */
 void fp_rule_prepare(void);
 
 #endif

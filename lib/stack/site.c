@@ -54,11 +54,18 @@ static enum fp_step_kind compress(const struct fp_rule *rule, union fp_step *ste
 	return end->reg == FP_REG_FRAME ? FP_STEP_FRAME : FP_STEP_RULE;
 }
 
-static enum fp_step_kind learn_rule(struct fp_site *site, const struct fp_module_state *state)
+static bool derive(struct fp_module_state *state, uintptr_t pc, struct fp_rule *rule)
+{
+	return fp_rule_find(&state->object, pc, rule) ||
+	       (!state->module.system && fp_debug_frame_rule(&state->debug_frame, &state->object,
+							     state->module.path, pc, rule));
+}
+
+static enum fp_step_kind learn_rule(struct fp_site *site, struct fp_module_state *state)
 {
 	struct fp_rule rule;
 
-	if (!state || !fp_rule_derive(site->pc, state->object.frame_index, &rule))
+	if (!state || !derive(state, site->pc, &rule) || !rule.pc.known)
 		return FP_STEP_LAST;
 
 	enum fp_step_kind kind = compress(&rule, &site->step);

@@ -1,6 +1,5 @@
 /* unwind.c - the slow walk that recovers every preserved register, for the leak scan. */
 #include "lib/cpu/peek.h"
-#include "lib/os/object.h"
 #include "lib/stack/rule.h"
 #include "lib/stack/stack.h"
 #include "lib/stack/table.h"
@@ -32,7 +31,7 @@ static bool find_rule(uintptr_t pc, struct fp_rule *rule)
 	if (!fp_object_at(pc, &object) || !(locked_by_caller || fp_table_try_lock()))
 		return false;
 
-	bool found = fp_rule_derive(pc, object.frame_index, rule);
+	bool found = fp_rule_find(&object, pc, rule);
 	if (!locked_by_caller)
 		fp_table_unlock();
 	return found;

@@ -127,7 +127,8 @@ FP_INLINE bool advance(struct cursor *c, const union fp_step *step)
 	return load(c, end - FP_WORD, &c->next_pc);
 }
 
-FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walker *walker, union fp_step *spare)
+FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walker *walker,
+					 union fp_step *spare)
 {
 	if (!walker) {
 		*spare = fp_site_step(c->next_pc - 1);
@@ -198,7 +199,8 @@ fp_stack_id fp_stack_capture_context(const ucontext_t *context)
 
 		sites[count] = step.site;
 		count += step.shown;
-		if (count == fp_options.frames || !advance(&c, &(union fp_step){ .kind = FP_STEP_STACK, .size = 1 }))
+		if (count == fp_options.frames ||
+		    !advance(&c, &(union fp_step){ .kind = FP_STEP_STACK, .size = 1 }))
 			c.next_pc = 0;
 	}
 	return walk(&c, NULL, NULL, sites, count);

@@ -53,6 +53,9 @@ static const struct e2e_case cases[] = {
 	  .absent = "make_first",
 	  .kind = "leak",
 	  .alloc_at = "make" },
+	{ .victim = "stack/host-debug-frame replace plugin.so",
+	  .status = STATUS_FINDINGS,
+	  .report = { "make_first", "plugin_make", "replace", "main" } },
 	{ .victim = "stack/host deep", .out = "plugin\n" },
 	{ .victim = "stack/host deep lazy", .out = "plugin\n" },
 	{ .victim = "stack/host deep twice", .status = STATUS_FINDINGS, .kind = "double-free" },
@@ -80,9 +83,23 @@ static void a_system_prefix_is_a_whole_directory(void **state)
 	assert_status(run_victim(leak, "--system-prefix=\"$VICTIMS/sta\""), STATUS_FINDINGS);
 }
 
+static void free_pascal(void **state)
+{
+	(void)state;
+	require_program("fpc");
+	write_scratch("leak.pas",
+		      "uses cmem;\n"
+		      "procedure lose; var p: pointer; begin GetMem(p, 100); p := nil end;\n"
+		      "begin lose end.\n");
+	assert_status(run_shell("fpc -g leak.pas"), 0);
+	assert_contains(RUN(.command = "./leak", .options = "--show-leaks=all")->err, "leak.pas:2",
+			"leak.pas:3");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		harness_test(free_pascal),
 		harness_test(no_descriptor_is_taken),
 		harness_test(a_system_prefix_is_a_whole_directory),
 	};
