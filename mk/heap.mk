@@ -42,3 +42,6 @@ libcore_la_SOURCES += \
 	lib/heap/usage.c
 
 libfencepost_la_SOURCES += shim/malloc.c shim/shim.h
+
+check_PROGRAMS += tests/unit/heap
+tests_unit_heap_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=fp_record_finding
