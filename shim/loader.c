@@ -7,6 +7,7 @@
  * FP_FORWARD. dlclose() needs no entry point: see lib/stack/capture.c.
  */
 #include "lib/cpu/forward.h"
+#include "lib/cxx/operators.h"
 #include "lib/os/object.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
@@ -49,6 +50,9 @@ static void prepare_deep_binding(void)
 	if (!fp_object_at((uintptr_t)fp_shim_libc("malloc"), &libc) ||
 	    !fp_object_at((uintptr_t)allocator, &self))
 		return;
+
+	/* The plugin will bind to the C++ runtime's own operators, which call malloc and free. */
+	fp_cxx_expect_hidden_operators();
 
 	int saved = errno;
 	for (size_t i = 0; i < FP_COUNT(allocator); i++) {

@@ -75,7 +75,7 @@ size_t fp_object_build_id(const struct fp_object *object, uint8_t *id, size_t ca
 /* 0 if absent. */
 static uintptr_t dynamic_value(const struct link_map *map, Elf64_Sxword tag)
 {
-	for (const Elf64_Dyn *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
+	for (const Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
 		if (entry->d_tag == tag)
 			return entry->d_un.d_val;
 	}
@@ -90,13 +90,6 @@ static const void *dynamic_table(const struct link_map *map, Elf64_Sxword tag)
 	return (const void *)(address && address < map->l_addr ? address + map->l_addr : address);
 }
 
-static bool same_name(const char *a, const char *b)
-{
-	while (*a && *a == *b)
-		a++, b++;
-	return *a == *b;
-}
-
 static uint32_t gnu_hash(const char *name)
 {
 	enum { SEED = 5381, FACTOR = 33 };
@@ -107,30 +100,100 @@ static uint32_t gnu_hash(const char *name)
 	return hash;
 }
 
-const Elf64_Sym *fp_object_export(const struct link_map *map, const char *name)
-{
-	enum { OLD_VERSION = 0x8000, LAST_OF_BUCKET = 1 };
-	const struct {
-		uint32_t buckets, first_symbol, filter_words, filter_shift;
-		uint64_t filter[];
-	} *table = dynamic_table(map, DT_GNU_HASH);
-	if (!table)
-		return NULL;
+struct symbols {
+	const Elf64_Sym *table;
+	const Elf64_Versym *versions;
+	const char *names;
+};
 
-	const Elf64_Sym *symbols = dynamic_table(map, DT_SYMTAB);
-	const Elf64_Versym *versions = dynamic_table(map, DT_VERSYM);
-	const char *names = dynamic_table(map, DT_STRTAB);
+static struct symbols symbols_of(const struct link_map *map)
+{
+	return (struct symbols){ dynamic_table(map, DT_SYMTAB), dynamic_table(map, DT_VERSYM),
+				 dynamic_table(map, DT_STRTAB) };
+}
+
+static bool is_named(const struct symbols *symbols, size_t index, const char *name)
+{
+	const char *own = symbols->names + symbols->table[index].st_name;
+
+	while (*name && *name == *own)
+		name++, own++;
+	return *name == *own;
+}
+
+static bool defines(const struct symbols *symbols, size_t index, const char *name)
+{
+	enum { OLD_VERSION = 0x8000 };
+
+	return symbols->table[index].st_shndx != SHN_UNDEF && is_named(symbols, index, name) &&
+	       !(symbols->versions && symbols->versions[index] & OLD_VERSION);
+}
+
+struct gnu_table {
+	uint32_t buckets, first_symbol, filter_words, filter_shift;
+	uint64_t filter[];
+};
+
+static const Elf64_Sym *search_gnu(const struct gnu_table *table, const struct symbols *symbols,
+				   const char *name)
+{
+	enum { LAST_OF_BUCKET = 1 };
 	const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
 	const uint32_t *chains = buckets + table->buckets;
+
 	for (uint32_t i = buckets[gnu_hash(name) % table->buckets]; i; i++) {
-		if (symbols[i].st_shndx != SHN_UNDEF &&
-		    same_name(names + symbols[i].st_name, name) &&
-		    !(versions && versions[i] & OLD_VERSION))
-			return &symbols[i];
+		if (defines(symbols, i, name))
+			return &symbols->table[i];
 		if (chains[i - table->first_symbol] & LAST_OF_BUCKET)
 			break;
 	}
 	return NULL;
+}
+
+const Elf64_Sym *fp_object_export(const struct link_map *map, const char *name)
+{
+	struct symbols symbols = symbols_of(map);
+	const struct gnu_table *table = dynamic_table(map, DT_GNU_HASH);
+	if (table)
+		return search_gnu(table, &symbols, name);
+
+	/* The older kind of table is rare, and serves only to count the symbols. */
+	const struct {
+		uint32_t buckets, symbols;
+	} *old = dynamic_table(map, DT_HASH);
+	for (size_t i = 0; old && i < old->symbols; i++) {
+		if (defines(&symbols, i, name))
+			return &symbols.table[i];
+	}
+	return NULL;
+}
+
+/* The relocation that imports name: a function has one that its calls use, or none. */
+static const Elf64_Rela *find_import(const struct link_map *map, const char *name)
+{
+	static const struct {
+		Elf64_Sxword start, size;
+	} tables[] = { { DT_JMPREL, DT_PLTRELSZ }, { DT_RELA, DT_RELASZ } };
+	struct symbols symbols = symbols_of(map);
+
+	for (size_t t = 0; t < FP_COUNT(tables); t++) {
+		const Elf64_Rela *relocations = dynamic_table(map, tables[t].start);
+		size_t count = dynamic_value(map, tables[t].size) / sizeof(*relocations);
+		/* The many that name no symbol come first. */
+		size_t first = tables[t].start == DT_RELA ? dynamic_value(map, DT_RELACOUNT) : 0;
+
+		for (size_t i = first; i < count; i++) {
+			if (fp_relocation_imports(&relocations[i]) &&
+			    is_named(&symbols, ELF64_R_SYM(relocations[i].r_info), name))
+				return &relocations[i];
+		}
+	}
+	return NULL;
+}
+
+bool fp_object_imports(const struct link_map *map, const char *name)
+{
+	return find_import(map, name) != NULL;
 }
 
 static int protection_of(const struct fp_object *object, uintptr_t address)
@@ -171,20 +234,8 @@ void fp_object_redirect_export(const struct fp_object *object, const Elf64_Sym *
 
 void fp_object_redirect_import(const struct fp_object *object, const char *name, uintptr_t target)
 {
-	static const struct {
-		Elf64_Sxword start, size;
-	} tables[] = { { DT_JMPREL, DT_PLTRELSZ }, { DT_RELA, DT_RELASZ } };
-	const Elf64_Sym *symbols = dynamic_table(object->map, DT_SYMTAB);
-	const char *names = dynamic_table(object->map, DT_STRTAB);
+	const Elf64_Rela *import = find_import(object->map, name);
 
-	for (size_t t = 0; t < FP_COUNT(tables); t++) {
-		const Elf64_Rela *r = dynamic_table(object->map, tables[t].start);
-
-		for (size_t left = dynamic_value(object->map, tables[t].size) / sizeof(*r); left;
-		     left--, r++) {
-			if (fp_relocation_imports(r) &&
-			    same_name(names + symbols[ELF64_R_SYM(r->r_info)].st_name, name))
-				patch(object, object->map->l_addr + r->r_offset, target);
-		}
-	}
+	if (import)
+		patch(object, object->map->l_addr + import->r_offset, target);
 }

@@ -26,6 +26,8 @@ size_t fp_object_build_id(const struct fp_object *object, uint8_t *id, size_t ca
 
 /* The object's own definition of name, in its default version, or NULL. Calls nothing in libc. */
 const Elf64_Sym *fp_object_export(const struct link_map *map, const char *name);
+/* Does the object call name through ld.so? */
+bool fp_object_imports(const struct link_map *map, const char *name);
 
 /* Makes later lookups that end at this symbol of the object's yield target. May change errno. */
 void fp_object_redirect_export(const struct fp_object *object, const Elf64_Sym *symbol,
