@@ -22,3 +22,11 @@ libcore_la_SOURCES += \
 	lib/os/pages.c lib/os/pages.h \
 	lib/os/proc.c lib/os/proc.h \
 	lib/os/vector.c lib/os/vector.h
+
+check_PROGRAMS += tests/e2e/leaks
+check_PROGRAMS += tests/e2e/snapshot
+check_PROGRAMS += tests/unit/survey
+victims: tests/victims/leak/roots
+victims: tests/victims/leak/roots-O2
+victims: tests/victims/leak/server
+victims: tests/victims/leak/shapes-O2

@@ -7,7 +7,10 @@
 #include <string.h>
 
 #define NOINLINE __attribute__((noinline))
-#define CASE(function) { #function, function }
+#define CASE(function)              \
+	{                           \
+#function, function \
+	}
 #define RUN_CASE(cases, name) run_case(cases, sizeof(cases) / sizeof(*(cases)), name)
 
 struct victim_case {

@@ -376,7 +376,8 @@ static void below_signal_stack(void)
 
 	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
 	sigaction(SIGUSR1,
-		  &(struct sigaction){ .sa_handler = leave_on_signal, .sa_flags = SA_ONSTACK }, NULL);
+		  &(struct sigaction){ .sa_handler = leave_on_signal, .sa_flags = SA_ONSTACK },
+		  NULL);
 	raise_with_frame();
 }
 

@@ -103,7 +103,8 @@ static void low_tag()
 
 static void high_tag()
 {
-	global = reinterpret_cast<void *>(reinterpret_cast<uintptr_t>(make_head()) | 0xfff9ULL << 48);
+	global = reinterpret_cast<void *>(reinterpret_cast<uintptr_t>(make_head()) | 0xfff9ULL
+											     << 48);
 }
 
 static void interior_then_start()
@@ -193,12 +194,25 @@ static void freed_holder()
 }
 
 static const victim_case cases[] = {
-	CASE(list),	    CASE(long_list),	      CASE(three_lists),
-	CASE(ring),	    CASE(ring_with_older_tail), CASE(head_of_ring),
-	CASE(ring_of_older_ring), CASE(self_pointer), CASE(interior),
-	CASE(low_tag), CASE(high_tag), CASE(interior_then_start), CASE(past_the_end),
-	CASE(empty_block), CASE(cookies), CASE(second_base_pointer), CASE(length_prefixes),
-	CASE(chain), CASE(freed_holder),
+	CASE(list),
+	CASE(long_list),
+	CASE(three_lists),
+	CASE(ring),
+	CASE(ring_with_older_tail),
+	CASE(head_of_ring),
+	CASE(ring_of_older_ring),
+	CASE(self_pointer),
+	CASE(interior),
+	CASE(low_tag),
+	CASE(high_tag),
+	CASE(interior_then_start),
+	CASE(past_the_end),
+	CASE(empty_block),
+	CASE(cookies),
+	CASE(second_base_pointer),
+	CASE(length_prefixes),
+	CASE(chain),
+	CASE(freed_holder),
 };
 
 int main(int argc, char **argv)

@@ -1,0 +1,127 @@
+/* `fencepost snapshot`: what it finds, and that the process carries on. */
+#include "tests/support/harness.h"
+
+#include <unistd.h>
+
+#define UNDER_CLI "fencepost --json=end.json --"
+#define BY_PRELOAD "env LD_PRELOAD=\"$LIBFENCEPOST\" FENCEPOST_OPTIONS=--json=end.json"
+
+/* Starts the server, runs steps and stops it. The status is the server's. */
+static const struct run *with_server(const char *wrapper, const char *habit, const char *steps)
+{
+	return run_shell("mkfifo in out\n"
+			 "%s \"$VICTIMS/leak/server\" %s <in >out 2>log &\n"
+			 "job=$!\n"
+			 "exec 3>in 4<out\n"
+			 "read -r pid <&4\n"
+			 "ask() { echo >&3; read -r pid <&4; }\n"
+			 "snap() { fencepost snapshot --json=\"$1\" \"${2-$pid}\"; echo $?; }\n"
+			 "%s\n"
+			 "ask; exec 3>&-; wait $job",
+			 wrapper, habit, steps);
+}
+
+static const json_t *only_finding(const char *file, const char *marker)
+{
+	const json_t *findings = json_at(read_scratch_json(file), "findings");
+
+	assert_int_equal(json_array_size(findings), 1);
+	assert_true(stack_is_at(json_array_get(findings, 0), "alloc", marker));
+	return json_array_get(findings, 0);
+}
+
+static const struct way {
+	const char *name, *wrapper;
+} ways[] = { { "under the CLI", UNDER_CLI }, { "by preload", BY_PRELOAD } };
+
+static void check_leaks(void **state)
+{
+	const struct way *way = *state;
+	const struct run *run =
+		with_server(way->wrapper, "leak", "snap 0.json; ask; ask; snap 1.json $job");
+	const json_t *findings = json_at(read_scratch_json("1.json"), "findings");
+
+	assert_string_equal(run->out, "0\n23\n");
+	assert_true(stack_is_at(json_array_get(findings, 0), "alloc", "leak"));
+	assert_int_equal(json_int_at(findings, "0.leak.blocks"), 2);
+	/* The final report counts each block once. */
+	assert_status(run, STATUS_FINDINGS);
+	assert_int_equal(json_int_at(only_finding("end.json", "leak"), "leak.blocks"), 3);
+}
+
+static void the_second_snapshot_names_the_stack_that_grew(void **state)
+{
+	const struct run *run = with_server(UNDER_CLI, "grow",
+					    "ask; snap 1.json; ask; ask; snap 2.json; snap 3.json");
+
+	(void)state;
+	assert_status(run, 0);
+	assert_string_equal(run->out, "0\n0\n0\n");
+	assert_lacks(read_scratch("1.json"), "\"grow\"");
+	assert_int_equal(json_int_at(read_scratch_json("2.json"), "findings.0.leak.bytes"), 2 * 64);
+	assert_contains(read_scratch("2.json"), "\"grow\"");
+	assert_lacks(read_scratch("3.json"), "\"grow\"");
+}
+
+static void damage_is_in_the_snapshot_and_in_the_final_report(void **state)
+{
+	const struct run *run = with_server(UNDER_CLI, "damage", "ask; snap 1.json");
+
+	(void)state;
+	assert_string_equal(run->out, "23\n");
+	assert_string_equal(json_text_at(only_finding("1.json", "damage"), "kind"), "overflow");
+	assert_contains(read_scratch("end.json"), "\"overflow\"");
+}
+
+static void nothing_stays_behind(void **state)
+{
+	const struct run *run = with_server(BY_PRELOAD, "clean",
+					    "ls /proc/$pid/task >before\n"
+					    "for i in 1 2 3 4 5; do snap 1.json; ask; done\n"
+					    "ls /proc/$pid/task | cmp - before\n"
+					    "ls -l /proc/$pid/fd | grep -c socket");
+
+	(void)state;
+	assert_status(run, 0);
+	assert_string_equal(run->out, "0\n0\n0\n0\n0\n0\n");
+}
+
+static void other_processes_are_refused_unharmed(void **state)
+{
+	const struct run *run =
+		with_server("", "clean", "snap 1.json; snap 1.json 0; snap 1.json 2147483647");
+
+	(void)state;
+	assert_status(run, 0);
+	assert_string_equal(run->out, "125\n125\n125\n");
+	assert_contains(run->err, "not running under fencepost", "not a process id", "no process");
+}
+
+static void only_the_owner_can_ask(void **state)
+{
+	(void)state;
+	require_program("setpriv");
+	if (getuid() != 0)
+		skip();
+
+	/* Through a descriptor, because the other user may not reach the build tree. */
+	const struct run *run = with_server(BY_PRELOAD, "clean",
+					    "setpriv --reuid=65534 /proc/self/fd/5 snapshot $pid "
+					    "5<\"$(command -v fencepost)\"; echo $?");
+	assert_status(run, 0);
+	assert_string_equal(run->out, "125\n");
+	assert_contains(run->err, "another user");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		harness_test(the_second_snapshot_names_the_stack_that_grew),
+		harness_test(damage_is_in_the_snapshot_and_in_the_final_report),
+		harness_test(nothing_stays_behind),
+		harness_test(other_processes_are_refused_unharmed),
+		harness_test(only_the_owner_can_ask),
+	};
+
+	return RUN_TABLE(ways, check_leaks) + cmocka_run_group_tests(tests, NULL, NULL);
+}
