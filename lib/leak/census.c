@@ -15,6 +15,8 @@ static void add_span(struct fp_span *span, void *context)
 {
 	struct fp_scan_state *scan = context;
 
+	if (!span->slots)
+		return;
 	if (span->kind == FP_SPAN_SLAB)
 		widen(&scan->bounds, span->first, span->first + span->slots * span->slot_size);
 	else

@@ -1,12 +1,12 @@
 /* The roots are all writable memory, less what is dead or ours, and the threads' registers. Rarer
  * and dearer sources follow, but only while some block is still unreached. */
 #include "lib/cpu/interrupted.h"
+#include "lib/heap/thread.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/threads.h"
 #include "lib/os/cookies.h"
 #include "lib/os/maps.h"
 #include "lib/os/nptl.h"
-#include "lib/record/session.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>
@@ -90,9 +90,6 @@ static bool list_ours(struct roots *roots)
 		roots->ours.count = fp_memory_list(roots->ours.items, room);
 	} while (roots->ours.count > room);
 
-	uintptr_t records = (uintptr_t)fp_session.store.header;
-	FP_VECTOR_PUSH(&roots->ours,
-		       (struct fp_range){ records, records + fp_session.store.mapped });
 	FP_VECTOR_PUSH(&roots->ours, fp_object_range((uintptr_t)list_ours));
 	return !roots->ours.state.failed;
 }
@@ -272,7 +269,9 @@ static void mark_kernel_cookies(struct roots *roots)
 /* A thread that would not stop may have any of its blocks in a register. */
 FP_INLINE void doubt_if_foreign(struct fp_scan_state *scan, const struct fp_block *block)
 {
-	if (block->record->other != scan->thread)
+	struct fp_block_record own = { .status = fp_self->live_status };
+
+	if (block->record->other != own.other)
 		fp_mark_block(scan, block, false, FP_HOLDER_REGISTER);
 }
 

@@ -73,7 +73,6 @@ void fp_scan_run(struct fp_scan_state *scan)
 
 	scan->since = FP_MAX(scan->since, fp_heap_first_own_request());
 	scan->listed = classes_to_record(scan);
-	scan->thread = fp_heap_thread_id();
 
 	if (source)
 		source->lock();

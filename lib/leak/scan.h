@@ -89,7 +89,6 @@ struct fp_scan_state {
 	struct fp_tally *previous; /* of the snapshot before; this one's replaces it */
 	bool last;		   /* the process is ending */
 	unsigned listed;	   /* the classes that make findings, as 1 << enum fp_leak_class */
-	uint32_t thread;	   /* its fp_heap_thread_id() */
 
 	/* The census. A pool object is a block without a span. */
 	FP_VECTOR(struct fp_span *) spans;
