@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-	lib/cpu/action.c lib/cpu/action.h \
+	lib/cpu/borrow.c lib/cpu/borrow.h \
 	lib/cpu/interrupted.c lib/cpu/interrupted.h \
 	lib/leak/census.c \
 	lib/leak/groups.c \
@@ -19,7 +19,7 @@ libcore_la_SOURCES += \
 	lib/os/cookies.c lib/os/cookies.h \
 	lib/os/maps.c lib/os/maps.h \
 	lib/os/nptl.c lib/os/nptl.h \
-	lib/os/pages.c lib/os/pages.h \
+	lib/os/touched.c lib/os/touched.h \
 	lib/os/proc.c lib/os/proc.h \
 	lib/os/vector.c lib/os/vector.h
 

@@ -52,13 +52,14 @@ FP_INLINE void add_contents(struct fp_scan_state *scan, const struct fp_block *b
 {
 	struct fp_range range = { block->data, block->data + block->size };
 
-	if (FP_LIKELY(block->size < FP_PAGES_WORTH_ASKING && !scan->objects.count) || !block->span)
+	if (FP_LIKELY(block->size < FP_TOUCHED_WORTH_ASKING && !scan->objects.count) ||
+	    !block->span)
 		add_work(scan, range, from);
-	else if (block->size < FP_PAGES_WORTH_ASKING)
+	else if (block->size < FP_TOUCHED_WORTH_ASKING)
 		fp_mark_range(scan, range, from);
 	else
-		fp_pages_each_touched(&scan->pages, range, false, add_run,
-				      &(struct reading){ scan, from });
+		fp_touched_each(&scan->pages, range, false, add_run,
+				&(struct reading){ scan, from });
 }
 
 void fp_mark_contents(struct fp_scan_state *scan, const struct fp_block *block, size_t from)

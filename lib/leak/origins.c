@@ -2,7 +2,7 @@
 
 #include "lib/cpu/peek.h"
 #include "lib/heap/inspect.h"
-#include "lib/os/pages.h"
+#include "lib/os/touched.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -79,11 +79,11 @@ static void note_pointers(struct fp_range range, void *stack)
 
 static FP_COLD void note_sparse(struct fp_range range, fp_stack_id stack)
 {
-	struct fp_pages pages = { 0 };
+	struct fp_touched pages = { 0 };
 	int saved = errno;
 
-	fp_pages_each_touched(&pages, range, false, note_pointers, &stack);
-	fp_pages_close(&pages);
+	fp_touched_each(&pages, range, false, note_pointers, &stack);
+	fp_touched_close(&pages);
 	errno = saved;
 }
 
@@ -92,7 +92,7 @@ static void on_free(const struct fp_block *block, size_t kept, fp_stack_id stack
 	struct fp_range dropped = { block->data + FP_MIN(kept, block->size),
 				    block->data + block->size };
 
-	if (dropped.end - dropped.start < FP_PAGES_WORTH_ASKING)
+	if (dropped.end - dropped.start < FP_TOUCHED_WORTH_ASKING)
 		note_pointers(dropped, &stack);
 	else
 		note_sparse(dropped, stack);

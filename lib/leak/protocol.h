@@ -8,7 +8,7 @@
 #ifndef FP_LEAK_PROTOCOL_H
 #define FP_LEAK_PROTOCOL_H
 
-#include "lib/cpu/action.h"
+#include "lib/cpu/borrow.h"
 #include "lib/os/text.h"
 #include "lib/record/record.h"
 

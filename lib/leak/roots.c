@@ -119,7 +119,7 @@ static void mark_memory(struct fp_scan_state *scan, struct fp_range range, bool 
 {
 	if (range.start >= range.end || !scan->unreached)
 		return;
-	fp_pages_each_touched(&scan->pages, range, private_file, mark_run, scan);
+	fp_touched_each(&scan->pages, range, private_file, mark_run, scan);
 	/* The shortest chains come from having all roots in the queue at once. */
 	if (!scan->tracing)
 		fp_mark_drain(scan);

@@ -39,7 +39,7 @@ static void note_failures(struct fp_scan_state *scan)
 
 static void classify(struct fp_scan_state *scan)
 {
-	fp_pages_open(&scan->pages);
+	fp_touched_open(&scan->pages);
 	scan->tracing = scan->listed & fp_options.show_leaks & (CLASS(POSSIBLE) | CLASS(REACHABLE));
 	fp_roots_mark(scan);
 	fp_mark_possible(scan);
@@ -50,7 +50,7 @@ static void classify(struct fp_scan_state *scan)
 	note_failures(scan);
 	fp_groups_finish(scan);
 	note_failures(scan);
-	fp_pages_close(&scan->pages);
+	fp_touched_close(&scan->pages);
 }
 
 static void release(struct fp_scan_state *scan)

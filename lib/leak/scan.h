@@ -14,7 +14,7 @@
 
 #include "lib/leak/leak.h"
 #include "lib/leak/live.h"
-#include "lib/os/pages.h"
+#include "lib/os/touched.h"
 #include "lib/os/vector.h"
 
 /* What a scan keeps in a record's mark. */
@@ -97,7 +97,7 @@ struct fp_scan_state {
 	size_t unreached;		    /* blocks to judge that are not REACHED */
 
 	/* Marking. */
-	struct fp_pages pages;
+	struct fp_touched pages;
 	enum fp_wave wave;
 	FP_VECTOR(struct fp_work) work;
 	size_t work_done; /* while tracing, work is a queue and this is its head */

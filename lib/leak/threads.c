@@ -1,6 +1,6 @@
 #include "lib/leak/threads.h"
 
-#include "lib/cpu/action.h"
+#include "lib/cpu/borrow.h"
 #include "lib/cpu/interrupted.h"
 #include "lib/cpu/peek.h"
 #include "lib/heap/heap.h"
@@ -42,7 +42,7 @@ static struct {
 	bool rare;
 	uint64_t mask;
 	void (*on_request)(uint64_t value, const ucontext_t *context);
-	struct fp_action setxid, segv, bus;
+	struct fp_kernel_action setxid, segv, bus;
 } world;
 
 static void futex(void *word, int operation, unsigned value, const struct timespec *timeout)
@@ -87,7 +87,7 @@ static void wait_until_resumed(const ucontext_t *context)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	if (info->si_code != SI_QUEUE) {
-		fp_action_forward(&world.setxid, number, info, context);
+		fp_borrow_forward(&world.setxid, number, info, context);
 		return;
 	}
 
@@ -106,7 +106,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 void fp_threads_take_signal(void)
 {
-	fp_action_borrow(FP_SIGNAL_SETXID, on_signal, ALL_BUT_FAULTS, &world.setxid);
+	fp_borrow_signal(FP_SIGNAL_SETXID, on_signal, ALL_BUT_FAULTS, &world.setxid);
 }
 
 void fp_threads_listen(void (*handler)(uint64_t value, const ucontext_t *context))
@@ -235,8 +235,8 @@ bool fp_threads_stop(bool rare)
 	world.mask = mask;
 	/* A handler that ends the process has its own signal blocked. */
 	fp_signals_restore(ALL_BUT_FAULTS);
-	fp_action_borrow(SIGSEGV, on_fault, 0, &world.segv);
-	fp_action_borrow(SIGBUS, on_fault, 0, &world.bus);
+	fp_borrow_signal(SIGSEGV, on_fault, 0, &world.segv);
+	fp_borrow_signal(SIGBUS, on_fault, 0, &world.bus);
 	return stop_others(rare);
 }
 
@@ -244,8 +244,8 @@ void fp_threads_resume(void)
 {
 	uint64_t mask = world.mask;
 
-	fp_action_restore(SIGSEGV, &world.segv);
-	fp_action_restore(SIGBUS, &world.bus);
+	fp_borrow_restore(SIGSEGV, &world.segv);
+	fp_borrow_restore(SIGBUS, &world.bus);
 	if (world.phase % 2) {
 		world.phase++;
 		futex(&world.phase, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);

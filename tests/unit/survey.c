@@ -2,7 +2,7 @@
 #include "lib/cpu/caller.h"
 #include "lib/os/maps.h"
 #include "lib/os/nptl.h"
-#include "lib/os/pages.h"
+#include "lib/os/touched.h"
 #include "tests/support/harness.h"
 
 #include <pthread.h>
@@ -90,11 +90,11 @@ static void only_touched_pages_are_visited(void **state)
 	(void)state;
 	start[0] = start[FP_PAGE] = start[5000 * FP_PAGE] = start[(PAGES - 1) * FP_PAGE] = 1;
 	for (int swapping = 0; swapping < 2; swapping++) {
-		struct fp_pages pages = { .swapping = swapping };
+		struct fp_touched pages = { .swapping = swapping };
 		size_t total = 0;
 
-		fp_pages_each_touched(&pages, range, false, add_size, &total);
-		fp_pages_close(&pages);
+		fp_touched_each(&pages, range, false, add_size, &total);
+		fp_touched_close(&pages);
 		assert_int_equal(total, 4 * FP_PAGE - SKIPPED);
 	}
 }

@@ -1,10 +1,10 @@
-/* action.h - signal handlers as the kernel has them.
+/* borrow.h - put a signal handler in place of whichever the kernel has.
  *
  * Unlike sigaction(), this reaches the signals that glibc keeps for itself, and the program's view
  * of its own handlers does not change.
  */
-#ifndef FP_CPU_ACTION_H
-#define FP_CPU_ACTION_H
+#ifndef FP_CPU_BORROW_H
+#define FP_CPU_BORROW_H
 
 #include "lib/base.h"
 
@@ -15,7 +15,7 @@
 
 typedef void fp_handler(int number, siginfo_t *info, void *context);
 
-struct fp_action {
+struct fp_kernel_action {
 	fp_handler *handler;
 	unsigned long flags;
 	void (*restorer)(void);
@@ -24,11 +24,12 @@ struct fp_action {
 
 /* Installs handler, to run on the alternate stack if there is one and with mask blocked. If it was
  * not installed already, *displaced gets what was. */
-void fp_action_borrow(int number, fp_handler *handler, uint64_t mask, struct fp_action *displaced);
-void fp_action_restore(int number, const struct fp_action *displaced);
+void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
+		      struct fp_kernel_action *displaced);
+void fp_borrow_restore(int number, const struct fp_kernel_action *displaced);
 
 /* Hands a signal to the displaced handler of one of glibc's signals, if there was one. */
-void fp_action_forward(const struct fp_action *displaced, int number, siginfo_t *info,
+void fp_borrow_forward(const struct fp_kernel_action *displaced, int number, siginfo_t *info,
 		       void *context);
 
 #endif

@@ -1,4 +1,4 @@
-#include "lib/os/pages.h"
+#include "lib/os/touched.h"
 
 #include "lib/cpu/caller.h"
 #include "lib/os/proc.h"
@@ -15,15 +15,15 @@
 #define PAGEMAP_FILE ((uint64_t)1 << 61)
 #define PAGEMAP_GUARD ((uint64_t)1 << 58)
 
-void fp_pages_open(struct fp_pages *pages)
+void fp_touched_open(struct fp_touched *pages)
 {
 	struct sysinfo system;
 
-	*pages = (struct fp_pages){ .swapping = sysinfo(&system) != 0 ||
-						system.freeswap != system.totalswap };
+	*pages = (struct fp_touched){ .swapping = sysinfo(&system) != 0 ||
+						  system.freeswap != system.totalswap };
 }
 
-void fp_pages_close(struct fp_pages *pages)
+void fp_touched_close(struct fp_touched *pages)
 {
 	if (pages->opened)
 		fp_proc_close(pages->pagemap);
@@ -32,7 +32,8 @@ void fp_pages_close(struct fp_pages *pages)
 
 /* The ask functions leave one byte for each page in answers, odd if it may have been written, and
  * return how many they answered for. */
-static size_t ask_pagemap(struct fp_pages *pages, uintptr_t start, size_t count, bool private_file)
+static size_t ask_pagemap(struct fp_touched *pages, uintptr_t start, size_t count,
+			  bool private_file)
 {
 	const uint64_t *entries = pages->answers;
 	unsigned char *touched = pages->answers;
@@ -52,7 +53,7 @@ static size_t ask_pagemap(struct fp_pages *pages, uintptr_t start, size_t count,
 	return count;
 }
 
-static size_t ask_mincore(struct fp_pages *pages, uintptr_t start, size_t count)
+static size_t ask_mincore(struct fp_touched *pages, uintptr_t start, size_t count)
 {
 	count = FP_MIN(count, ANSWERS_SIZE);
 	if (pages->swapping || mincore((void *)start, count * FP_PAGE, pages->answers) != 0)
@@ -62,11 +63,11 @@ static size_t ask_mincore(struct fp_pages *pages, uintptr_t start, size_t count)
 
 /* mincore() needs no descriptor and is many times faster, but it counts a file's cached pages and
  * misses those in swap. */
-static size_t ask(struct fp_pages *pages, uintptr_t start, size_t count, bool private_file)
+static size_t ask(struct fp_touched *pages, uintptr_t start, size_t count, bool private_file)
 {
 	size_t answered = 0;
 
-	if (pages->swapping || (private_file && count * FP_PAGE >= FP_PAGES_WORTH_ASKING))
+	if (pages->swapping || (private_file && count * FP_PAGE >= FP_TOUCHED_WORTH_ASKING))
 		answered = ask_pagemap(pages, start, count, private_file);
 	return answered ? answered : ask_mincore(pages, start, count);
 }
@@ -84,8 +85,8 @@ static size_t run_end(const unsigned char *touched, size_t i, size_t count)
 	return i;
 }
 
-void fp_pages_each_touched(struct fp_pages *pages, struct fp_range range, bool private_file,
-			   void (*visit)(struct fp_range run, void *context), void *context)
+void fp_touched_each(struct fp_touched *pages, struct fp_range range, bool private_file,
+		     void (*visit)(struct fp_range run, void *context), void *context)
 {
 	if (!pages->answers)
 		pages->answers = fp_meta_alloc(ANSWERS_SIZE);
