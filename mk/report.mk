@@ -32,3 +32,6 @@ libreport_la_SOURCES += \
 	report/symbols/object.c report/symbols/object.h \
 	report/symbols/source.c report/symbols/source.h \
 	report/symbols/spans.c report/symbols/spans.h
+
+dist_man_MANS += man/fencepost-report.5
+dist_pkgdata_DATA = report/json/fencepost-report.schema.json

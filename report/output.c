@@ -97,7 +97,7 @@ bool fp_output_check(const struct fp_options *options, GError **error)
 	for (guint i = 0; i < outputs->len; i++) {
 		struct output *output = &g_array_index(outputs, struct output, i);
 		g_autofree char *path = expand(output->pattern, getpid());
-		int failure = path ? probe(path) : 0;
+		int failure = path && descriptor_of(path) < 0 ? probe(path) : 0;
 
 		if (failure)
 			return fail(error, output->pattern, g_strerror(failure));
@@ -114,15 +114,29 @@ bool fp_output_check(const struct fp_options *options, GError **error)
 	return true;
 }
 
-/* A stream of our own, buffered, whose closing reports every error. A path such as /dev/stderr
- * must not empty the file that the program's output went to. */
+/* The open descriptor that an output names, or -1. */
+static int descriptor_of(const char *pattern)
+{
+	static const char directory[] = "/dev/fd/";
+	guint64 fd;
+
+	if (!pattern || strcmp(pattern, "/dev/stderr") == 0)
+		return STDERR_FILENO;
+	if (strcmp(pattern, "-") == 0 || strcmp(pattern, "/dev/stdout") == 0)
+		return STDOUT_FILENO;
+	if (g_str_has_prefix(pattern, directory) &&
+	    g_ascii_string_to_unsigned(pattern + strlen(directory), 10, 0, INT_MAX, &fd, NULL))
+		return (int)fd;
+	return -1;
+}
+
+/* A buffered stream of our own, whose closing reports every error. Opening a descriptor by its
+ * path would empty the file that the program's output went to. */
 static FILE *open_output(const char *pattern, const char *path)
 {
-	int fd = pattern ? STDOUT_FILENO : STDERR_FILENO;
+	int fd = descriptor_of(pattern);
 
-	if (g_strcmp0(path, "/dev/stderr") == 0)
-		fd = STDERR_FILENO;
-	else if (path && strcmp(path, "/dev/stdout") != 0)
+	if (fd < 0)
 		return fopen(path, "we");
 	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
@@ -140,6 +154,8 @@ static bool write_output(const struct output *output, const struct fp_report *re
 	const char *stream = output->pattern ? "standard output" : "standard error";
 	FILE *out = open_output(output->pattern, path);
 
+	if (!out && !output->pattern && errno == EBADF)
+		return true; /* whoever closed standard error wants no log */
 	if (!out)
 		return fail(error, path ? path : stream, g_strerror(errno));
 	errno = 0;
