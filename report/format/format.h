@@ -18,6 +18,7 @@ struct fp_format {
 /* Every format but the log. Ends with a row of NULL. */
 extern const struct fp_format fp_formats[];
 
-fp_writer fp_write_text, fp_write_json;
+fp_writer fp_write_text, fp_write_json, fp_write_sarif, fp_write_junit, fp_write_xml, fp_write_html,
+	fp_write_github;
 
 #endif

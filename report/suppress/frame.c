@@ -88,8 +88,6 @@ static void add_spellings(struct fp_named_frame *named, GStringChunk *strings)
 	const char *symbol = frame->symbol ? frame->symbol : frame->function;
 
 	add_spelling(named, strings, symbol ? symbol : UNKNOWN);
-	if (frame->inlined && frame->function)
-		add_spelling(named, strings, fp_name_unqualified(strings, frame->function));
 	if (!frame->entry)
 		return;
 	for (const char *const *alias = fp_name_aliases(named->spellings[0].key); *alias; alias++)
@@ -167,7 +165,9 @@ static bool module_matches(const char *glob, const struct fp_named_frame *named)
 {
 	const char *real = named->real_module;
 
-	if (named->frame.entry || !named->frame.module)
+	if (named->frame.entry)
+		return fp_glob(glob, "libfencepost.so");
+	if (!named->frame.module)
 		return fp_glob(glob, UNKNOWN);
 	/* Files from before /lib became a link to /usr/lib still say /lib. */
 	return fp_glob(glob, named->frame.module) || glob_known(glob, real) ||

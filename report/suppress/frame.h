@@ -5,8 +5,8 @@
 #include "report/suppress/entry.h"
 #include "report/suppress/names.h"
 
-/* The symbol, then an inlined function's short name or an entry point's aliases. */
-#define FP_MAX_SPELLINGS (2 + FP_MAX_ALIASES)
+/* The symbol, then an entry point's aliases. */
+#define FP_MAX_SPELLINGS (1 + FP_MAX_ALIASES)
 
 /* A frame with every name that Valgrind might give it. Lines of one function share one. */
 struct fp_named_frame {

@@ -98,6 +98,6 @@ void fp_suppressions_generate(FILE *out, const struct fp_report *report)
 		g_autoptr(GString) title = g_string_new(NULL);
 
 		append_line(title, "", name);
-		(void)fprintf(out, "{\n%s%s}\n", title->str, lines);
+		fprintf(out, "{\n%s%s}\n", title->str, lines);
 	}
 }

@@ -41,7 +41,7 @@ static int read_file(const char *path, GString *text)
 
 	int cause = ferror(file) ? errno : 0;
 
-	(void)fclose(file);
+	fclose(file);
 	return cause;
 }
 

@@ -105,14 +105,19 @@ static bool step(const struct matcher *matcher, const struct fp_pattern *pattern
 	return any;
 }
 
-/* Lets reached positions pass over any frame or, if not all, over those that only we have: a libc
- * call that we wrap shows our entry point beside glibc's function. */
+/* Lets reached positions pass over any frame or, if not all, over those that Valgrind may not have
+ * seen: our entry point beside the libc function that it wraps, and what this libc has inlined. */
 static void skip_frames(const struct matcher *matcher, bool all)
 {
 	bool *reached = (bool *)matcher->reached->data;
 
-	for (guint i = all ? 0 : 1; i < matcher->named->len; i++)
-		reached[i + 1] |= reached[i] && (all || matcher->frames[i].entry);
+	for (guint i = 0; i < matcher->named->len; i++) {
+		const struct fp_named_frame *named = matcher->named->pdata[i];
+
+		if (reached[i] &&
+		    (all || named->frame.entry || (named->in_libc && named->frame.inlined)))
+			reached[i + 1] = true;
+	}
 }
 
 /* Whether the lines describe the top of the stack. All ways to match advance together, so this

@@ -85,32 +85,6 @@ const char *fp_name_key(GStringChunk *strings, const char *stem)
 		      *stem == 'Z' ? strchr(stem, '\0') : first_mark(stem, variants));
 }
 
-const char *fp_name_unqualified(GStringChunk *strings, const char *demangled)
-{
-	const char *start = demangled;
-	const char *parameters = NULL;
-	int depth = 0;
-
-	for (const char *at = demangled; *at; at++) {
-		if (depth == 0 && at == start && g_str_has_prefix(at, "operator")) {
-			const char *last = strrchr(at, '(');
-
-			parameters = last && last > at + strlen("operator") ? last : NULL;
-			break;
-		}
-		if (depth == 0 && (*at == ':' || (*at == ' ' && !parameters))) {
-			start = at + 1;
-			parameters = NULL;
-		} else if (strchr("(<{[", *at)) {
-			if (depth++ == 0 && !parameters && *at != '<')
-				parameters = at;
-		} else if (strchr(")>}]", *at)) {
-			depth--;
-		}
-	}
-	return intern(strings, start, parameters ? parameters : strchr(start, '\0'));
-}
-
 const char *const *fp_name_aliases(const char *key)
 {
 	static const struct {
@@ -144,10 +118,9 @@ const char *const *fp_name_aliases(const char *key)
 
 bool fp_name_is_startup(const char *key)
 {
-	static const char *const keys[] = { "(below main)",    "start_main",
-					    "start_main_impl", "start_call_main",
-					    "start_thread",    "clone",
-					    "clone3",	       NULL };
+	static const char *const keys[] = { "(below main)",    "start_main",   "start_main_impl",
+					    "start_call_main", "start_thread", "call_init",
+					    "clone",	       "clone3",       NULL };
 
 	return g_strv_contains(keys, key);
 }

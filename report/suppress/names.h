@@ -19,9 +19,6 @@ const char *fp_name_stem(GStringChunk *strings, const char *name);
 /* What glibc's aliases of a function have in common: "__GI___strdup" gives "strdup". */
 const char *fp_name_key(GStringChunk *strings, const char *stem);
 
-/* "ns::list<int>::add(int) const" gives "add", which is all that Valgrind calls an inlined one. */
-const char *fp_name_unqualified(GStringChunk *strings, const char *demangled);
-
 /* What else Valgrind may show for a call to the entry point with this key. NULL-ended. */
 const char *const *fp_name_aliases(const char *key);
 
