@@ -61,6 +61,22 @@ static char *expand(const char *pattern, int pid)
 	return g_string_free(path, false);
 }
 
+/* The open descriptor that an output names, or -1. */
+static int descriptor_of(const char *pattern)
+{
+	static const char directory[] = "/dev/fd/";
+	guint64 fd;
+
+	if (!pattern || strcmp(pattern, "/dev/stderr") == 0)
+		return STDERR_FILENO;
+	if (strcmp(pattern, "-") == 0 || strcmp(pattern, "/dev/stdout") == 0)
+		return STDOUT_FILENO;
+	if (g_str_has_prefix(pattern, directory) &&
+	    g_ascii_string_to_unsigned(pattern + strlen(directory), 10, 0, INT_MAX, &fd, NULL))
+		return (int)fd;
+	return -1;
+}
+
 /* Only the first failure is kept. */
 static bool fail(GError **error, const char *name, const char *cause)
 {
@@ -112,22 +128,6 @@ bool fp_output_check(const struct fp_options *options, GError **error)
 			return fail(error, output->pattern, "two different reports would go to it");
 	}
 	return true;
-}
-
-/* The open descriptor that an output names, or -1. */
-static int descriptor_of(const char *pattern)
-{
-	static const char directory[] = "/dev/fd/";
-	guint64 fd;
-
-	if (!pattern || strcmp(pattern, "/dev/stderr") == 0)
-		return STDERR_FILENO;
-	if (strcmp(pattern, "-") == 0 || strcmp(pattern, "/dev/stdout") == 0)
-		return STDOUT_FILENO;
-	if (g_str_has_prefix(pattern, directory) &&
-	    g_ascii_string_to_unsigned(pattern + strlen(directory), 10, 0, INT_MAX, &fd, NULL))
-		return (int)fd;
-	return -1;
 }
 
 /* A buffered stream of our own, whose closing reports every error. Opening a descriptor by its
