@@ -15,7 +15,7 @@ libcore_la_SOURCES += \
 	lib/guard/focus.c lib/guard/focus.h \
 	lib/guard/guard.c lib/guard/guard.h \
 	lib/guard/limits.c lib/guard/limits.h \
-	lib/guard/pages.c lib/guard/pages.h \
+	lib/guard/backend.c lib/guard/backend.h \
 	lib/guard/policy.c lib/guard/policy.h \
 	lib/heap/access.c lib/heap/access.h \
 	lib/heap/alloc.c lib/heap/alloc.h \

@@ -1,7 +1,7 @@
 #include "lib/guard/guard.h"
 
+#include "lib/guard/backend.h"
 #include "lib/guard/limits.h"
-#include "lib/guard/pages.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/lone.h"
 #include "lib/options/options.h"
@@ -65,7 +65,7 @@ static bool may_guard_small(enum fp_guard_rank rank)
 					 [FP_RANK_SYSTEM_SITE] = 4,
 					 [FP_RANK_USER_SAMPLE] = 7,
 					 [FP_RANK_USER_SITE] = BUDGET_PARTS };
-	size_t budget = fp_pages_can_mark() ? BUDGET : PROTECTED_BUDGET;
+	size_t budget = fp_backend_can_mark() ? BUDGET : PROTECTED_BUDGET;
 
 	if (rank == FP_RANK_SUSPECT)
 		return true;
@@ -80,9 +80,9 @@ static struct fp_arena *arena_for(size_t slot_size, enum fp_guard_rank rank)
 {
 	if (!is_large(slot_size) && !may_guard_small(rank))
 		return NULL;
-	if ((is_large(slot_size) || !fp_pages_can_mark()) && may_protect(rank))
+	if ((is_large(slot_size) || !fp_backend_can_mark()) && may_protect(rank))
 		return &fp_protected_arena;
-	return fp_pages_can_mark() && slot_size <= WARM_LARGEST ? &fp_marked_arena : NULL;
+	return fp_backend_can_mark() && slot_size <= WARM_LARGEST ? &fp_marked_arena : NULL;
 }
 
 /* A warm run of about this size, whose block has been followed by a quarantine's worth. */
@@ -116,7 +116,7 @@ static void count(const struct fp_run *run, size_t change)
 /* Keeps a run only if it can be closed: an open one must never serve as another's guard. */
 static void keep_cold(struct fp_run *run, struct fp_range open)
 {
-	if (fp_pages_close(run, open))
+	if (fp_backend_close(run, open))
 		fp_run_list_append(&guards.cold, run);
 }
 
@@ -145,10 +145,10 @@ static bool place(const struct fp_request *request, const struct fp_guard_plan *
 
 	struct fp_range slot = { fp_align_up(run->start + FP_PAGE, align), 0 };
 	slot.end = slot.start + slot_size;
-	if (!fp_pages_open(run, slot)) {
+	if (!fp_backend_open(run, slot)) {
 		if (!is_large(slot_size))
 			fp_limit_mappings_reached(guards.protected_blocks);
-		if (!warm || fp_pages_close(run, whole(run)))
+		if (!warm || fp_backend_close(run, whole(run)))
 			fp_arena_give(run);
 		return false;
 	}
@@ -186,7 +186,7 @@ static void forget_oldest(void)
 	struct fp_run *run = guards.cold.first;
 
 	fp_run_list_remove(&guards.cold, run);
-	if (!run->lone.untidy || fp_pages_close(run, whole(run)))
+	if (!run->lone.untidy || fp_backend_close(run, whole(run)))
 		fp_arena_give(run);
 }
 
@@ -207,7 +207,7 @@ void fp_guard_put(struct fp_run *run)
 	run->lone.breach[0] = run->lone.breach[1] = 0;
 	run->lone.last_fault = 0;
 	run->lone.untidy = false;
-	if (may_stay_warm(run) && fp_pages_hide(open))
+	if (may_stay_warm(run) && fp_backend_hide(open))
 		fp_run_list_append(&guards.warm, run);
 	else
 		keep_cold(run, open);
@@ -266,7 +266,7 @@ static bool breach(struct fp_run *run, uintptr_t page)
 	struct fp_range range = { page, page + FP_PAGE };
 	bool inside = is_in_slot(&run->span, page);
 
-	if (!run->span.guarded || fp_guard_runs_through(page) || !fp_pages_open(run, range))
+	if (!run->span.guarded || fp_guard_runs_through(page) || !fp_backend_open(run, range))
 		return false;
 	fp_bytes_fill(range, inside ? FP_FILL_FREED : FP_FILL_FENCE);
 	if (!inside)
@@ -288,10 +288,11 @@ void fp_guard_repair(struct fp_run *run)
 	fp_lock_acquire(&guards.lock);
 	if (run->span.guarded && run->lone.untidy) {
 		if (run->lone.record.state == FP_STATE_FREED)
-			fp_pages_close(run, whole(run));
+			fp_backend_close(run, whole(run));
 		for (size_t side = 0; side < FP_COUNT(run->lone.breach); side++) {
 			uintptr_t page = run->lone.breach[side];
-			if (page && fp_pages_close(run, (struct fp_range){ page, page + FP_PAGE }))
+			if (page &&
+			    fp_backend_close(run, (struct fp_range){ page, page + FP_PAGE }))
 				run->lone.breach[side] = 0;
 		}
 	}

@@ -1,7 +1,6 @@
 #include "lib/heap/access.h"
 
 #include "lib/guard/guard.h"
-#include "lib/heap/damage.h"
 #include "lib/heap/describe.h"
 #include "lib/heap/layout.h"
 
@@ -39,20 +38,6 @@ void fp_access_attribute(struct fp_finding *finding, const void *pointer)
 		fp_describe_block(finding, &block);
 }
 
-/* A system call would fail on a closed page, where natively it succeeds. */
-static void open_pages(const struct fp_block *block, uintptr_t start, size_t size)
-{
-	struct fp_run *run = fp_run_of(block->span);
-	uintptr_t end = start + FP_MIN(size, run->end - start);
-
-	for (uintptr_t page = fp_align_down(start, FP_PAGE); page < end; page += FP_PAGE) {
-		bool inside = page - run->span.first < run->span.slot_size;
-		if ((!inside || block->record->state == FP_STATE_FREED) &&
-		    !fp_guard_breach(run, page))
-			break;
-	}
-}
-
 void fp_access_report(const void *pointer, size_t size, enum fp_access access,
 		      const struct fp_caller *caller)
 {
@@ -68,8 +53,6 @@ void fp_access_report(const void *pointer, size_t size, enum fp_access access,
 
 	fp_describe_access(&finding, known ? &block : NULL, message);
 	fp_record_finding(&finding);
-	if (known && block.span->guarded)
-		open_pages(&block, (uintptr_t)pointer, size);
 	excuses++;
 	errno = saved;
 }
@@ -77,17 +60,12 @@ void fp_access_report(const void *pointer, size_t size, enum fp_access access,
 void fp_access_done(const void *pointer, size_t size)
 {
 	int saved = errno;
-	uintptr_t address = (uintptr_t)pointer;
-	struct fp_block block;
+	uintptr_t ends[] = { (uintptr_t)pointer, (uintptr_t)pointer + size };
 
-	while (address - (uintptr_t)pointer < size && fp_block_at(address, &block)) {
-		struct fp_run *run = fp_run_of(block.span);
-
-		if (!block.record->shielded)
-			fp_damage_mend(&block);
-		if (block.span->guarded)
-			fp_guard_repair(run);
-		address = block.span->kind == FP_SPAN_SLAB ? fp_block_extent(&block).end : run->end;
+	for (size_t i = 0; i < FP_COUNT(ends); i++) {
+		struct fp_span *span = fp_span_at(ends[i]);
+		if (span && span->guarded)
+			fp_guard_repair(fp_run_of(span));
 	}
 	excuses--;
 	errno = saved;

@@ -21,9 +21,8 @@ FP_INLINE size_t fp_access_room(const void *pointer)
 									    : 0;
 }
 
-/* Reports that a call touches size bytes at pointer, more than fp_access_room(). The call may then
- * be made: until fp_access_done(), the guard pages that it hits and the fences that it damages
- * make no second finding. */
+/* Reports that a call touches size bytes at pointer, more than fp_access_room(). Until
+ * fp_access_done(), this thread may touch the block's closed pages without a second finding. */
 void fp_access_report(const void *pointer, size_t size, enum fp_access access,
 		      const struct fp_caller *caller);
 void fp_access_done(const void *pointer, size_t size);

@@ -32,7 +32,8 @@ FP_COLD static void report_negative(size_t size, const struct fp_caller *caller)
 {
 	char message[FP_MESSAGE_SIZE] = "";
 
-	fp_text_append(message, sizeof(message), "request for a negative size, %zd", (ptrdiff_t)size);
+	fp_text_append(message, sizeof(message), "request for a negative size, %zd",
+		       (ptrdiff_t)size);
 	fp_heap_bad_argument(message, caller);
 }
 

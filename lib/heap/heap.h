@@ -9,8 +9,8 @@
 #include "lib/cpu/caller.h"
 #include "lib/kind.h"
 
-/* Who allocates, and so who must free. FP_FAMILY_ANY matches each of the others. */
-enum fp_family { FP_FAMILY_MALLOC, FP_FAMILY_NEW, FP_FAMILY_NEW_ARRAY, FP_FAMILY_ANY };
+/* Who allocates, and so who must free. */
+enum fp_family { FP_FAMILY_MALLOC, FP_FAMILY_NEW, FP_FAMILY_NEW_ARRAY };
 
 #define FP_MIN_ALIGN ((size_t)16)
 #define FP_UNSTATED SIZE_MAX
@@ -33,10 +33,6 @@ void fp_heap_free_sized(void *pointer, size_t size, size_t align, enum fp_family
 
 /* The size of the live block that starts at pointer, or 0. */
 size_t fp_heap_size_of(void *pointer);
-
-/* From now on any family may release any other's blocks: some code in the process has C++
- * operators of its own, which reach us as malloc and free. */
-void fp_heap_merge_families(void);
 
 /* Reports a size or an alignment that the allocator refuses. */
 void fp_heap_bad_argument(const char *message, const struct fp_caller *caller);

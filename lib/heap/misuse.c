@@ -1,14 +1,13 @@
 #include "lib/heap/misuse.h"
 
 #include "lib/cpu/peek.h"
+#include "lib/cxx/operators.h"
 #include "lib/heap/describe.h"
 #include "lib/heap/inspect.h"
 #include "lib/os/text.h"
 
-static const char *const allocators[] = { "malloc", "new", "new[]", "an allocator" };
-static const char *const releasers[] = { "free", "delete", "delete[]", "free" };
-
-static bool families_merged;
+static const char *const allocators[] = { "malloc", "new", "new[]" };
+static const char *const releasers[] = { "free", "delete", "delete[]" };
 
 static void report(enum fp_kind kind, const char *message, const struct fp_release *release,
 		   const struct fp_block *block)
@@ -69,15 +68,11 @@ bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_blo
 	return false;
 }
 
-void fp_heap_merge_families(void)
+/* Operators that we cannot see reach us as malloc and free. */
+static bool may_be_hidden_operator(struct fp_block_record record, enum fp_family releaser)
 {
-	families_merged = true;
-}
-
-static bool families_match(enum fp_family allocator, enum fp_family releaser)
-{
-	return allocator == releaser || allocator == FP_FAMILY_ANY || releaser == FP_FAMILY_ANY ||
-	       families_merged;
+	return (record.family == FP_FAMILY_MALLOC || releaser == FP_FAMILY_MALLOC) &&
+	       fp_cxx_operators_hidden(record.alloc_stack);
 }
 
 /* Records do not tell an alignment of 1 from one of 2. */
@@ -123,8 +118,7 @@ void fp_misuse_check_claims(const struct fp_release *release, const struct fp_bl
 	struct fp_block_record record = *block->record;
 	size_t align = record.align_shift ? (size_t)1 << record.align_shift : 0;
 
-	/* Another's operators need not pass on the size and the alignment unchanged. */
-	if (record.family != release->family && families_match(record.family, release->family))
+	if (record.family != release->family && may_be_hidden_operator(record, release->family))
 		return;
 	if (record.family != release->family ||
 	    (release->size != FP_UNSTATED && release->size != block->size) ||

@@ -1,4 +1,4 @@
-#include "lib/guard/pages.h"
+#include "lib/guard/backend.h"
 
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
@@ -57,7 +57,7 @@ static bool probe(void)
 	return honoured;
 }
 
-bool fp_pages_can_mark(void)
+bool fp_backend_can_mark(void)
 {
 	static bool probed, works;
 
@@ -68,7 +68,7 @@ bool fp_pages_can_mark(void)
 	return works;
 }
 
-bool fp_pages_open(const struct fp_run *run, struct fp_range pages)
+bool fp_backend_open(const struct fp_run *run, struct fp_range pages)
 {
 	void *start = (void *)pages.start;
 	size_t size = pages.end - pages.start;
@@ -78,7 +78,7 @@ bool fp_pages_open(const struct fp_run *run, struct fp_range pages)
 	return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
-bool fp_pages_close(const struct fp_run *run, struct fp_range pages)
+bool fp_backend_close(const struct fp_run *run, struct fp_range pages)
 {
 	void *start = (void *)pages.start;
 	size_t size = pages.end - pages.start;
@@ -90,7 +90,7 @@ bool fp_pages_close(const struct fp_run *run, struct fp_range pages)
 	       MAP_FAILED;
 }
 
-bool fp_pages_hide(struct fp_range pages)
+bool fp_backend_hide(struct fp_range pages)
 {
 	return mprotect((void *)pages.start, pages.end - pages.start, PROT_NONE) == 0;
 }

@@ -1,11 +1,11 @@
-/* pages.h - the two ways to make pages inaccessible.
+/* backend.h - the two ways to make pages inaccessible.
  *
  * Each has an arena whose free runs are closed throughout. A guarded block opens the pages that it
  * lies on, so the guards on both sides cost nothing, and closes them when it is freed.
  * Locking: the caller holds the guard lock. The calls may change errno.
  */
-#ifndef FP_GUARD_PAGES_H
-#define FP_GUARD_PAGES_H
+#ifndef FP_GUARD_BACKEND_H
+#define FP_GUARD_BACKEND_H
 
 #include "lib/heap/arena.h"
 #include "lib/os/ranges.h"
@@ -16,12 +16,12 @@ extern FP_HIDDEN struct fp_arena fp_marked_arena;
 extern FP_HIDDEN struct fp_arena fp_protected_arena;
 
 /* Do the options allow markers, and does the kernel honour them? */
-bool fp_pages_can_mark(void);
+bool fp_backend_can_mark(void);
 
-bool fp_pages_open(const struct fp_run *run, struct fp_range pages);
+bool fp_backend_open(const struct fp_run *run, struct fp_range pages);
 /* Discards their contents too: they next open as zero. */
-bool fp_pages_close(const struct fp_run *run, struct fp_range pages);
+bool fp_backend_close(const struct fp_run *run, struct fp_range pages);
 /* Closes them but keeps their memory, in the protected arena only. */
-bool fp_pages_hide(struct fp_range pages);
+bool fp_backend_hide(struct fp_range pages);
 
 #endif
