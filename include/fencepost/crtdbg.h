@@ -14,8 +14,6 @@
 #include <stdio.h>
 #include <wchar.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): Visual C++'s names */
-
 #define _FREE_BLOCK 0
 #define _NORMAL_BLOCK 1
 #define _CRT_BLOCK 2
@@ -379,7 +377,5 @@ using ::fencepost_crt_label_;
 #define _aligned_free(block) _aligned_free_dbg(block)
 #endif
 #endif
-
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #endif

@@ -1,0 +1,99 @@
+#include "lib/api/marks.h"
+
+#include "lib/api/inventory.h"
+#include "lib/api/table.h"
+#include "lib/heap/inspect.h"
+#include "lib/leak/leak.h"
+
+/* The live blocks of one allocation stack, keyed by that stack. */
+struct tally {
+	struct fp_node node;
+	uint64_t bytes, blocks;
+};
+
+struct release {
+	const struct fp_caller *caller;
+	size_t freed;
+};
+
+size_t fp_marks_leaks(uint64_t mark, uintptr_t sp)
+{
+	/* Most test cases free all that they allocate, and need no scan. */
+	struct fp_inventory inventory = { .since = mark, .with_objects = true, .limit = 1 };
+
+	fp_inventory_take(&inventory);
+	fp_inventory_drop(&inventory);
+	if (!inventory.list.count && !inventory.list.state.failed)
+		return 0;
+
+	struct fp_scan_totals totals =
+		fp_leak_scan(&(struct fp_scan_request){ .sp = sp, .since = mark });
+	return totals.blocks[FP_LEAK_DEFINITE] + totals.blocks[FP_LEAK_INDIRECT];
+}
+
+static void list(const struct fp_inventory_entry *sample, const struct tally *tally,
+		 fp_stack_id here)
+{
+	fp_record_finding(&(struct fp_finding){
+		.kind = FP_KIND_LEAK,
+		.detected = FP_DETECTED_SCAN,
+		.advisory = true,
+		.block = { sample->data, sample->size, sample->record.request },
+		.error = here,
+		.alloc = sample->record.alloc_stack,
+		.leak = { FP_LEAK_REACHABLE, tally->bytes, tally->blocks } });
+}
+
+size_t fp_marks_live(uint64_t mark, const struct fp_caller *caller)
+{
+	struct fp_inventory inventory = { .since = mark, .with_objects = true };
+	struct fp_table tallies = { 0 };
+	fp_stack_id here = fp_stack_capture(caller);
+
+	fp_inventory_take(&inventory);
+	for (size_t i = 0; i < inventory.list.count; i++) {
+		fp_stack_id alloc = inventory.list.items[i].record.alloc_stack;
+		struct tally *tally = fp_table_find(&tallies, alloc);
+
+		if (!tally)
+			tally = fp_table_add(&tallies, alloc, sizeof(*tally));
+		if (tally) {
+			tally->bytes += inventory.list.items[i].size;
+			tally->blocks++;
+		}
+	}
+	for (size_t i = 0; i < inventory.list.count && tallies.count; i++) {
+		struct tally *tally =
+			fp_table_find(&tallies, inventory.list.items[i].record.alloc_stack);
+
+		if (tally) {
+			list(&inventory.list.items[i], tally, here);
+			fp_table_remove(&tallies, &tally->node, sizeof(*tally));
+		}
+	}
+	fp_table_clear(&tallies, sizeof(struct tally));
+	fp_inventory_drop(&inventory);
+	return inventory.list.count;
+}
+
+static void release_block(const struct fp_inventory_entry *entry, void *context)
+{
+	struct release *release = context;
+
+	if (entry->record.type == FP_TYPE_RUNTIME || entry->record.type == FP_TYPE_IGNORE)
+		return;
+	fp_heap_free((void *)entry->data, FP_FAMILY_ANY, release->caller);
+	release->freed++;
+}
+
+size_t fp_marks_release(uint64_t mark, const struct fp_caller *caller)
+{
+	struct fp_inventory inventory = { .since = mark, .thread = fp_heap_thread_id() };
+	struct release release = { caller, 0 };
+
+	fp_inventory_take(&inventory);
+	fp_inventory_find_runtime(&inventory);
+	fp_inventory_each(&inventory, release_block, &release);
+	fp_inventory_drop(&inventory);
+	return release.freed;
+}

@@ -1,0 +1,16 @@
+/* marks.h - what became of the blocks allocated since an fp_heap_mark(). */
+#ifndef FP_API_MARKS_H
+#define FP_API_MARKS_H
+
+#include "lib/cpu/caller.h"
+
+/* Reports and counts the lost ones. This thread's roots are its stack from sp up. */
+size_t fp_marks_leaks(uint64_t mark, uintptr_t sp);
+
+/* Counts the live ones, and lists them by allocation stack in findings that do not gate. */
+size_t fp_marks_live(uint64_t mark, const struct fp_caller *caller);
+
+/* Frees and counts this thread's, except ignored ones and the runtime's. */
+size_t fp_marks_release(uint64_t mark, const struct fp_caller *caller);
+
+#endif
