@@ -70,7 +70,7 @@ int fp_describe(const void *address)
 	}
 
 	fp_heap_describe(at, line + used, LINE_SIZE - used);
-	if (!fp_block_at(at, &block) || block.record->state == FP_STATE_UNUSED) {
+	if (!fp_block_at(at, &block) || !block.record->request) {
 		print_line(line);
 		return 0;
 	}

@@ -26,8 +26,7 @@ size_t fp_marks_leaks(uint64_t mark, uintptr_t sp)
 	if (!inventory.list.count && !inventory.list.state.failed)
 		return 0;
 
-	struct fp_scan_totals totals =
-		fp_leak_scan(&(struct fp_scan_request){ .sp = sp, .since = mark });
+	struct fp_scan_totals totals = fp_leak_scan(mark, sp);
 	return totals.blocks[FP_LEAK_DEFINITE] + totals.blocks[FP_LEAK_INDIRECT];
 }
 
