@@ -316,6 +316,8 @@ _CrtDbgReport(int type_, const char *file_, int line_, const char *module_, cons
 #define _RPTF4(type, format, a, b, c, d) FENCEPOST_RPT_((type, FENCEPOST_HERE_, format, a, b, c, d))
 
 #ifdef __cplusplus
+#pragma push_macro("new")
+#undef new
 extern "C++" {
 #include <cstdlib>
 #include <new>
@@ -352,6 +354,7 @@ namespace std /* NOLINT(cert-dcl58-cpp) */
 using ::fencepost_crt_label_;
 }
 }
+#pragma pop_macro("new")
 #endif
 
 #ifdef _CRTDBG_MAP_ALLOC
