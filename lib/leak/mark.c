@@ -1,10 +1,8 @@
 #include "lib/cpu/peek.h"
 #include "lib/cpu/registers.h"
 #include "lib/leak/scan.h"
+#include "lib/os/file.h"
 #include "lib/os/proc.h"
-
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Interpreters and lock-free lists keep tags above the address. */
 #define ADDRESS_MASK (((uintptr_t)1 << (FP_ADDRESS_BITS + 1)) - 1)
@@ -182,17 +180,16 @@ static FP_NOINLINE void examine_slowly(struct fp_scan_state *scan, uintptr_t val
 static FP_COLD void read_hidden(struct fp_scan_state *scan, struct fp_range range, size_t from)
 {
 	uintptr_t words[HIDDEN_WORDS];
-	int memory = fp_proc_open(FP_PROC "mem");
+	int memory = fp_file_open(FP_PROC "mem", O_RDONLY);
 
 	for (uintptr_t at = range.start; at < range.end; at += sizeof(words)) {
-		long got = syscall(SYS_pread64, memory, words,
-				   FP_MIN(range.end - at, sizeof(words)), at);
-		if (got <= 0)
+		size_t got = fp_file_read(memory, words, FP_MIN(range.end - at, sizeof(words)), at);
+		if (!got)
 			break;
-		for (size_t i = 0; i < (size_t)got / FP_WORD; i++)
+		for (size_t i = 0; i < got / FP_WORD; i++)
 			examine_slowly(scan, words[i], at + i * FP_WORD, from);
 	}
-	fp_proc_close(memory);
+	fp_file_close(memory);
 }
 
 FP_INLINE void read_piece(struct fp_scan_state *scan, enum fp_wave wave, struct fp_work piece)

@@ -1,5 +1,6 @@
 #include "lib/os/cookies.h"
 
+#include "lib/os/file.h"
 #include "lib/os/proc.h"
 #include "lib/os/text.h"
 
@@ -41,7 +42,7 @@ static void read_descriptor(int directory, const char *name, struct search *sear
 void fp_cookies_each(fp_cookie_visitor *visit, void *context)
 {
 	struct dirent64 entries[2];
-	int directory = fp_proc_open(FP_PROC "fd");
+	int directory = fp_file_open(FP_PROC "fd", O_RDONLY);
 
 	for (ssize_t size; (size = getdents64(directory, entries, sizeof(entries))) > 0;) {
 		for (ssize_t at = 0; at < size;) {
@@ -52,5 +53,5 @@ void fp_cookies_each(fp_cookie_visitor *visit, void *context)
 			at += entry->d_reclen;
 		}
 	}
-	fp_proc_close(directory);
+	fp_file_close(directory);
 }

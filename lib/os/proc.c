@@ -1,25 +1,14 @@
 #include "lib/os/proc.h"
 
 #include "lib/cpu/caller.h"
+#include "lib/os/file.h"
 #include "lib/os/memory.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { LONGEST_LINE = 255 };
-
-int fp_proc_open(const char *path)
-{
-	return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-}
-
-void fp_proc_close(int fd)
-{
-	if (fd >= 0)
-		syscall(SYS_close, fd);
-}
 
 static bool read_lines(int fd, char *buffer, void (*visit)(const char *, void *), void *context)
 {
@@ -45,10 +34,10 @@ bool fp_proc_each_line(const char *path, void (*visit)(const char *line, void *c
 		       void *context)
 {
 	char *buffer = fp_meta_alloc(FP_PAGE);
-	int fd = buffer ? fp_proc_open(path) : -1;
+	int fd = buffer ? fp_file_open(path, O_RDONLY) : -1;
 	bool whole = fd >= 0 && read_lines(fd, buffer, visit, context);
 
-	fp_proc_close(fd);
+	fp_file_close(fd);
 	fp_meta_free(buffer, FP_PAGE);
 	return whole;
 }

@@ -7,11 +7,6 @@
 /* Not /proc/self, which is empty once the main thread has ended. */
 #define FP_PROC "/proc/thread-self/"
 
-/* For reading. -1 on failure. */
-int fp_proc_open(const char *path);
-/* Accepts -1. */
-void fp_proc_close(int fd);
-
 /* Calls visit with each line, without its newline; a very long one is cut short. False unless the
  * whole file was read. */
 bool fp_proc_each_line(const char *path, void (*visit)(const char *line, void *context),

@@ -1,13 +1,12 @@
 #include "lib/os/touched.h"
 
 #include "lib/cpu/caller.h"
+#include "lib/os/file.h"
 #include "lib/os/proc.h"
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
-#include <unistd.h>
 
 #define ANSWERS_SIZE (32 * FP_KIB)
 #define PAGEMAP_PRESENT ((uint64_t)1 << 63)
@@ -26,7 +25,7 @@ void fp_touched_open(struct fp_touched *pages)
 void fp_touched_close(struct fp_touched *pages)
 {
 	if (pages->opened)
-		fp_proc_close(pages->pagemap);
+		fp_file_close(pages->pagemap);
 	fp_meta_free(pages->answers, ANSWERS_SIZE);
 }
 
@@ -40,13 +39,13 @@ static size_t ask_pagemap(struct fp_touched *pages, uintptr_t start, size_t coun
 	uint64_t unwritten = PAGEMAP_GUARD | (private_file ? PAGEMAP_FILE : 0);
 
 	if (!pages->opened)
-		pages->pagemap = fp_proc_open(FP_PROC "pagemap");
+		pages->pagemap = fp_file_open(FP_PROC "pagemap", O_RDONLY);
 	pages->opened = true;
 
-	long got = syscall(SYS_pread64, pages->pagemap, entries,
-			   FP_MIN(count * sizeof(*entries), ANSWERS_SIZE),
-			   start / FP_PAGE * sizeof(*entries));
-	count = got > 0 ? (size_t)got / sizeof(*entries) : 0;
+	count = fp_file_read(pages->pagemap, entries,
+			     FP_MIN(count * sizeof(*entries), ANSWERS_SIZE),
+			     start / FP_PAGE * sizeof(*entries)) /
+		sizeof(*entries);
 	for (size_t i = 0; i < count; i++)
 		touched[i] = (entries[i] & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED)) &&
 			     !(entries[i] & unwritten);
