@@ -50,13 +50,10 @@ static FP_NOINLINE void record_totals(const struct fp_scan_totals *totals)
 
 static void check_all(enum fp_ending ending, const ucontext_t *context)
 {
-	struct fp_live live;
-	struct fp_scan_state scan = { .live = &live, .last = true };
+	struct fp_scan_state scan = { .context = ending == FP_ENDING_SIGNAL ? context : NULL,
+				      .frames_out = ending == FP_ENDING_EXIT ? EXIT_FRAMES : 0,
+				      .last = true };
 
-	if (ending == FP_ENDING_SIGNAL)
-		fp_live_from_context(&live, context);
-	else
-		fp_live_from_here(&live, ending == FP_ENDING_EXIT ? EXIT_FRAMES : 0);
 	/* The scan first: checking leaves the addresses of blocks on a stack that may be a root. */
 	fp_scan_run(&scan);
 	fp_heap_check(NULL);

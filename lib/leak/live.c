@@ -25,6 +25,15 @@ static uintptr_t top_if_on(const stack_t *stack, uintptr_t sp)
 	return fp_range_has(range, sp) ? range.end : 0;
 }
 
+/* The scan holds the heap's locks, and the unwinder will not then take its own. */
+static void unwind(const ucontext_t *context, bool (*visit)(const struct fp_unwound *, void *),
+		   void *data)
+{
+	fp_stack_lock();
+	fp_stack_unwind(context, visit, data);
+	fp_stack_unlock();
+}
+
 struct climb {
 	struct fp_range ours;
 	unsigned frames_out;
@@ -46,7 +55,7 @@ void fp_live_from_here(struct fp_live *live, unsigned frames_out)
 	stack_t signal_stack = { 0 };
 
 	*live = (struct fp_live){ .caller.sp = (uintptr_t)&climb };
-	fp_stack_unwind(NULL, climb_on, &climb);
+	unwind(NULL, climb_on, &climb);
 	syscall(SYS_sigaltstack, NULL, &signal_stack);
 	live->sp = live->caller.sp;
 	live->signal_stack_top = top_if_on(&signal_stack, live->sp);
@@ -81,6 +90,6 @@ bool fp_live_is_coroutine(const struct fp_live *live)
 {
 	uintptr_t last = 0;
 
-	fp_stack_unwind(live->context, note_pc, &last);
+	unwind(live->context, note_pc, &last);
 	return last == fp_coroutine_return_address();
 }

@@ -33,7 +33,7 @@ void fp_roots_forked(void)
 static const struct fp_live *live_of(const struct fp_scan_state *scan, uintptr_t thread, int tid)
 {
 	if (thread == pthread_self())
-		return scan->live;
+		return &scan->live;
 	return tid > 0 ? fp_threads_find(tid) : NULL;
 }
 

@@ -37,8 +37,19 @@ static void note_failures(struct fp_scan_state *scan)
 			scan->groups.state.failed;
 }
 
+static void find_own_stack(struct fp_scan_state *scan)
+{
+	if (scan->context)
+		fp_live_from_context(&scan->live, scan->context);
+	else
+		fp_live_from_here(&scan->live, scan->frames_out);
+	if (scan->sp)
+		scan->live.sp = scan->sp;
+}
+
 static void classify(struct fp_scan_state *scan)
 {
+	find_own_stack(scan);
 	fp_touched_open(&scan->pages);
 	scan->tracing = scan->listed & fp_options.show_leaks & (CLASS(POSSIBLE) | CLASS(REACHABLE));
 	fp_roots_mark(scan);
@@ -97,12 +108,8 @@ void fp_scan_run(struct fp_scan_state *scan)
 
 struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp)
 {
-	struct fp_live live;
-	struct fp_scan_state scan = { .live = &live, .since = since };
+	struct fp_scan_state scan = { .since = since, .sp = sp };
 
-	fp_live_from_here(&live, 0);
-	if (sp)
-		live.sp = sp;
 	fp_scan_run(&scan);
 	return scan.totals;
 }

@@ -82,8 +82,11 @@ struct fp_stack_groups {
 };
 
 struct fp_scan_state {
-	/* The request. */
-	const struct fp_live *live; /* of this thread */
+	/* The request. This thread's live stack starts at the code that a signal interrupted; or at
+	 * sp; or some frames out from where it called into fencepost. */
+	const ucontext_t *context;
+	uintptr_t sp;
+	unsigned frames_out;
 	uint64_t since;
 	uint32_t snapshot;	   /* its number, or 0 */
 	struct fp_tally *previous; /* of the snapshot before; this one's replaces it */
@@ -97,6 +100,7 @@ struct fp_scan_state {
 	size_t unreached;		    /* blocks to judge that are not REACHED */
 
 	/* Marking. */
+	struct fp_live live; /* of this thread */
 	struct fp_touched pages;
 	enum fp_wave wave;
 	FP_VECTOR(struct fp_work) work;

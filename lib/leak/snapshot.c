@@ -57,12 +57,10 @@ static void send_part(const void *bytes, size_t size, void *context)
 
 static void take(struct answer *answer, struct fp_snapshot_reply *reply)
 {
-	struct fp_live live;
-	struct fp_scan_state scan = { .live = &live,
+	struct fp_scan_state scan = { .context = answer->context,
 				      .snapshot = ++snapshots.taken,
 				      .previous = &snapshots.previous };
 
-	fp_live_from_context(&live, answer->context);
 	fp_scan_run(&scan);
 	fp_heap_check(NULL);
 	reply->version = FP_SNAPSHOT_VERSION;

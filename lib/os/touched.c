@@ -34,7 +34,7 @@ void fp_touched_close(struct fp_touched *pages)
 static size_t ask_pagemap(struct fp_touched *pages, uintptr_t start, size_t count,
 			  bool private_file)
 {
-	const uint64_t *entries = pages->answers;
+	uint64_t *entries = pages->answers;
 	unsigned char *touched = pages->answers;
 	uint64_t unwritten = PAGEMAP_GUARD | (private_file ? PAGEMAP_FILE : 0);
 
