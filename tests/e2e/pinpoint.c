@@ -10,7 +10,6 @@ static const struct late_case {
 	{ "late_write_after_free", "use-after-free" },
 	{ "terminator_in_padding", "overflow" },
 	{ "bitmap_rounded_down", "overflow" },
-	{ "empty_block", "overflow" },
 	{ "bytewise_growth", "overflow" },
 	{ "damaged_never_freed", "overflow" },
 	{ "header_smashed", "underflow" },

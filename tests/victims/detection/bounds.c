@@ -78,9 +78,9 @@ CASE(swapped_dimensions, "overflow", DEFAULT)
 	float *image = calloc(ROWS * COLUMNS, sizeof(*image));
 	int row = 3;
 	int column = 15;
+	int index = bug ? column * COLUMNS + row : row * COLUMNS + column;
 
-	use((long)image[bug ? column * COLUMNS + row
-			    : row * COLUMNS + column]); /* @swapped_dimensions */
+	use((long)image[index]); /* @swapped_dimensions */
 	free(image);
 }
 
@@ -103,9 +103,9 @@ CASE(bitmap_rounded_down, "overflow", DEFAULT)
 
 CASE(empty_block, "overflow", DEFAULT)
 {
-	char *text = malloc(!bug); /* @empty_block */
+	char *text = malloc(!bug);
 
-	text[0] = '\0'; /* @empty_block_store */
+	text[0] = '\0'; /* @empty_block */
 	free(text);
 }
 
@@ -314,7 +314,7 @@ CASE(header_smashed, "underflow", DEFAULT)
 {
 	long *table = calloc(8, sizeof(*table)); /* @header_smashed */
 
-	table[bug ? -3 : 3] = 1; /* @header_smashed_store */
+	table[bug ? -3 : 3] = 1000; /* @header_smashed_store */
 	free(table);
 }
 

@@ -296,9 +296,9 @@ CASE(late_wipe_after_free, "use-after-free", DEFAULT)
 CASE(memcpy_removes_element, "overlap", DEFAULT)
 {
 	int *queue = calloc(10, sizeof(*queue));
+	size_t size = 9 * sizeof(*queue);
 
-	(bug ? memcpy : memmove)(queue, queue + 1,
-				 9 * sizeof(*queue)); /* @memcpy_removes_element */
+	(bug ? memcpy : memmove)(queue, queue + 1, size); /* @memcpy_removes_element */
 	free(queue);
 }
 
