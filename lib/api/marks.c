@@ -81,7 +81,7 @@ static void release_block(const struct fp_inventory_entry *entry, void *context)
 
 	if (entry->record.type == FP_TYPE_RUNTIME || entry->record.type == FP_TYPE_IGNORE)
 		return;
-	fp_heap_free((void *)entry->data, FP_FAMILY_ANY, release->caller);
+	fp_heap_free((void *)entry->data, entry->record.family, release->caller);
 	release->freed++;
 }
 
