@@ -154,6 +154,8 @@ const Elf64_Sym *fp_object_export(const struct link_map *map, const char *name)
 {
 	struct symbols symbols = symbols_of(map);
 	const struct gnu_table *table = dynamic_table(map, DT_GNU_HASH);
+	if (!symbols.table || !symbols.names)
+		return NULL;
 	if (table)
 		return search_gnu(table, &symbols, name);
 
@@ -176,7 +178,7 @@ static const Elf64_Rela *find_import(const struct link_map *map, const char *nam
 	} tables[] = { { DT_JMPREL, DT_PLTRELSZ }, { DT_RELA, DT_RELASZ } };
 	struct symbols symbols = symbols_of(map);
 
-	for (size_t t = 0; t < FP_COUNT(tables); t++) {
+	for (size_t t = 0; symbols.table && symbols.names && t < FP_COUNT(tables); t++) {
 		const Elf64_Rela *relocations = dynamic_table(map, tables[t].start);
 		size_t count = dynamic_value(map, tables[t].size) / sizeof(*relocations);
 		/* The many that name no symbol come first. */

@@ -355,6 +355,76 @@ static void smashed_stacks(void **state)
 	munmap(page, 2 * FP_PAGE);
 }
 
+static uintptr_t outer_frame;
+
+static void seek_outer_frame(const ucontext_t *context)
+{
+	struct fp_frame frames[FP_MAX_FRAMES];
+	size_t count = fp_stack_frames(fp_stack_capture_context(context), frames, FP_COUNT(frames));
+	bool found = false;
+
+	for (size_t i = 1; i < count; i++)
+		found |= frames[i].pc + 1 == outer_frame;
+	compared++;
+	different += !found || frames[0].pc != fp_context_register(context, FP_REG_PC);
+}
+
+static volatile bool stepping;
+
+static void on_step(int signal_number, siginfo_t *info, void *context)
+{
+	enum { TRAP_FLAG = 0x100 };
+	greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+
+	(void)signal_number, (void)info;
+	seek_outer_frame(context);
+	*flags = stepping ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
+}
+
+static void call_libc(void)
+{
+	USE(getppid());
+}
+
+/* Prologues, epilogues, the PLT and lazy binding each have their own rules. */
+FP_NOINLINE static void interrupted_at_every_instruction(void **state)
+{
+	(void)state;
+	sigaction(SIGTRAP, &(struct sigaction){ .sa_sigaction = on_step, .sa_flags = SA_SIGINFO },
+		  NULL);
+	outer_frame = (uintptr_t)__builtin_return_address(0);
+	leaf = call_libc;
+	stepping = true;
+	USE(raise(SIGTRAP));
+	descend(PATH(ALLOCA, ALIGNED, PLAIN));
+	stepping = false;
+	if (compared < ROUNDS)
+		skip(); /* an emulator without single steps */
+	assert_agreement();
+}
+
+static sigjmp_buf after_crash;
+
+static void on_crash(int signal_number, siginfo_t *info, void *context)
+{
+	(void)signal_number, (void)info;
+	seek_outer_frame(context);
+	siglongjmp(after_crash, 1);
+}
+
+FP_NOINLINE static void call_through_null(void **state)
+{
+	(void)state;
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = on_crash, .sa_flags = SA_SIGINFO },
+		  NULL);
+	outer_frame = (uintptr_t)__builtin_return_address(0);
+	leaf = NULL;
+	if (!sigsetjmp(after_crash, true))
+		descend(LEAF);
+	assert_int_equal(compared, 1);
+	assert_int_equal(different, 0);
+}
+
 FP_NOINLINE static fp_stack_id enter(const char *entry)
 {
 	return fp_stack_capture(FP_CALLER_NAMED(entry));
@@ -480,6 +550,8 @@ int main(void)
 		TEST(no_unwind_entry),
 		TEST(generated_code),
 		TEST(smashed_stacks),
+		TEST(interrupted_at_every_instruction),
+		TEST(call_through_null),
 		TEST(entries_tell_stacks_apart),
 		TEST(a_site_is_the_top_of_a_stack),
 		TEST(under_a_lock),
