@@ -27,7 +27,10 @@ libfencepost_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state
 
 check_PROGRAMS += \
 	tests/e2e/stacks \
+	tests/unit/depot \
 	tests/unit/stack
+tests_unit_depot_SOURCES = tests/unit/depot.c tests/unit/paths.c tests/unit/paths.h
+tests_unit_stack_SOURCES = tests/unit/stack.c tests/unit/paths.c tests/unit/paths.h
 tests_unit_stack_LDADD = $(LDADD) $(UNWIND_LIBS)
 
 victims: \

@@ -3,38 +3,18 @@
 #include "lib/stack/stack.h"
 #include "lib/cpu/peek.h"
 #include "lib/options/options.h"
-#include "lib/os/memory.h"
-#include "lib/stack/depot.h"
 #include "tests/support/harness.h"
+#include "tests/unit/paths.h"
 
-#include <alloca.h>
 #include <libunwind.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-/* In so many rounds a stack is walked, remembered and then recognised. */
-enum { ROUNDS = 40, STACK_SIZE = 256 * 1024 };
+enum { STACK_SIZE = 256 * 1024 };
 
-/* After a call, it also keeps the call from becoming a jump. */
-#define USE(value) __asm__ volatile("" : : "r"(value) : "memory")
-
-static _Thread_local fp_stack_id last;
 static atomic_uint compared, different;
-
-static size_t depth_of(fp_stack_id id)
-{
-	struct fp_frame frames[FP_MAX_FRAMES];
-
-	return fp_stack_frames(id, frames, FP_COUNT(frames));
-}
-
-FP_NOINLINE static void capture(void)
-{
-	last = fp_stack_capture(FP_CALLER());
-}
 
 /* It only counts, since it runs in signal handlers and on other stacks. */
 FP_NOINLINE static void compare(void)
@@ -50,87 +30,6 @@ FP_NOINLINE static void compare(void)
 		same = (uintptr_t)theirs[i + 1] - ours[i].pc <= 1; /* 0 if it was interrupted */
 	compared++;
 	different += !same;
-}
-
-/* A path is a number whose digits pick the frames between the test and its leaf. */
-
-enum { LEAF, PLAIN, TWIN, ALLOCA, ALIGNED, ALIGNED_ALLOCA, SIGNAL, DIGIT };
-#define PATH(outer, middle, inner) (((inner)*DIGIT + (middle)) * DIGIT + (outer))
-
-static void (*leaf)(void);
-static void descend(uint64_t path);
-
-FP_NOINLINE static void plain(uint64_t path)
-{
-	descend(path);
-	USE(1);
-}
-
-/* Its frame is as large as plain()'s, so the two give their leaves one stack pointer. */
-FP_NOINLINE static void twin(uint64_t path)
-{
-	descend(path);
-	USE(2);
-}
-
-FP_NOINLINE static void with_alloca(uint64_t path)
-{
-	void *space = alloca(path % 100 + 1);
-
-	descend(path);
-	USE(space);
-}
-
-FP_NOINLINE static void over_aligned(uint64_t path)
-{
-	_Alignas(128) char space[128];
-
-	descend(path);
-	USE(space);
-}
-
-FP_NOINLINE static void over_aligned_with_alloca(uint64_t path)
-{
-	_Alignas(128) char space[128];
-	void *more = alloca(path % 100 + 1);
-
-	USE(space);
-	descend(path);
-	USE(more);
-}
-
-static volatile uint64_t path_for_handler;
-
-static void descend_in_handler(int signal_number)
-{
-	descend(path_for_handler);
-	USE(signal_number);
-}
-
-FP_NOINLINE static void through_signal(uint64_t path)
-{
-	path_for_handler = path;
-	USE(raise(SIGUSR1));
-}
-
-FP_NOINLINE static void descend(uint64_t path)
-{
-	static void (*const kinds[DIGIT - 1])(uint64_t) = {
-		plain, twin, with_alloca, over_aligned, over_aligned_with_alloca, through_signal
-	};
-
-	if (path % DIGIT)
-		kinds[path % DIGIT - 1](path / DIGIT);
-	else
-		leaf();
-	USE(path);
-}
-
-static void handle(int signal_number, void (*handler)(int), int flags)
-{
-	struct sigaction action = { .sa_handler = handler, .sa_flags = flags | SA_NODEFER };
-
-	sigaction(signal_number, &action, NULL);
 }
 
 static void *follow_random_paths(void *unused)
@@ -149,7 +48,7 @@ static int start_counting(void **state)
 	(void)state;
 	compared = different = 0;
 	leaf = compare;
-	handle(SIGUSR1, descend_in_handler, 0);
+	prepare_signal_frames(0);
 	return 0;
 }
 
@@ -179,34 +78,12 @@ static void threads_at_once(void **state)
 	pthread_t threads[4];
 
 	(void)state;
-	handle(SIGUSR1, SIG_IGN, 0);
+	signal(SIGUSR1, SIG_IGN); /* its handler serves one thread */
 	for (size_t i = 0; i < FP_COUNT(threads); i++)
 		assert_int_equal(pthread_create(&threads[i], NULL, follow_and_end, NULL), 0);
 	for (size_t i = 0; i < FP_COUNT(threads); i++)
 		pthread_join(threads[i], NULL);
 	assert_agreement();
-}
-
-static void *capture_and_end(void *unused)
-{
-	for (int i = 0; i < ROUNDS; i++)
-		capture();
-	fp_stack_thread_exit();
-	return unused;
-}
-
-static void short_threads_share_a_memo(void **state)
-{
-	size_t before = fp_memory_list(NULL, 0);
-
-	(void)state;
-	for (int i = 0; i < 1000; i++) {
-		pthread_t thread;
-
-		assert_int_equal(pthread_create(&thread, NULL, capture_and_end, NULL), 0);
-		pthread_join(thread, NULL);
-	}
-	assert_in_range(fp_memory_list(NULL, 0), 0, before + 1);
 }
 
 static void alternate_signal_stack(void **state)
@@ -215,7 +92,7 @@ static void alternate_signal_stack(void **state)
 
 	(void)state;
 	sigaltstack(&(stack_t){ .ss_sp = space, .ss_size = sizeof(space) }, NULL);
-	handle(SIGUSR1, descend_in_handler, SA_ONSTACK);
+	prepare_signal_frames(SA_ONSTACK);
 	follow_random_paths(NULL);
 	sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
 	assert_agreement();
@@ -234,8 +111,8 @@ FP_NOINLINE static void huge_frame(void **state)
 
 static void run_coroutine(void)
 {
-	for (int i = 0; i < ROUNDS; i++)
-		over_aligned_with_alloca(0);
+	for (volatile int i = 0; i < ROUNDS; i++)
+		descend(ALIGNED_ALLOCA);
 }
 
 static void coroutine(void **state)
@@ -251,8 +128,9 @@ static void coroutine(void **state)
 	makecontext(&away, run_coroutine, 0);
 	leaf = capture;
 	swapcontext(&home, &away);
-	/* descend, over_aligned_with_alloca, run_coroutine, and libc's start of a context */
-	assert_int_equal(depth_of(last), 4);
+	/* descend, over_aligned_with_alloca, descend, run_coroutine, and libc's start of a context
+	 */
+	assert_int_equal(depth_of(last), 5);
 }
 
 /* Each calls its argument. The first is based on rbx, like ld.so's trampolines. */
@@ -425,48 +303,6 @@ FP_NOINLINE static void call_through_null(void **state)
 	assert_int_equal(different, 0);
 }
 
-FP_NOINLINE static fp_stack_id enter(const char *entry)
-{
-	return fp_stack_capture(FP_CALLER_NAMED(entry));
-}
-
-static void entries_tell_stacks_apart(void **state)
-{
-	static const char *const entries[] = { "malloc", "free" };
-	fp_stack_id ids[2];
-
-	(void)state;
-	for (volatile int i = 0; i < ROUNDS; i++) {
-		ids[i % 2] = enter(entries[i % 2]);
-		assert_ptr_equal(fp_stack_entry(ids[i % 2]), entries[i % 2]);
-	}
-	assert_true(fp_stack_hash(ids[0]) != fp_stack_hash(ids[1]));
-	assert_true(fp_stack_site(ids[0]) != fp_stack_site(ids[1]));
-}
-
-static void a_site_is_the_top_of_a_stack(void **state)
-{
-	(void)state;
-	leaf = capture;
-	descend(PATH(PLAIN, PLAIN, PLAIN));
-	fp_stack_id first = last;
-	descend(PATH(TWIN, PLAIN, PLAIN));
-	assert_true(fp_stack_site(first) == fp_stack_site(last));
-	assert_true(fp_stack_hash(first) != fp_stack_hash(last));
-}
-
-/* As in a signal handler that has interrupted the heap. */
-static void under_a_lock(void **state)
-{
-	(void)state;
-	fp_stack_id limit = fp_stack_limit();
-	fp_stack_lock();
-	capture();
-	fp_stack_unlock();
-	assert_int_equal(fp_stack_limit(), limit);
-	assert_int_equal(depth_of(last), 0);
-}
-
 static bool find_frame(const struct fp_unwound *frame, void *data)
 {
 	struct fp_unwound *wanted = data;
@@ -502,47 +338,12 @@ static void registers_are_recovered(void **state)
 	USE(state);
 }
 
-static void modules(void **state)
-{
-	const struct fp_module *libc = fp_module_get(fp_module_at((uintptr_t)stdin));
-	const struct fp_module *program = fp_module_get(fp_module_at((uintptr_t)capture));
-	char *path = g_file_read_link("/proc/self/exe", NULL);
-
-	assert_true(libc->runtime && !libc->loader);
-	assert_true(fp_module_get(fp_module_at(_r_debug.r_brk))->loader);
-	assert_string_equal(program->path, path);
-	assert_false(program->system || program->runtime);
-	assert_int_equal(fp_module_at((uintptr_t)state), 0);
-	g_free(path);
-}
-
-/* Last, since the table stays full. */
-static void a_full_table_keeps_shorter_stacks(void **state)
-{
-	enum { DIGITS = 14 };
-	fp_stack_id first = 0;
-
-	(void)state;
-	leaf = capture;
-	for (uint64_t n = 0; fp_stack_limit() <= FP_DEPOT_WHOLE_STACKS + 1; n++) {
-		uint64_t path = 0;
-
-		for (uint64_t i = 0, digits = n; i < DIGITS; i++, digits /= 3)
-			path = path * DIGIT + PLAIN + digits % 3;
-		descend(path);
-		first = n ? first : last;
-	}
-	assert_int_equal(depth_of(first), fp_options.frames);
-	assert_int_equal(depth_of(last), fp_options.frames / 2);
-}
-
 int main(void)
 {
 #define TEST(function) cmocka_unit_test_setup(function, start_counting)
 	const struct CMUnitTest tests[] = {
 		TEST(mixed_frames),
 		TEST(threads_at_once),
-		TEST(short_threads_share_a_memo),
 		TEST(alternate_signal_stack),
 		TEST(huge_frame),
 		TEST(coroutine),
@@ -552,12 +353,7 @@ int main(void)
 		TEST(smashed_stacks),
 		TEST(interrupted_at_every_instruction),
 		TEST(call_through_null),
-		TEST(entries_tell_stacks_apart),
-		TEST(a_site_is_the_top_of_a_stack),
-		TEST(under_a_lock),
 		TEST(registers_are_recovered),
-		TEST(modules),
-		TEST(a_full_table_keeps_shorter_stacks),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
