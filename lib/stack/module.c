@@ -92,7 +92,8 @@ fp_module_id fp_module_at(uintptr_t address)
 		return 0;
 
 	fp_module_id id = (fp_module_id)fp_map_get(&by_link_map, (uintptr_t)object.map);
-	if (!id && fp_table_try_lock()) {
+	if (!id && !fp_table_is_locked()) {
+		fp_table_lock();
 		id = fp_module_intern(&object);
 		fp_table_unlock();
 	}

@@ -70,8 +70,8 @@ fp_stack_id fp_stack_limit(void);
 
 /* NULL for 0. The result lives for ever. */
 const struct fp_module *fp_module_get(fp_module_id id);
-/* The object whose code or data holds address now. Under any of our locks, 0 for an object that has
- * not been seen before. */
+/* The object whose code or data holds address now. For an object that has not been seen before it
+ * takes the stack lock; under fp_stack_lock() the answer is then 0. */
 fp_module_id fp_module_at(uintptr_t address);
 
 /* Call as a thread ends, to recycle its memo. The thread may still capture afterwards. */

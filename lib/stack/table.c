@@ -12,15 +12,23 @@ enum { FIRST_SLOTS = 64, FIRST_CHUNK = 2048, LARGEST_CHUNK = 1 << 20 };
 enum { WORTH_RELEASING = 64 * 1024 };
 
 static struct fp_lock lock;
+static _Thread_local volatile bool held;
 
 void fp_table_lock(void)
 {
+	held = true;
 	fp_lock_acquire(&lock);
 }
 
 void fp_table_unlock(void)
 {
 	fp_lock_release(&lock);
+	held = false;
+}
+
+bool fp_table_is_locked(void)
+{
+	return held;
 }
 
 bool fp_table_try_lock(void)

@@ -12,6 +12,8 @@
 /* The stack lock. */
 void fp_table_lock(void);
 void fp_table_unlock(void);
+/* Does this thread hold or await it? */
+bool fp_table_is_locked(void);
 /* Takes it, unless this thread holds a lock already, as when a signal has interrupted us. The
  * caller must then make do with what is known. */
 bool fp_table_try_lock(void);

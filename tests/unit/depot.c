@@ -1,12 +1,14 @@
 /* The tables of stacks and modules: identity, hashes and bounds. */
 #include "lib/stack/depot.h"
 #include "lib/options/options.h"
+#include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "tests/support/harness.h"
 #include "tests/unit/paths.h"
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 static void *capture_and_end(void *unused)
 {
@@ -72,6 +74,20 @@ static void under_a_lock(void **state)
 	assert_int_equal(depth_of(last), 0);
 }
 
+/* The records are written under a lock of their own. */
+static void a_new_module_under_an_outer_lock(void **state)
+{
+	struct fp_lock outer = { 0 };
+
+	(void)state;
+	fp_lock_acquire(&outer);
+	fp_module_id id = fp_module_at((uintptr_t)g_get_prgname);
+	fp_module_id vdso = fp_module_at(getauxval(AT_SYSINFO_EHDR));
+	fp_lock_release(&outer);
+	assert_int_not_equal(id, 0);
+	assert_true(!vdso || fp_module_get(vdso)->system);
+}
+
 static void modules(void **state)
 {
 	const struct fp_module *libc = fp_module_get(fp_module_at((uintptr_t)stdin));
@@ -113,6 +129,7 @@ int main(void)
 		cmocka_unit_test(entries_tell_stacks_apart),
 		cmocka_unit_test(a_site_is_the_top_of_a_stack),
 		cmocka_unit_test(under_a_lock),
+		cmocka_unit_test(a_new_module_under_an_outer_lock),
 		cmocka_unit_test(modules),
 		cmocka_unit_test(a_full_table_keeps_shorter_stacks),
 	};
