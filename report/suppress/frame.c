@@ -88,10 +88,11 @@ static void add_spellings(struct fp_named_frame *named, GStringChunk *strings)
 	const char *symbol = frame->symbol ? frame->symbol : frame->function;
 
 	add_spelling(named, strings, symbol ? symbol : UNKNOWN);
-	if (!frame->entry)
+	if (!named->in_libc)
 		return;
 	for (const char *const *alias = fp_name_aliases(named->spellings[0].key); *alias; alias++)
 		add_spelling(named, strings, *alias);
+	named->hides_caller = !frame->entry && named->spelling_count > 1;
 }
 
 static const char *real_module(struct fp_frame_cache *cache, const char *module)

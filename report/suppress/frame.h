@@ -5,7 +5,7 @@
 #include "report/suppress/entry.h"
 #include "report/suppress/names.h"
 
-/* The symbol, then an entry point's aliases. */
+/* The symbol, then its aliases. */
 #define FP_MAX_SPELLINGS (1 + FP_MAX_ALIASES)
 
 /* A frame with every name that Valgrind might give it. Lines of one function share one. */
@@ -17,6 +17,8 @@ struct fp_named_frame {
 	size_t spelling_count;	 /* at least 1 */
 	const char *real_module; /* symbolic links resolved, which is how Valgrind sees it */
 	bool in_libc;
+	/* It also stands for its caller: we replace printf and its kin, and hide our own frames. */
+	bool hides_caller;
 	guint first_anywhere; /* the first LeakSanitizer entry that matches, or G_MAXUINT */
 };
 

@@ -96,11 +96,13 @@ static bool step(const struct matcher *matcher, const struct fp_pattern *pattern
 
 	reached[depth] = any;
 	for (guint i = depth; i-- > 0;) {
-		if (!reached[i])
-			continue;
-		reached[i] = false;
-		if (fp_pattern_matches(pattern, matcher->named->pdata[i], matcher->frames[i].line))
-			any = reached[i + 1] = true;
+		const struct fp_named_frame *named = matcher->named->pdata[i];
+		bool match =
+			reached[i] && fp_pattern_matches(pattern, named, matcher->frames[i].line);
+
+		reached[i] = match && named->hides_caller;
+		reached[i + 1] |= match;
+		any |= match;
 	}
 	return any;
 }

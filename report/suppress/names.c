@@ -106,6 +106,8 @@ const char *const *fp_name_aliases(const char *key)
 		{ "memcmp", { "bcmp" } },
 		{ "strchr", { "index" } },
 		{ "strrchr", { "rindex" } },
+		{ "vasprintf_internal", { "asprintf" } },
+		{ "vfprintf_internal", { "printf", "fprintf" } },
 	};
 	static const char *const none[] = { NULL };
 

@@ -19,7 +19,7 @@ const char *fp_name_stem(GStringChunk *strings, const char *name);
 /* What glibc's aliases of a function have in common: "__GI___strdup" gives "strdup". */
 const char *fp_name_key(GStringChunk *strings, const char *stem);
 
-/* What else Valgrind may show for a call to the entry point with this key. NULL-ended. */
+/* What else Valgrind may show for the entry point or libc function with this key. NULL-ended. */
 const char *const *fp_name_aliases(const char *key);
 
 /* Whether the function with this key runs before main() or a thread's own function. */

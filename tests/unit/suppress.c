@@ -83,6 +83,8 @@ static const struct match_case {
 	{ "realloc of NULL", LEAK("fun:malloc\nfun:f"), FP_KIND_LEAK, "!realloc;f", "!calloc;f" },
 	{ "inside the entry point", LEAK("fun:memalign\nfun:posix_memalign\nfun:f"), FP_KIND_LEAK,
 	  "!posix_memalign;f", "!malloc;f" },
+	{ "wrapped caller", LEAK("fun:malloc\nfun:__vasprintf_internal\nfun:asprintf\nfun:f"),
+	  FP_KIND_LEAK, "!malloc;~__vasprintf_internal;f", "!malloc;~__vasprintf_internal;g;f" },
 	{ "versioned", LEAK("...\nfun:dlopen@@GLIBC_2.2.5"), FP_KIND_LEAK,
 	  "!malloc;~dlopen@@GLIBC_2.34", "!malloc;~dlsym" },
 	{ "any version", LEAK("...\nfun:*@GLIBC*"), FP_KIND_LEAK, "!malloc;~dlopen@GLIBC_2.1",
