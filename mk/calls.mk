@@ -26,6 +26,7 @@ libfencepost_la_SOURCES += \
 	shim/signal.c \
 	shim/stdio.c \
 	shim/string.c \
+	shim/thread.c \
 	shim/transfer.c
 
 # The library's own calls to routines that it interposes go to glibc's: see shim/libc.h.
@@ -47,3 +48,34 @@ shim/wrapped.inc: shim/wrap.awk $(libfencepost_la_OBJECTS) libcore.la
 
 shim/wrapped.flags: shim/wrapped.inc
 	$(AM_V_GEN)$(SED) 's/WRAPPED(\(.*\))/--wrap=\1/' shim/wrapped.inc >$@
+
+tests_support_libharness_la_SOURCES += tests/support/twins.c tests/support/twins.h
+
+check_PROGRAMS += \
+	tests/e2e/calls \
+	tests/e2e/operators \
+	tests/e2e/signals
+
+victims: \
+	tests/victims/calls/edges \
+	tests/victims/calls/host \
+	tests/victims/calls/operators \
+	tests/victims/calls/operators.so \
+	tests/victims/calls/operators-private \
+	tests/victims/calls/operators-replaced \
+	tests/victims/calls/operators-replaced-by-library \
+	tests/victims/calls/operators-replaced.so \
+	tests/victims/calls/probes \
+	tests/victims/calls/signals
+tests/victims/calls/host: private VICTIM_FLAGS = $(VICTIM_RPATH)
+tests/victims/calls/private.so: private VICTIM_FLAGS = -O2 -s -static-libstdc++ -Wl,--exclude-libs,ALL
+tests/victims/calls/operators-private: private CXX += -Wl,--no-as-needed
+tests/victims/calls/signals: private VICTIM_FLAGS = -Wl,-z,now
+tests/victims/calls/operators-private: tests/victims/calls/operators.cc tests/victims/calls/private.so
+	$(BUILD_VICTIM)
+tests/victims/calls/operators-replaced: tests/victims/calls/operators.cc tests/victims/calls/replacement.cc
+	$(BUILD_VICTIM)
+tests/victims/calls/operators-replaced-by-library: tests/victims/calls/operators.cc tests/victims/calls/replacement.so
+	$(BUILD_VICTIM)
+tests/victims/calls/operators-replaced.so: tests/victims/calls/operators.cc tests/victims/calls/replacement.cc
+	$(BUILD_VICTIM) $(VICTIM_SHARED)

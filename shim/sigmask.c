@@ -1,15 +1,14 @@
-/* sigmask.c - entry points that set a signal mask, restore one or pass one on. */
+/* sigmask.c - entry points that set a signal mask or restore one. */
 #include "shim/shim.h"
 
-#include "lib/heap/inspect.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <setjmp.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <ucontext.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -112,49 +111,4 @@ FP_EXPORT int swapcontext(ucontext_t *saved, const ucontext_t *target)
 {
 	fp_mask_restoring();
 	return FP_REAL(swapcontext)(saved, target);
-}
-
-/* A heap block, so that a leak scan finds the argument before the thread has started. */
-struct launch {
-	void *(*routine)(void *argument);
-	void *argument;
-	sigset_t mask;
-};
-
-static void *launch_thread(void *block)
-{
-	/* Volatile: as glibc would, hold the argument for as long as the thread runs. */
-	const struct launch *launch = block;
-	void *volatile argument = launch->argument;
-	void *(*routine)(void *argument) = launch->routine;
-
-	fp_mask_change(SIG_SETMASK, &launch->mask, NULL);
-	fp_heap_free(block, FP_FAMILY_MALLOC, FP_CALLER_NAMED("pthread_create"));
-
-	void *result = routine(argument);
-	(void)argument;
-	return result;
-}
-
-FP_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-			     void *(*routine)(void *argument), void *argument)
-{
-	sigset_t mask = { { 0 } };
-
-	if (!attributes || pthread_attr_getsigmask_np(attributes, &mask) != 0)
-		fp_mask_change(SIG_BLOCK, NULL, &mask);
-	if (!(fp_signals_of(&mask) & FP_FAULT_SIGNALS))
-		return FP_REAL(pthread_create)(thread, attributes, routine, argument);
-
-	enum fp_block_type type = fp_heap_set_type(FP_TYPE_RUNTIME);
-	struct launch *launch = fp_heap_alloc(sizeof(*launch), FP_FAMILY_MALLOC, FP_CALLER());
-	fp_heap_set_type(type);
-	if (!launch)
-		return EAGAIN;
-	*launch = (struct launch){ routine, argument, mask };
-
-	int error = FP_REAL(pthread_create)(thread, attributes, launch_thread, launch);
-	if (error)
-		fp_heap_free(launch, FP_FAMILY_MALLOC, FP_CALLER());
-	return error;
 }

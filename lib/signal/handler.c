@@ -5,6 +5,7 @@
 #include "lib/heap/inspect.h"
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
+#include "lib/record/session.h"
 #include "lib/signal/action.h"
 #include "lib/signal/stack.h"
 
@@ -66,7 +67,7 @@ static void last_checks(void *argument)
 /* The signal arrives as the handler returns, so a core dump shows the program's own registers. */
 static void die(struct event *event)
 {
-	if (!ending && !fp_lock_any_held()) {
+	if (!ending && !fp_lock_any_held() && !fp_session_is_idle()) {
 		ending = true;
 		fp_sigstack_run(last_checks, event, event->context);
 		ending = false;

@@ -1,0 +1,73 @@
+/* thread.c - entry points that create threads, which inherit the mask that the program sees. */
+#include "shim/shim.h"
+
+#include "lib/heap/inspect.h"
+#include "lib/leak/leak.h"
+#include "lib/signal/mask.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <threads.h>
+
+/* A heap block, so that a leak scan finds the argument before the thread has started. */
+struct launch {
+	void *(*routine)(void *argument);
+	void *argument;
+	sigset_t mask;
+};
+
+static void *launch_thread(void *block)
+{
+	/* Volatile: as glibc would, hold the argument for as long as the thread runs. */
+	const struct launch *launch = block;
+	void *volatile argument = launch->argument;
+	void *(*routine)(void *argument) = launch->routine;
+
+	fp_mask_change(SIG_SETMASK, &launch->mask, NULL);
+	fp_heap_free(block, FP_FAMILY_MALLOC, FP_CALLER_NAMED("pthread_create"));
+
+	void *result = routine(argument);
+	(void)argument;
+	return result;
+}
+
+static int create_thread(pthread_t *thread, const pthread_attr_t *attributes,
+			 void *(*routine)(void *argument), void *argument,
+			 const struct fp_caller *caller)
+{
+	sigset_t mask = { { 0 } };
+
+	if (!attributes || pthread_attr_getsigmask_np(attributes, &mask) != 0)
+		fp_mask_change(SIG_BLOCK, NULL, &mask);
+	if (!(fp_signals_of(&mask) & FP_FAULT_SIGNALS))
+		return FP_REAL(pthread_create)(thread, attributes, routine, argument);
+
+	enum fp_block_type type = fp_heap_set_type(FP_TYPE_RUNTIME);
+	struct launch *launch = fp_heap_alloc(sizeof(*launch), FP_FAMILY_MALLOC, caller);
+	fp_heap_set_type(type);
+	if (!launch)
+		return EAGAIN;
+	*launch = (struct launch){ routine, argument, mask };
+
+	int error = FP_REAL(pthread_create)(thread, attributes, launch_thread, launch);
+	if (error)
+		fp_heap_free(launch, FP_FAMILY_MALLOC, caller);
+	return error;
+}
+
+FP_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+			     void *(*routine)(void *argument), void *argument)
+{
+	int error = create_thread(thread, attributes, routine, argument, FP_CALLER());
+
+	fp_leak_thread_created();
+	return error;
+}
+
+FP_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
+{
+	int result = FP_REAL(thrd_create)(thread, routine, argument);
+
+	fp_leak_thread_created();
+	return result;
+}

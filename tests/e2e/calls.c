@@ -1,0 +1,94 @@
+/* Checked libc calls. */
+#include "tests/support/twins.h"
+
+static const struct probe_run {
+	const char *options, *mode, *kind;
+} probe_runs[] = {
+	{ "--guard=none", "short", "overflow" },
+	{ "--guard=none", "freed", "use-after-free" },
+}, guarded_probe_runs[] = {
+	{ "--guard=all --guard-side=after --exact", "short", "overflow" },
+	{ "--guard=all", "freed", "use-after-free" },
+};
+
+static gint compare_lines(gconstpointer a, gconstpointer b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static const char *sorted(const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+	qsort(lines, g_strv_length(lines), sizeof(*lines), compare_lines);
+	return keep_for_case(g_strjoinv("\n", lines), g_free);
+}
+
+/* The victim lists its calls, and each must have made one finding that names it. */
+static void check_probes(void **state)
+{
+	const struct probe_run *row = *state;
+	const struct run *run = run_victim(format_text("calls/probes %s", row->mode), row->options);
+	const char *found = "";
+	json_t *finding;
+	size_t i;
+
+	assert_status(run, STATUS_FINDINGS);
+	json_array_foreach(json_at(run->json, "findings"), i, finding)
+	{
+		const char *message = json_text_at(finding, "message");
+		const char *entry = json_text_at(finding, "stacks.error.0.function");
+
+		if (strcmp(json_text_at(finding, "kind"), row->kind) != 0 ||
+		    strcmp(json_text_at(finding, "detected"), "call") != 0)
+			fail_run(run, "unexpected finding in %s: %s", entry, message);
+		for (json_int_t n = json_int_at(finding, "count"); n > 0; n--)
+			found = format_text("%s%s %s\n", found, entry,
+					    strstr(message, "write") ? "write" : "read");
+	}
+	assert_string_equal(sorted(found), sorted(run->out));
+	assert_int_equal(
+		json_array_size(json_at(assert_as_native("calls/probes exact", row->options)->json,
+					"findings")),
+		0);
+}
+
+static const struct twins edges[] = {
+	{ .victim = "calls/edges copy_overlap", .kind = "overlap", .at = "copy_overlap" },
+	{ .victim = "calls/edges string_overlap", .kind = "overlap", .at = "string_overlap" },
+	{ .victim = "calls/edges append_overlap", .kind = "overlap", .at = "append_overlap" },
+	{ .victim = "calls/edges underflow", .kind = "underflow", .at = "underflow" },
+	{ "calls/edges negative_size", "overflow", "negative_size", .options = "--guard=none" },
+	{ .victim = "calls/edges forgot_terminator",
+	  .kind = "overflow",
+	  .at = "forgot_terminator" },
+	{ "calls/edges unwritten", "uninitialized", "unwritten", .advisory = true },
+	{ .victim = "calls/edges fortified" },
+	{ .victim = "calls/edges print_onto_itself" },
+	{ .victim = "calls/edges odd_formats" },
+	{ .victim = "calls/edges wild_pointers" },
+	{ .victim = "calls/edges protected_tail" },
+	{ .victim = "calls/edges loader_error" },
+	{ .victim = "calls/edges long_text" },
+};
+
+/* Such a reference would send the library's own calls through its checks. */
+static void library_calls_no_entry_point(void **state G_GNUC_UNUSED)
+{
+	require_program("readelf");
+
+	const struct run *run =
+		run_shell("readelf -rW \"$LIBFENCEPOST\" | "
+			  "awk '$3 ~ /GLOB_DAT|JUMP_SLOT/ && $4 !~ /^0+$/ { print $5 }'");
+	assert_string_equal(run->out, "");
+	assert_string_equal(run->err, "");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { harness_test(library_calls_no_entry_point) };
+
+	return RUN_TABLE(probe_runs, check_probes) +
+	       RUN_TABLE_ON_BOTH_BACKENDS(guarded_probe_runs, check_probes) +
+	       RUN_TABLE(edges, check_twins) + cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,43 @@
+/* The C++ operators, ours and other people's. */
+#include "tests/support/twins.h"
+
+#define MISUSE(victim_name, name, finding)                                             \
+	{                                                                              \
+		.victim = "calls/" victim_name " " name, .kind = (finding), .at = name \
+	}
+
+static const struct twins cases[] = {
+	{ .victim = "calls/operators every_form" },
+	{ .victim = "calls/operators exhaustion" },
+	{ .victim = "calls/operators placement" },
+	MISUSE("operators", "array_as_one", "mismatched-free"),
+	MISUSE("operators", "freed", "mismatched-free"),
+	MISUSE("operators", "deleted", "mismatched-free"),
+	MISUSE("operators", "sliced", "size-mismatch"),
+	MISUSE("operators", "misaligned", "size-mismatch"),
+	{ .victim = "calls/host operators.so exhaustion" },
+	MISUSE("host operators.so", "freed", "mismatched-free"),
+	{ .victim = "calls/operators-replaced every_form" },
+	{ .victim = "calls/operators-replaced-by-library every_form" },
+	{ .victim = "calls/host operators-replaced.so every_form" },
+	{ .victim = "calls/operators-private exchange" },
+	MISUSE("operators-private", "array_as_one", "mismatched-free"),
+};
+
+static void works_with_libcxx(void **state G_GNUC_UNUSED)
+{
+	if (run_shell("clang++ -stdlib=libc++ -std=c++17 -fsized-deallocation -g -w -o operators "
+		      "\"$SRCDIR/tests/victims/calls/operators.cc\"")
+		    ->status != 0)
+		skip();
+	assert_clean(RUN(.command = "./operators every_form"));
+	assert_clean(RUN(.command = "./operators exhaustion"));
+	assert_finding(RUN(.command = "./operators freed bug"), "mismatched-free");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { harness_test(works_with_libcxx) };
+
+	return RUN_TABLE(cases, check_twins) + cmocka_run_group_tests(tests, NULL, NULL);
+}

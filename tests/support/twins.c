@@ -1,0 +1,38 @@
+#include "tests/support/twins.h"
+
+const struct run *assert_as_native(const char *victim, const char *options)
+{
+	const struct run *native = RUN(.victim = victim, .mode = RUN_NATIVE);
+	const struct run *run = run_victim(victim, options);
+
+	assert_string_equal(run->out, native->out);
+	assert_status(run, native->status);
+	assert_int_equal(run->signal, native->signal);
+	assert_string_equal(json_text_at(run->json, "verdict"), "clean");
+	/* Otherwise the victim's own checks have failed. */
+	assert_true(native->status == 0 || native->signal);
+	return run;
+}
+
+void check_twins(void **state)
+{
+	const struct twins *row = *state;
+	const struct run *clean = assert_as_native(row->victim, row->options);
+
+	if (!row->kind)
+		return;
+	assert_int_equal(count_findings(clean, row->kind), 0);
+
+	const struct run *run = run_victim(format_text("%s bug", row->victim), row->options);
+	const json_t *finding = assert_finding(run, row->kind);
+
+	assert_status(run, row->advisory ? 0 : STATUS_FINDINGS);
+	if (!clean->signal)
+		assert_contains(run->out, "done");
+	for (size_t i = 0; i < json_array_size(json_at(run->json, "findings")); i++)
+		assert_string_equal(json_text_at(run->json, format_text("findings.%zu.kind", i)),
+				    row->kind);
+	if (row->at)
+		assert_stack_at(run, finding, strcmp(row->kind, "leak") ? "error" : "alloc",
+				row->at);
+}

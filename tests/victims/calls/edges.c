@@ -1,0 +1,163 @@
+/* libc calls at the edge between right and wrong. */
+#include "cases.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <printf.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static void copy_overlap(void)
+{
+	char *block = calloc(1, 64);
+
+	memcpy(block, block, 64);
+	memmove(block + 1, block, 63);
+	memcpy(block + 32, block + bug, 32); /* @copy_overlap */
+	free(block);
+}
+
+static void string_overlap(void)
+{
+	char text[16] = "abc";
+
+	strcpy(text + 4 - bug, text); /* @string_overlap */
+}
+
+static void append_overlap(void)
+{
+	char *text = strcpy(malloc(16), "abc");
+
+	strncat(text, text, 3 + bug); /* @append_overlap */
+	free(text);
+}
+
+static void underflow(void)
+{
+	char *block = malloc(16);
+
+	memset(block - bug, 0, 16); /* @underflow */
+	free(block);
+}
+
+static void negative_size(void)
+{
+	char *from = calloc(1, 16), *neighbour = strdup("intact");
+
+	memset(from, 1, bug ? -1 : 16); /* @negative_size */
+	CHECK(strcmp(neighbour, "intact") == 0);
+	free(from), free(neighbour);
+}
+
+/* The string is cut, so that using it is no second error. */
+static void forgot_terminator(void)
+{
+	char *copy = malloc(strlen("hello") + !bug);
+
+	strcpy(copy, "hello"); /* @forgot_terminator */
+	puts(copy);
+	free(copy);
+}
+
+static void unwritten(void)
+{
+	char *record = malloc(64);
+	int fd = open("/dev/null", O_WRONLY);
+
+	memset(record, 'x', bug ? 20 : 40);
+	write(fd, record, 40); /* @unwritten */
+	free(record);
+}
+
+static void fortified(void)
+{
+	extern char *__strcpy_chk(char *, const char *, size_t);
+	char *block = malloc(64);
+
+	__strcpy_chk(block, "too long for its member", 8);
+}
+
+static void print_onto_itself(void)
+{
+	char *text = strcpy(malloc(8), "abc");
+
+	sprintf(text, "%s%d", text, 1234);
+	puts(text);
+	free(text);
+}
+
+static int print_nothing(FILE *stream, const struct printf_info *info, const void *const *arguments)
+{
+	return 0;
+}
+
+static int takes_pointer(const struct printf_info *info, size_t count, int *types, int *sizes)
+{
+	types[0] = PA_POINTER;
+	return 1;
+}
+
+static void odd_formats(void)
+{
+	char *freed = malloc(1);
+
+	free(freed);
+	register_printf_specifier('W', print_nothing, takes_pointer);
+	printf("%W%s|%.0s|%s|%\n", freed, "text", freed, (char *)NULL);
+	printf("%d %d\n", snprintf(freed, 0, "%d", 100), printf(NULL));
+}
+
+/* The kernel refuses these, and so nothing may crash on them first. */
+static void wild_pointers(void)
+{
+	void *wild = (void *)8;
+	int pair[2];
+
+	socketpair(AF_UNIX, SOCK_STREAM, 0, pair);
+	CHECK(writev(pair[0], wild, 1) == -1 && errno == EFAULT);
+	CHECK(sendmsg(pair[0], wild, 0) == -1 && errno == EFAULT);
+	CHECK(write(pair[0], wild, 8) == -1 && errno == EFAULT);
+	CHECK(open(wild, O_RDONLY) == -1 && errno == EFAULT);
+}
+
+static void protected_tail(void)
+{
+	char *block = strcpy(aligned_alloc(4096, 8192), "a;b");
+
+	mprotect(block + 4096, 4096, PROT_NONE);
+	printf("%s %zu %s\n", block, strlen(block), strchr(block, ';'));
+	mprotect(block + 4096, 4096, PROT_READ | PROT_WRITE);
+	free(block);
+}
+
+/* The first call of a function must not disturb what dlerror() has returned. */
+static void loader_error(void)
+{
+	dlopen("./absent.so", RTLD_NOW);
+	access("absent", F_OK);
+
+	const char *error = dlerror();
+	fputs(error, stdout);
+}
+
+/* Would take hours if each search measured the whole text. */
+static void long_text(void)
+{
+	size_t size = 16 << 20, lines = 0;
+	char *text = memset(malloc(size), '7', size);
+
+	for (size_t i = 15; i < size; i += 16)
+		text[i] = '\n';
+	for (char *at = text; at < text + size; at = strchr(at, '\n') + 1)
+		lines += strcspn(at, "\n") == 15 && atol(at) > 0 && strncmp(at, "77", 2) == 0;
+	printf("%zu\n", lines);
+	free(text);
+}
+
+MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underflow),
+     CASE(negative_size), CASE(forgot_terminator), CASE(unwritten), CASE(fortified),
+     CASE(print_onto_itself), CASE(odd_formats), CASE(wild_pointers), CASE(protected_tail),
+     CASE(loader_error), CASE(long_text))
