@@ -8,7 +8,6 @@ libcore_la_SOURCES += \
 	lib/cpu/stub.h \
 	lib/cpu/switch.c lib/cpu/switch.h \
 	lib/cxx/operators.c lib/cxx/operators.h \
-	lib/os/symbols.c lib/os/symbols.h \
 	lib/signal/action.c lib/signal/action.h \
 	lib/signal/handler.c lib/signal/handler.h \
 	lib/signal/mask.c lib/signal/mask.h \
@@ -49,12 +48,14 @@ shim/wrapped.inc: shim/wrap.awk $(libfencepost_la_OBJECTS) libcore.la
 shim/wrapped.flags: shim/wrapped.inc
 	$(AM_V_GEN)$(SED) 's/WRAPPED(\(.*\))/--wrap=\1/' shim/wrapped.inc >$@
 
-tests_support_libharness_la_SOURCES += tests/support/twins.c tests/support/twins.h
-
 check_PROGRAMS += \
 	tests/e2e/calls \
 	tests/e2e/operators \
 	tests/e2e/signals
+TWINS = tests/e2e/twins.c tests/e2e/twins.h
+tests_e2e_calls_SOURCES = tests/e2e/calls.c $(TWINS)
+tests_e2e_operators_SOURCES = tests/e2e/operators.c $(TWINS)
+tests_e2e_signals_SOURCES = tests/e2e/signals.c $(TWINS)
 
 victims: \
 	tests/victims/calls/edges \

@@ -6,12 +6,23 @@
  */
 #include "shim/shim.h"
 
-#include "lib/os/symbols.h"
+#include "lib/os/object.h"
 #include "shim/libc.h"
 
-static bool is_libc(const struct fp_symbols *symbols)
+static bool is_libc(const struct link_map *map)
 {
-	return fp_symbols_find(symbols, "gnu_get_libc_version") != NULL;
+	return fp_object_export(map, "gnu_get_libc_version") != NULL;
+}
+
+static void *address_in(const struct link_map *map, const char *name)
+{
+	const Elf64_Sym *symbol = fp_object_export(map, name);
+	if (!symbol)
+		return NULL;
+
+	void *address = (void *)(map->l_addr + symbol->st_value);
+	return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)()
+							       : address;
 }
 
 void *fp_shim_next(const char *name)
@@ -21,12 +32,11 @@ void *fp_shim_next(const char *name)
 	while (map && map->l_ld != _DYNAMIC)
 		map = map->l_next;
 	while (map && (map = map->l_next)) {
-		struct fp_symbols symbols = fp_symbols_read(map->l_addr, map->l_ld);
-		void *address = fp_symbols_find(&symbols, name);
+		void *address = address_in(map, name);
 
 		if (address)
 			return address;
-		if (is_libc(&symbols))
+		if (is_libc(map))
 			break;
 	}
 	return dlsym(RTLD_NEXT, name);
@@ -34,11 +44,9 @@ void *fp_shim_next(const char *name)
 
 void *fp_shim_libc(const char *name)
 {
-	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-		struct fp_symbols symbols = fp_symbols_read(map->l_addr, map->l_ld);
+	const struct link_map *map = _r_debug.r_map;
 
-		if (is_libc(&symbols))
-			return fp_symbols_find(&symbols, name);
-	}
-	return NULL;
+	while (map && !is_libc(map))
+		map = map->l_next;
+	return map ? address_in(map, name) : NULL;
 }

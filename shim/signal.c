@@ -2,6 +2,7 @@
 #include "shim/shim.h"
 
 #include "lib/heap/access.h"
+#include "lib/record/session.h"
 #include "lib/signal/action.h"
 #include "lib/signal/handler.h"
 #include "lib/signal/stack.h"
@@ -12,27 +13,35 @@
 
 void fp_shim_catch_signals(void)
 {
-	fp_handler_start(fp_shim_dying);
+	if (!fp_session_is_idle())
+		fp_handler_start(fp_shim_dying);
 }
 
-#define SETS_ACTION(name)                                                                      \
-	FP_EXPORT int name(int number, const struct sigaction *action, struct sigaction *old); \
-	int name(int number, const struct sigaction *action, struct sigaction *old)            \
-	{                                                                                      \
-		fp_shim_catch_signals();                                                       \
-		return fp_action_change(number, action, old);                                  \
-	}
+/* False in a process that is not checked, whose signals are left alone. */
+static bool catching(void)
+{
+	fp_shim_catch_signals();
+	return fp_handler_started();
+}
 
-SETS_ACTION(sigaction)
-SETS_ACTION(__sigaction)
+static int change_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+	return (catching() ? fp_action_change : FP_REAL(sigaction))(number, action, old);
+}
+
+FP_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+	__attribute__((alias("change_action")));
+FP_EXPORT int __sigaction(int number, const struct sigaction *action, struct sigaction *old)
+	__attribute__((alias("change_action")));
 
 /* Each of these has flags of its own, so glibc sets the action and we take it over. */
-#define SETS_HANDLER(name)                                                      \
-	FP_EXPORT sighandler_t name(int number, sighandler_t handler);          \
-	sighandler_t name(int number, sighandler_t handler)                     \
-	{                                                                       \
-		fp_shim_catch_signals();                                        \
-		return fp_action_adopt(number, FP_REAL(name)(number, handler)); \
+#define SETS_HANDLER(name)                                             \
+	FP_EXPORT sighandler_t name(int number, sighandler_t handler); \
+	sighandler_t name(int number, sighandler_t handler)            \
+	{                                                              \
+		bool ours = catching();                                \
+		sighandler_t old = FP_REAL(name)(number, handler);     \
+		return ours ? fp_action_adopt(number, old) : old;      \
 	}
 
 SETS_HANDLER(signal)
@@ -47,9 +56,7 @@ FP_EXPORT sighandler_t sigset(int number, sighandler_t handler)
 	sigset_t set = { { 0 } };
 	bool hold = handler == SIG_HOLD;
 
-	fp_shim_catch_signals();
-	if (sigaddset(&set, number) != 0 ||
-	    fp_action_change(number, hold ? NULL : &action, &old) != 0)
+	if (sigaddset(&set, number) != 0 || change_action(number, hold ? NULL : &action, &old) != 0)
 		return SIG_ERR;
 	fp_mask_change(hold ? SIG_BLOCK : SIG_UNBLOCK, &set, &set);
 	return sigismember(&set, number) ? SIG_HOLD : old.sa_handler;
@@ -57,8 +64,7 @@ FP_EXPORT sighandler_t sigset(int number, sighandler_t handler)
 
 FP_EXPORT int sigignore(int number)
 {
-	fp_shim_catch_signals();
-	return fp_action_change(number, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
+	return change_action(number, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
 }
 
 FP_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)

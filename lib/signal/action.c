@@ -71,6 +71,11 @@ static void remember(int number, const struct sigaction *action)
 	history->current = place;
 }
 
+static void remove_faults(sigset_t *mask)
+{
+	fp_signals_store(mask, fp_signals_of(mask) & ~FP_FAULT_SIGNALS);
+}
+
 /* The kernel chooses the stack and restarts calls as it would for the program's own handler. */
 static struct sigaction stand_in_for(const struct sigaction *action)
 {
@@ -81,7 +86,7 @@ static struct sigaction stand_in_for(const struct sigaction *action)
 		ours.sa_flags &= action->sa_flags;
 	ours.sa_flags |= SA_SIGINFO | SA_NODEFER;
 	sigfillset(&ours.sa_mask);
-	fp_mask_without_faults(&ours.sa_mask, &ours.sa_mask);
+	remove_faults(&ours.sa_mask);
 	return ours;
 }
 
@@ -101,7 +106,7 @@ static struct sigaction translate(int number, const struct sigaction *action)
 		return stand_in_for(action);
 	}
 	withheld[number] = faults;
-	fp_mask_without_faults(&action->sa_mask, &real.sa_mask);
+	remove_faults(&real.sa_mask);
 	return real;
 }
 

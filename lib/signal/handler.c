@@ -160,15 +160,20 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		call_program(&event, &action);
 }
 
+bool fp_handler_started(void)
+{
+	return announce_death != NULL;
+}
+
 void fp_handler_start(void (*dying)(int number))
 {
-	if (announce_death)
+	if (fp_handler_started())
 		return;
 
 	int saved_errno = errno;
 	announce_death = dying;
 	fp_sigstack_offer();
 	fp_action_start(on_signal);
-	fp_mask_adopt();
+	fp_mask_start();
 	errno = saved_errno;
 }

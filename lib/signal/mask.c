@@ -5,6 +5,13 @@
 static __thread struct {
 	fp_signals faults, witnesses;
 } note;
+static bool noting;
+
+void fp_mask_start(void)
+{
+	noting = true;
+	fp_mask_adopt();
+}
 
 fp_signals fp_mask_noted(fp_signals real)
 {
@@ -53,6 +60,9 @@ static fp_signals blockable(fp_signals signals)
 
 int fp_mask_change(int how, const sigset_t *set, sigset_t *old)
 {
+	if (!noting)
+		return pthread_sigmask(how, set, old);
+
 	fp_signals change = set ? fp_signals_of(set) : 0;
 	sigset_t real = { { how == SIG_UNBLOCK ? change : change & ~FP_FAULT_SIGNALS } };
 	sigset_t previous;
@@ -85,7 +95,7 @@ void fp_mask_expose(void)
 
 void fp_mask_adopt(void)
 {
-	fp_signals real = change_real(SIG_BLOCK, 0);
+	fp_signals real = noting ? change_real(SIG_BLOCK, 0) : 0;
 
 	/* The note comes first, so that a pending signal stays pending. */
 	if (real & FP_FAULT_SIGNALS) {
@@ -96,8 +106,8 @@ void fp_mask_adopt(void)
 
 const sigset_t *fp_mask_without_faults(const sigset_t *set, sigset_t *copy)
 {
-	if (!set)
-		return NULL;
+	if (!set || !noting)
+		return set;
 	*copy = (sigset_t){ { fp_signals_of(set) & ~FP_FAULT_SIGNALS } };
 	return copy;
 }

@@ -26,6 +26,9 @@ static inline void fp_signals_store(sigset_t *set, fp_signals signals)
 	set->__val[0] = signals;
 }
 
+/* Until this is called, masks are left as the program sets them. */
+void fp_mask_start(void);
+
 /* pthread_sigmask() as the program sees it. */
 int fp_mask_change(int how, const sigset_t *set, sigset_t *old);
 
@@ -42,7 +45,7 @@ void fp_mask_expose(void);
  * threads whose mask may have been set behind our back. Preserves errno. */
 void fp_mask_adopt(void);
 
-/* Copies set into copy without the fault signals, and returns that; NULL for NULL. */
+/* Returns set, which may be NULL, without the fault signals; it may use copy for that. */
 const sigset_t *fp_mask_without_faults(const sigset_t *set, sigset_t *copy);
 
 #endif

@@ -1,5 +1,5 @@
 /* Checked libc calls. */
-#include "tests/support/twins.h"
+#include "tests/e2e/twins.h"
 
 static const struct probe_run {
 	const char *options, *mode, *kind;

@@ -1,5 +1,5 @@
 /* The C++ operators, ours and other people's. */
-#include "tests/support/twins.h"
+#include "tests/e2e/twins.h"
 
 #define MISUSE(victim_name, name, finding)                                             \
 	{                                                                              \

@@ -1,5 +1,5 @@
 /* Programs see the signal handling that they set up, and guard pages work regardless. */
-#include "tests/support/twins.h"
+#include "tests/e2e/twins.h"
 
 #include <signal.h>
 

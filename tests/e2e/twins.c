@@ -1,4 +1,4 @@
-#include "tests/support/twins.h"
+#include "tests/e2e/twins.h"
 
 const struct run *assert_as_native(const char *victim, const char *options)
 {
