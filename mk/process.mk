@@ -53,9 +53,31 @@ libreport_la_SOURCES += \
 	report/run/inquiry.c report/run/inquiry.h \
 	report/run/launch.c report/run/launch.h \
 	report/run/run.c report/run/run.h \
-	report/run/signals.c report/run/signals.h
+	report/run/signals.c report/run/signals.h \
+	report/snapshot.c report/snapshot.h
 
 bin_PROGRAMS += fencepost
 fencepost_SOURCES = report/main.c
 fencepost_CFLAGS = $(REPORT_CFLAGS)
 fencepost_LDADD = libreport.la
+dist_man_MANS += man/fencepost.1
+
+check_PROGRAMS += \
+	tests/e2e/command \
+	tests/e2e/tree \
+	tests/unit/options \
+	tests/unit/records
+tests_unit_options_LDADD = libreport.la tests/support/libharness.la
+tests_unit_records_LDADD = libreport.la $(LDADD)
+
+victims: \
+	tests/victims/process/tree \
+	tests/victims/process/tree-early \
+	tests/victims/process/tree-fixed \
+	tests/victims/process/tree-own-malloc
+tests/victims/process/tree-early: tests/victims/process/tree.c tests/victims/process/early.so
+	$(BUILD_VICTIM) -Wl,--no-as-needed $(filter %.so,$^)
+tests/victims/process/tree-fixed: tests/victims/process/tree.c
+	$(BUILD_VICTIM) -fno-pie -no-pie
+tests/victims/process/tree-own-malloc: tests/victims/process/tree.c tests/victims/process/own-malloc.c
+	$(BUILD_VICTIM)

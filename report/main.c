@@ -9,7 +9,7 @@
 
 enum { HELP_COLUMN = 28, GO_ON = -1 };
 
-enum command { COMMAND_RUN, COMMAND_REPORT };
+enum command { COMMAND_RUN, COMMAND_REPORT, COMMAND_SNAPSHOT };
 
 struct command_line {
 	struct fp_options options;
@@ -20,8 +20,9 @@ struct command_line {
 static const char usage[] =
 	"Usage: fencepost [OPTION]... [--] PROGRAM [ARG]...\n"
 	"  or:  fencepost report [OPTION]... PATH...\n"
+	"  or:  fencepost snapshot [OPTION]... PID\n"
 	"Run PROGRAM and its descendants, and report their heap errors and leaks;\n"
-	"or merge and judge record directories and JSON reports.\n";
+	"merge and judge record directories and JSON reports; or check a running process.\n";
 
 static const char epilogue[] =
 	"\n"
@@ -98,6 +99,8 @@ static int parse(struct command_line *line, char **words)
 			g_ptr_array_add(line->operands, *words);
 		else if (is(*words, "report"))
 			line->command = COMMAND_REPORT;
+		else if (is(*words, "snapshot"))
+			line->command = COMMAND_SNAPSHOT;
 		else
 			break;
 		if (!used)
@@ -113,6 +116,9 @@ static int perform(const struct command_line *line)
 {
 	char *const *operands = (char *const *)line->operands->pdata;
 
+	if (line->command == COMMAND_SNAPSHOT)
+		return *operands && !operands[1] ? fp_run_snapshot(&line->options, *operands)
+						 : refuse("a snapshot needs one process id");
 	if (line->command == COMMAND_REPORT)
 		return *operands ? fp_run_report(&line->options, operands)
 				 : refuse("no record directory or JSON report to read");

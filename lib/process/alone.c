@@ -48,7 +48,8 @@ bool fp_alone_has_report(void)
 		for (size_t j = 0; j < lists[i]->count; j++)
 			wanted |= wants_clean_report(lists[i]->items[j]);
 	return fp_session.unchecked ||
-	       (!fp_session_is_idle() && (wanted || fp_session.listed || fp_session.store.lost));
+	       (!fp_session_is_idle() &&
+		((wanted && !fp_session.failed) || fp_session.listed || fp_session.store.lost));
 }
 
 /* In the build tree the library lies in .libs/; installed, both move with their prefix. */

@@ -4,6 +4,7 @@
 #include "lib/os/memory.h"
 #include "lib/os/startup.h"
 #include "lib/os/text.h"
+#include "lib/process/ending.h"
 #include "lib/process/preload.h"
 #include "lib/process/program.h"
 #include "lib/record/session.h"
@@ -14,11 +15,12 @@
 #include <paths.h>
 #include <string.h>
 
-enum variable { PRELOAD, RUN, OPTIONS, VARIABLES };
+enum variable { PRELOAD, RUN, OPTIONS, FAILED, VARIABLES };
 
 static const char *const names[VARIABLES] = { FP_PRELOAD_VARIABLE, FP_RUN_VARIABLE,
-					      FP_OPTIONS_VARIABLE };
-/* NAME=VALUE, or NULL. LD_PRELOAD holds the library alone. */
+					      FP_OPTIONS_VARIABLE, "FENCEPOST_FAILED" };
+/* NAME=VALUE, or NULL. LD_PRELOAD holds the library alone, and FENCEPOST_FAILED the id of a process
+ * that reported a gating finding before it executed another program. */
 static char *entries[VARIABLES];
 
 /* What an environment has of ours. */
@@ -44,8 +46,18 @@ static const char *own_value(enum variable variable)
 	return entries[variable] ? fp_variable_value(entries[variable], names[variable]) : "";
 }
 
+static void remember_failure(void)
+{
+	static char entry[sizeof("FENCEPOST_FAILED=2147483647")];
+
+	entry[0] = '\0';
+	fp_text_append(entry, sizeof(entry), "%s=%d", names[FAILED], fp_session.start.pid);
+	entries[FAILED] = entry;
+}
+
 void fp_child_start(void)
 {
+	const char *failed = fp_startup_variable(names[FAILED]);
 	struct dl_find_object self;
 	const char *cwd = fp_session.start.cwd;
 
@@ -56,6 +68,11 @@ void fp_child_start(void)
 	}
 	remember(RUN, "", fp_startup_variable(names[RUN]));
 	remember(OPTIONS, "", fp_startup_variable(names[OPTIONS]));
+	if (failed) {
+		remember_failure();
+		fp_session.failed = strcmp(failed, own_value(FAILED)) == 0;
+		entries[FAILED] = NULL;
+	}
 }
 
 const char *fp_child_library(void)
@@ -89,13 +106,18 @@ static bool is_missing(const struct survey *survey, enum variable variable)
 {
 	if (variable == PRELOAD)
 		return !fp_preload_has_library(survey->values[PRELOAD]);
+	if (variable == FAILED)
+		return entries[FAILED] &&
+		       strcmp(survey->values[FAILED] ?: "", own_value(FAILED)) != 0;
 	return entries[variable] && !survey->values[variable];
 }
 
 static bool is_complete(const struct survey *survey)
 {
-	return !is_missing(survey, PRELOAD) && !is_missing(survey, RUN) &&
-	       !is_missing(survey, OPTIONS);
+	for (enum variable variable = PRELOAD; variable < VARIABLES; variable++)
+		if (is_missing(survey, variable))
+			return false;
+	return true;
 }
 
 /* After a chroot or a change of user, say. The loader would print a complaint. */
@@ -137,7 +159,9 @@ static bool start_with_variables(const struct fp_child *child, const struct surv
 	size_t count = 0;
 
 	for (size_t i = 0; i < survey->size; i++)
-		if (!fp_variable_value(child->envp[i], names[PRELOAD]))
+		if (!fp_variable_value(child->envp[i], names[PRELOAD]) &&
+		    !(is_missing(survey, FAILED) &&
+		      fp_variable_value(child->envp[i], names[FAILED])))
 			envp[count++] = child->envp[i];
 	memcpy(preload, FP_PRELOAD_VARIABLE "=", sizeof(FP_PRELOAD_VARIABLE "="));
 	fp_preload_append(preload, preload_size(survey), preloaded ? fp_child_library() : NULL,
@@ -188,6 +212,8 @@ void fp_child_run(const struct fp_child *child)
 	size_t record = 0;
 	int saved = errno;
 
+	if (child->replaces && fp_ending_before_exec())
+		remember_failure();
 	if (!child->file || is_another_run(&survey)) {
 		child->start(child->envp, child->context);
 		return;
@@ -223,7 +249,7 @@ static void write_command(char *out, const struct survey *survey, const char *co
 	fp_preload_append(preload, preload_size(survey), fp_child_library(),
 			  survey->values[PRELOAD]);
 	out = put_quoted(stpcpy(out, "export "), preload);
-	for (enum variable variable = RUN; variable < VARIABLES; variable++)
+	for (enum variable variable = RUN; variable <= OPTIONS; variable++)
 		if (is_missing(survey, variable))
 			out = put_quoted(out, entries[variable]);
 	stpcpy(put_quoted(stpcpy(out, RUN_AGAIN), command), "sh");

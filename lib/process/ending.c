@@ -35,9 +35,9 @@ static int conclude(int status)
 	if (!fp_session.alone)
 		return KEEP_STATUS;
 
-	status = fp_alone_has_report() ? status_for(fp_alone_report()) : KEEP_STATUS;
+	enum fp_answer answer = fp_alone_has_report() ? fp_alone_report() : FP_ANSWER_CLEAN;
 	fp_session_close();
-	return status;
+	return status_for(fp_session.failed ? FP_ANSWER_FINDINGS : answer);
 }
 
 static int conclude_once(int status)
@@ -73,6 +73,19 @@ int fp_ending_conclude(int status, bool flush)
 	if (flush && fp_session.alone && fp_alone_has_report())
 		fcloseall();
 	return conclude_once(status);
+}
+
+bool fp_ending_before_exec(void)
+{
+	if (!fp_session.alone || !(fp_session.listed || fp_session.failed) ||
+	    getpid() != fp_session.start.pid)
+		return false;
+	if (fp_session.listed && !fp_lock_any_held()) {
+		fp_session.failed |= fp_alone_report() == FP_ANSWER_FINDINGS;
+		/* The exec may fail, and nothing must be reported twice. */
+		fp_session_restart();
+	}
+	return fp_session.failed;
 }
 
 void fp_ending_halt(void)

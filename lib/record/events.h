@@ -19,7 +19,7 @@ struct fp_end_event {
 void fp_put_end(struct fp_encoder *out, const void *subject);
 
 struct fp_unchecked_event {
-	int pid;
+	int pid; /* of the process that executes it in place of its own program, or 0 */
 	const char *executable;
 	const char *cause; /* "it is statically linked"; NULL if nobody wants it checked */
 };

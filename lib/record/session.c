@@ -121,15 +121,13 @@ static void begin(const char *obstacle)
 			      (struct fp_program_names){ start->executable, start->invoked }))
 		start->flags |= FP_START_SKIPPED;
 	open_store();
-	if (obstacle && !(start->flags & (FP_START_SKIPPED | FP_START_SYSTEM)))
-		fp_session.unchecked = obstacle;
+
+	bool wanted = !fp_session_is_idle();
 	if (obstacle)
 		start->flags |= FP_START_SKIPPED;
 	record_start();
-	if (fp_session.unchecked)
-		fp_session_append(
-			FP_RECORD_UNCHECKED, fp_put_unchecked,
-			&(struct fp_unchecked_event){ start->pid, start->executable, obstacle });
+	if (obstacle && wanted)
+		fp_session_give_up(obstacle);
 }
 
 static void enter(const char *obstacle)
@@ -165,18 +163,39 @@ void fp_session_leave(void)
 	errno = error;
 }
 
+static void start_afresh(void)
+{
+	fp_session.listed = fp_session.gating = fp_session.store.lost = false;
+	fp_session.unchecked = NULL;
+	record_start();
+}
+
 void fp_session_forked(void)
 {
-	fp_session.listed = fp_session.gating = false;
-	fp_session.unchecked = NULL;
-	fp_session.store.lost = false;
+	fp_session.failed = false;
 	fp_session.start.flags |= FP_START_FORKED;
-	record_start();
+	start_afresh();
+}
+
+void fp_session_restart(void)
+{
+	fp_session_enter();
+	start_afresh();
+	fp_session_leave();
 }
 
 size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const void *subject)
 {
 	return fp_store_append(&fp_session.store, type, fp_session.tag, payload, subject);
+}
+
+void fp_session_give_up(const char *cause)
+{
+	if (fp_session.start.flags & FP_START_SYSTEM)
+		return;
+	fp_session.unchecked = cause;
+	fp_session_append(FP_RECORD_UNCHECKED, fp_put_unchecked,
+			  &(struct fp_unchecked_event){ 0, fp_session.start.executable, cause });
 }
 
 void fp_session_end(int status)

@@ -14,6 +14,7 @@ struct fp_session {
 	bool alone;	       /* no CLI will read the records unless this process starts one */
 	bool listed;	       /* a report would list something */
 	bool gating;	       /* a finding gates, unless a suppression or the baseline has it */
+	bool failed;	       /* a report that is already printed had a gating finding */
 	const char *unchecked; /* why this process is not checked, though it should be */
 	int last_finder;       /* differs from start.pid in a child that ran no fork handlers */
 	uint32_t tag;
@@ -40,8 +41,14 @@ void fp_session_leave(void);
 /* In a child whose parent had entered the session: starts the records of a new process. */
 void fp_session_forked(void);
 
+/* Sets the findings so far aside, as if the program had been executed anew. */
+void fp_session_restart(void);
+
 /* Returns the record's offset in the store, or 0 if it was lost. Between enter and leave. */
 size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const void *subject);
+
+/* Records that this process goes unchecked, unless it is the system's. Likewise. */
+void fp_session_give_up(const char *cause);
 
 /* status is an exit status, or FP_STATUS_SIGNAL + signal. */
 void fp_session_end(int status);

@@ -6,6 +6,7 @@
 #include "report/run/inquiry.h"
 #include "report/run/launch.h"
 #include "report/run/signals.h"
+#include "report/snapshot.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -104,6 +105,30 @@ int fp_run_report(const struct fp_options *options, char *const *paths)
 	return status;
 }
 
+static int first_pid(const struct fp_report *report)
+{
+	const struct fp_report_process *process =
+		report->processes->len ? report->processes->pdata[0] : NULL;
+
+	return process ? process->pid : getpid();
+}
+
+int fp_run_snapshot(const struct fp_options *options, const char *pid)
+{
+	struct fp_inquiry inquiry;
+	g_autoptr(GError) error = NULL;
+	int status = FP_EXIT_UNCHECKED;
+
+	if (!fp_inquiry_begin(&inquiry, options))
+		return status;
+	if (fp_snapshot_take(inquiry.reader, inquiry.report, pid, &error))
+		status = fp_inquiry_conclude(&inquiry, fp_write_text, first_pid(inquiry.report));
+	else
+		fp_complain("%s", error->message);
+	fp_inquiry_end(&inquiry);
+	return status;
+}
+
 static enum fp_answer answer_for(const struct fp_options *options, const char *bytes, size_t size,
 				 bool print)
 {
@@ -113,10 +138,8 @@ static enum fp_answer answer_for(const struct fp_options *options, const char *b
 		return FP_ANSWER_NONE;
 	fp_reader_add_bytes(inquiry.reader, "memory", bytes, size);
 
-	const GPtrArray *processes = inquiry.report->processes;
-	const struct fp_report_process *process = processes->len ? processes->pdata[0] : NULL;
 	int status = fp_inquiry_conclude(&inquiry, print ? fp_write_text : NULL,
-					 process ? process->pid : getppid());
+					 first_pid(inquiry.report));
 	bool findings = inquiry.report->verdict == FP_VERDICT_FINDINGS;
 	fp_inquiry_end(&inquiry);
 	if (findings)

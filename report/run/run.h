@@ -12,6 +12,9 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 /* The same for records and JSON reports that exist. paths ends with NULL. */
 int fp_run_report(const struct fp_options *options, char *const *paths);
 
+/* The same for a snapshot of the running process whose id is pid. */
+int fp_run_snapshot(const struct fp_options *options, const char *pid);
+
 /* Serves a process under a bare preload, which sends its records: see lib/process/alone.h. */
 int fp_run_for_process(const struct fp_options *options, bool print);
 
