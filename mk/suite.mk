@@ -94,7 +94,8 @@ $(DETECTION)/cxx-asan: $(DETECTION)/cxx.cc $(DETECTION)/main.c $(DETECTION)/case
 	$(BUILD_VICTIM) -fsanitize=address
 
 .PHONY: crosscheck score
-crosscheck: all tests/e2e/crosscheck $(DETECTION)/c $(DETECTION)/cxx
+crosscheck: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/e2e/crosscheck $(DETECTION)/c $(DETECTION)/cxx
 	tests/e2e/crosscheck --all
 score: all $(addprefix $(DETECTION)/,c c-asan cxx cxx-asan)
 	@$(PYTHON_RUN) $(srcdir)/tests/bench/score.py . --tools $(TOOLS)
