@@ -71,14 +71,16 @@ static json_t *stacks(struct data *data, const struct fp_report_finding *finding
 
 static json_t *block(const struct fp_report_finding *finding)
 {
+	/* A call's size includes the bytes that it touched before the first bad one. */
+	uint64_t length = finding->detected == FP_DETECTED_CALL ? 1 : finding->access_size;
+
 	if (!finding->block.present || finding->kind == FP_KIND_LEAK)
 		return NULL;
 	return json_pack("{sososIsosbsbso}", "size", number(finding->block.size), "request",
 			 number(finding->block.request), "offset",
-			 (json_int_t)finding->block.offset, "length", number(finding->access_size),
-			 "guarded", finding->block.guarded, "touched",
-			 finding->access != FP_ACCESS_NONE, "data",
-			 fp_json_text(finding->block.data));
+			 (json_int_t)finding->block.offset, "length", number(length), "guarded",
+			 finding->block.guarded, "touched", finding->access != FP_ACCESS_NONE,
+			 "data", fp_json_text(finding->block.data));
 }
 
 static json_t *chain(struct data *data, const struct fp_report_leak *leak)

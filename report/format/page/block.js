@@ -15,7 +15,7 @@ function zoneAt(block, freed, offset) {
 	if (offset < 0)
 		return { style: "fence", label: "fence", fill: "fd" };
 	if (offset >= block.size)
-		return { style: "fence", label: block.guarded ? "fence, guard page" : "fence", fill: "fd" };
+		return { style: "fence", label: block.guarded ? "fence or guard page" : "fence", fill: "fd" };
 	if (freed)
 		return { style: "freed", label: `freed data, ${plural(block.size, "byte")}`, fill: "dd" };
 	return { style: "data", label: `data, ${plural(block.size, "byte")}`,
