@@ -28,6 +28,9 @@ libfencepost_la_SOURCES += \
 	shim/thread.c \
 	shim/transfer.c
 
+# Only entry points are exported.
+libfencepost_la_LDFLAGS += -Wl,-z,start-stop-visibility=hidden
+
 # The library's own calls to routines that it interposes go to glibc's: see shim/libc.h.
 noinst_LTLIBRARIES += libwrapped.la
 libwrapped_la_SOURCES = shim/libc.c

@@ -2,7 +2,7 @@
 
 /* Returning from a handler restores the real mask unseen. So the note names witnesses, signals that
  * were really blocked along with it: once one of those is found unblocked, the note is void. */
-static __thread struct {
+static __thread volatile struct {
 	fp_signals faults, witnesses;
 } note;
 static bool noting;

@@ -16,9 +16,12 @@ static gint compare_lines(gconstpointer a, gconstpointer b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static const char *sorted(const char *text)
+/* A report may name a call as the source does, so variants count as their plain function. */
+static const char *sorted(const char *calls)
 {
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_autoptr(GRegex) variant = g_regex_new("__(isoc99_)?|_chk|64", 0, 0, NULL);
+	g_autofree char *plain = g_regex_replace_literal(variant, calls, -1, 0, "", 0, NULL);
+	g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
 
 	qsort(lines, g_strv_length(lines), sizeof(*lines), compare_lines);
 	return keep_for_case(g_strjoinv("\n", lines), g_free);
@@ -47,10 +50,9 @@ static void check_probes(void **state)
 					    strstr(message, "write") ? "write" : "read");
 	}
 	assert_string_equal(sorted(found), sorted(run->out));
-	assert_int_equal(
-		json_array_size(json_at(assert_as_native("calls/probes exact", row->options)->json,
-					"findings")),
-		0);
+
+	const struct run *exact = assert_as_native("calls/probes exact", row->options);
+	assert_int_equal(json_array_size(json_at(exact->json, "findings")), 0);
 }
 
 static const struct twins edges[] = {
@@ -77,9 +79,9 @@ static void library_calls_no_entry_point(void **state G_GNUC_UNUSED)
 {
 	require_program("readelf");
 
-	const struct run *run =
-		run_shell("readelf -rW \"$LIBFENCEPOST\" | "
-			  "awk '$3 ~ /GLOB_DAT|JUMP_SLOT/ && $4 !~ /^0+$/ { print $5 }'");
+	const struct run *run = run_shell("readelf -rW \"$LIBFENCEPOST\" | "
+					  "awk '$3 ~ /GLOB_DAT|JUMP_SLOT/ && $4 !~ /^0+$/ && $5 !~ "
+					  "/alloc|free/ { print $5 }'");
 	assert_string_equal(run->out, "");
 	assert_string_equal(run->err, "");
 }

@@ -1,7 +1,7 @@
 /* Calls each checked function on a heap block, and prints what comes of it.
  *
  *   exact  every block is just large enough
- *   short  every block lacks its last byte
+ *   short  every block lacks its last character
  *   freed  every block has been freed
  *
  * In the last two, each line of output names a call that must have made one finding.
@@ -38,26 +38,27 @@ static size_t last_size;
 static char out[BIG];
 static wchar_t wide_out[BIG];
 
-static void *copy_of(const void *bytes, size_t size)
+static void *copy_of(const void *bytes, size_t size, size_t unit)
 {
-	last_size = size - (mode == SHORT);
+	last_size = size - (mode == SHORT ? unit : 0);
 	last = memcpy(malloc(last_size), bytes, last_size);
 	if (mode == FREED)
 		free(last);
 	return last;
 }
 
-static void *block(size_t size)
+static void *units(size_t count, size_t unit)
 {
 	static const char zeros[BIG];
 
-	return copy_of(zeros, size);
+	return copy_of(zeros, count * unit, unit);
 }
 
 /* With and without the terminator. */
-#define TEXT(literal) copy_of(literal, sizeof(literal))
-#define BARE(literal) copy_of(literal, sizeof(literal) - sizeof(*literal))
-#define WIDE_BLOCK(count) block((count) * sizeof(wchar_t))
+#define TEXT(literal) copy_of(literal, sizeof(literal), sizeof(*literal))
+#define BARE(literal) copy_of(literal, sizeof(literal) - sizeof(*literal), sizeof(*literal))
+#define WIDE_BLOCK(count) units(count, sizeof(wchar_t))
+#define BLOCK(size) units(size, 1)
 
 static void show(const char *name, const char *access, long result, int with_bytes)
 {
@@ -91,8 +92,8 @@ static void show(const char *name, const char *access, long result, int with_byt
 	probe(name, __VA_ARGS__), probe(__##name##_chk, __VA_ARGS__, BIG)
 #define ONLY_READS(...) ONLY("read", __VA_ARGS__)
 #define ONLY_WRITES(...) ONLY("write", __VA_ARGS__)
-#define COPY(name, unit, buffer, ...)                                 \
-	FORTIFIED(FILLS, name, block(4 * sizeof(unit)), __VA_ARGS__); \
+#define COPY(name, unit, buffer, ...)                                \
+	FORTIFIED(FILLS, name, units(4, sizeof(unit)), __VA_ARGS__); \
 	FORTIFIED(ONLY_READS, name, buffer, SOURCE_##unit, 4)
 #define SOURCE_char TEXT("abc")
 #define SOURCE_wchar_t TEXT(L"abc")
@@ -105,12 +106,12 @@ static void memory(void)
 	COPY(wmemcpy, wchar_t, wide_out, L"abc", 4);
 	COPY(wmempcpy, wchar_t, wide_out, L"abc", 4);
 	COPY(wmemmove, wchar_t, wide_out, L"abc", 4);
-	FORTIFIED(FILLS, memset, block(32), 'x', 32);
+	FORTIFIED(FILLS, memset, BLOCK(32), 'x', 32);
 	FORTIFIED(FILLS, wmemset, WIDE_BLOCK(4), L'x', 4);
-	FORTIFIED(ONLY_WRITES, explicit_bzero, block(5), 5);
-	ONLY_WRITES(bzero, block(5), 5);
-	ONLY_WRITES(bcopy, "abc", block(4), 4);
-	FILLS(memccpy, block(3), "ab;cd", ';', BIG);
+	FORTIFIED(ONLY_WRITES, explicit_bzero, BLOCK(5), 5);
+	ONLY_WRITES(bzero, BLOCK(5), 5);
+	ONLY_WRITES(bcopy, "abc", BLOCK(4), 4);
+	FILLS(memccpy, BLOCK(3), "ab;cd", ';', BIG);
 	ONLY_READS(memccpy, out, BARE("ab;"), ';', BIG);
 	READS(memcmp, TEXT("abc"), "abc", 4);
 	READS(bcmp, "abc", TEXT("abc"), 4);
@@ -121,14 +122,14 @@ static void memory(void)
 	FINDS(rawmemchr, BARE("ab;"), ';');
 	FINDS(memrchr, BARE("abc"), 'a', 3);
 	FINDS(memmem, BARE("abc"), 3, "bc", 2);
-	ONLY_WRITES(qsort, block(8), 2, 4, strcmp);
+	ONLY_WRITES(qsort, BLOCK(8), 2, 4, strcmp);
 }
 
-#define STRING_COPY(name, buffer, literal)                       \
-	FORTIFIED(FILLS, name, block(sizeof(literal)), literal); \
+#define STRING_COPY(name, buffer, literal)                           \
+	FORTIFIED(FILLS, name, units(4, sizeof(*literal)), literal); \
 	FORTIFIED(ONLY_READS, name, memset(buffer, 0, sizeof(wchar_t)), TEXT(literal))
-#define BOUNDED_COPY(name, buffer, literal, count)                           \
-	FORTIFIED(FILLS, name, block(8 * sizeof(*literal)), literal, count); \
+#define BOUNDED_COPY(name, buffer, literal, count)                          \
+	FORTIFIED(FILLS, name, units(8, sizeof(*literal)), literal, count); \
 	FORTIFIED(ONLY_READS, name, memset(buffer, 0, sizeof(wchar_t)), BARE(literal), 7)
 
 static void string_copies(void)
@@ -141,7 +142,7 @@ static void string_copies(void)
 	BOUNDED_COPY(stpncpy, out, "abcdefg", 8);
 	BOUNDED_COPY(wcsncpy, wide_out, L"abcdefg", 8);
 	BOUNDED_COPY(wcpncpy, wide_out, L"abcdefg", 8);
-	FILLS(strncpy, block(9), "ab", 9);
+	FILLS(strncpy, BLOCK(9), "ab", 9);
 	ONLY_READS(strncpy, out, TEXT("ab"), BIG);
 	FORTIFIED(ONLY_READS, strcat, strcpy(out, "x"), TEXT("abc"));
 	FORTIFIED(ONLY_READS, wcscat, wcscpy(wide_out, L"x"), TEXT(L"abc"));
@@ -157,8 +158,8 @@ static void string_copies(void)
 	show("strndup", "read", (free(strndup(BARE("abc"), 3)), 0), 0);
 	show("wcsdup", "read", (free(wcsdup(TEXT(L"abc"))), 0), 0);
 	WRITES(mbstowcs, WIDE_BLOCK(4), "abc", BIG);
-	WRITES(wcstombs, block(4), L"abc", BIG);
-	WRITES(strftime, block(5), BIG, "%Y", &(struct tm){ .tm_year = 99 });
+	WRITES(wcstombs, BLOCK(4), L"abc", BIG);
+	WRITES(strftime, BLOCK(5), BIG, "%Y", &(struct tm){ .tm_year = 99 });
 }
 
 static void string_readers(void)
@@ -229,12 +230,12 @@ static void formats(void)
 	FILE *null = fopen("/dev/null", "w"), *wide = fopen("/dev/null", "w");
 	static char *made, *made_too;
 
-	WRITES(sprintf, block(6), "%d%s", 12, "abc");
-	WRITES(snprintf, block(6), BIG, "%d%s", 12, "abc");
-	WRITES(snprintf, block(4), 4, "%s", "cut short");
-	WRITES(__sprintf_chk, block(4), 1, 4 - (mode == SHORT), "%d", 123);
-	WRITES(__snprintf_chk, block(4), BIG, 1, BIG, "%d", 123);
-	show("vsnprintf", "write", list_print(block(4), BIG, "%d", 123), 1);
+	WRITES(sprintf, BLOCK(6), "%d%s", 12, "abc");
+	WRITES(snprintf, BLOCK(6), BIG, "%d%s", 12, "abc");
+	WRITES(snprintf, BLOCK(4), 4, "%s", "cut short");
+	WRITES(__sprintf_chk, BLOCK(4), 1, 4 - (mode == SHORT), "%d", 123);
+	WRITES(__snprintf_chk, BLOCK(4), BIG, 1, BIG, "%d", 123);
+	show("vsnprintf", "write", list_print(BLOCK(4), BIG, "%d", 123), 1);
 	WRITES(swprintf, WIDE_BLOCK(4), BIG, L"%d", 123);
 	WRITES(__swprintf_chk, WIDE_BLOCK(4), BIG, 1, BIG, L"%d", 123);
 	READS(fprintf, null, TEXT("format"));
@@ -247,8 +248,8 @@ static void formats(void)
 	READS(fprintf, null, "%3$.*2$s %1$f", 1.5, 3, BARE("abc"));
 	READS(fprintf, null, "%hhd %zu %c %p %llx %Lf %f %g %e %f %f %f %f %f %f %s", 1, 2L, 'c',
 	      NULL, 3LL, 4.0L, 1., 2., 3., 4., 5., 6., 7., 8., 9., TEXT("abc"));
-	WRITES(fprintf, null, "abc%n", block(sizeof(int)));
-	WRITES(fprintf, null, "abc%hn", block(sizeof(short)));
+	WRITES(fprintf, null, "abc%n", BLOCK(sizeof(int)));
+	WRITES(fprintf, null, "abc%hn", BLOCK(sizeof(short)));
 	READS(dprintf, fileno(null), "%s", TEXT("abc"));
 	READS(asprintf, &made, "%s", TEXT("abc"));
 	READS(fwprintf, wide, L"%s", TEXT("abc"));
@@ -283,39 +284,39 @@ static FILE *file(void)
 
 static void files(void)
 {
-	WRITES(fread, block(3), 2, BIG, file());
-	WRITES(fread_unlocked, block(3), 1, BIG, file());
-	WRITES(__fread_chk, block(3), BIG, 1, BIG, file());
-	WRITES(__fread_unlocked_chk, block(3), BIG, 1, BIG, file());
-	FILLS(fgets, block(4), BIG, file());
-	FILLS(fgets_unlocked, block(3), 3, file());
+	WRITES(fread, BLOCK(3), 2, BIG, file());
+	WRITES(fread_unlocked, BLOCK(3), 1, BIG, file());
+	WRITES(__fread_chk, BLOCK(3), BIG, 1, BIG, file());
+	WRITES(__fread_unlocked_chk, BLOCK(3), BIG, 1, BIG, file());
+	FILLS(fgets, BLOCK(4), BIG, file());
+	FILLS(fgets_unlocked, BLOCK(3), 3, file());
 	FILLS(fgetws, WIDE_BLOCK(4), BIG, file());
-	FILLS(__fgets_chk, block(4), BIG, BIG, file());
-	FILLS(__fgets_unlocked_chk, block(4), BIG, BIG, file());
+	FILLS(__fgets_chk, BLOCK(4), BIG, BIG, file());
+	FILLS(__fgets_unlocked_chk, BLOCK(4), BIG, BIG, file());
 	FILLS(__fgetws_chk, WIDE_BLOCK(4), BIG, BIG, file());
-	FORTIFIED(WRITES, read, FD, block(3), BIG);
-	FORTIFIED(WRITES, pread, FD, block(2), BIG, 1);
-	FORTIFIED(WRITES, pread64, FD, block(2), BIG, 1);
-	WRITES(readv, FD, VECTOR(block(2), BIG));
-	WRITES(preadv, FD, VECTOR(block(2), BIG), 0);
-	WRITES(preadv64, FD, VECTOR(block(2), BIG), 0);
-	WRITES(preadv2, FD, VECTOR(block(2), BIG), 0, 0);
-	WRITES(preadv64v2, FD, VECTOR(block(2), BIG), 0, 0);
-	READS(write, FD, block(16), 16);
-	READS(pwrite, FD, block(3), 3, 0);
-	READS(pwrite64, FD, block(3), 3, 0);
-	READS(writev, FD, VECTOR(block(2), 2));
-	READS(writev, FD, block(sizeof(struct iovec)), 1);
-	READS(pwritev, FD, VECTOR(block(2), 2), 0);
-	READS(pwritev64, FD, VECTOR(block(2), 2), 0);
-	READS(pwritev2, FD, VECTOR(block(2), 2), 0, 0);
-	READS(pwritev64v2, FD, VECTOR(block(2), 2), 0, 0);
-	ONLY_WRITES(getrandom, block(8), 8, 0);
-	ONLY_WRITES(pipe, block(sizeof(int[2])));
-	ONLY_WRITES(pipe2, block(sizeof(int[2])), 0);
-	WRITES(poll, block(sizeof(struct pollfd)), 1, 0);
+	FORTIFIED(WRITES, read, FD, BLOCK(3), BIG);
+	FORTIFIED(WRITES, pread, FD, BLOCK(2), BIG, 1);
+	FORTIFIED(WRITES, pread64, FD, BLOCK(2), BIG, 1);
+	WRITES(readv, FD, VECTOR(BLOCK(2), BIG));
+	WRITES(preadv, FD, VECTOR(BLOCK(2), BIG), 0);
+	WRITES(preadv64, FD, VECTOR(BLOCK(2), BIG), 0);
+	WRITES(preadv2, FD, VECTOR(BLOCK(2), BIG), 0, 0);
+	WRITES(preadv64v2, FD, VECTOR(BLOCK(2), BIG), 0, 0);
+	READS(write, FD, BLOCK(16), 16);
+	READS(pwrite, FD, BLOCK(3), 3, 0);
+	READS(pwrite64, FD, BLOCK(3), 3, 0);
+	READS(writev, FD, VECTOR(BLOCK(2), 2));
+	READS(writev, FD, BLOCK(sizeof(struct iovec)), 1);
+	READS(pwritev, FD, VECTOR(BLOCK(2), 2), 0);
+	READS(pwritev64, FD, VECTOR(BLOCK(2), 2), 0);
+	READS(pwritev2, FD, VECTOR(BLOCK(2), 2), 0, 0);
+	READS(pwritev64v2, FD, VECTOR(BLOCK(2), 2), 0, 0);
+	ONLY_WRITES(getrandom, BLOCK(8), 8, 0);
+	ONLY_WRITES(pipe, BLOCK(sizeof(int[2])));
+	ONLY_WRITES(pipe2, BLOCK(sizeof(int[2])), 0);
+	WRITES(poll, BLOCK(sizeof(struct pollfd)), 1, 0);
 	gethostname(out, BIG);
-	WRITES(gethostname, block(strlen(out) + 1), BIG);
+	WRITES(gethostname, BLOCK(strlen(out) + 1), BIG);
 }
 
 static int pair[2];
@@ -338,21 +339,21 @@ static void sockets(void)
 	int poller = epoll_create1(0);
 
 	socketpair(AF_UNIX, SOCK_DGRAM, 0, pair);
-	READS(send, pair[0], block(3), 3, 0);
-	READS(sendto, pair[0], block(3), 3, 0, NULL, 0);
-	READS(sendmsg, pair[0], MESSAGE(VECTOR(block(2), 2)), 0);
-	WRITES(recv, loaded(), block(3), BIG, 0);
-	WRITES(__recv_chk, loaded(), block(3), BIG, BIG, 0);
-	WRITES(recvfrom, loaded(), block(3), BIG, 0, NULL, NULL);
-	WRITES(__recvfrom_chk, loaded(), block(3), BIG, BIG, 0, NULL, NULL);
-	WRITES(recvmsg, loaded(), MESSAGE(VECTOR(block(2), BIG)), 0);
-	WRITES(getsockname, pair[0], block(sizeof(sa_family_t)), &(socklen_t){ BIG });
-	WRITES(getpeername, pair[0], block(sizeof(sa_family_t)), &(socklen_t){ BIG });
-	READS(setsockopt, pair[0], SOL_SOCKET, SO_KEEPALIVE, block(sizeof(int)), sizeof(int));
-	READS(bind, -1, block(sizeof(struct sockaddr_in)), sizeof(struct sockaddr_in));
-	READS(connect, -1, block(sizeof(struct sockaddr_in)), sizeof(struct sockaddr_in));
+	READS(send, pair[0], BLOCK(3), 3, 0);
+	READS(sendto, pair[0], BLOCK(3), 3, 0, NULL, 0);
+	READS(sendmsg, pair[0], MESSAGE(VECTOR(BLOCK(2), 2)), 0);
+	WRITES(recv, loaded(), BLOCK(3), BIG, 0);
+	WRITES(__recv_chk, loaded(), BLOCK(3), BIG, BIG, 0);
+	WRITES(recvfrom, loaded(), BLOCK(3), BIG, 0, NULL, NULL);
+	WRITES(__recvfrom_chk, loaded(), BLOCK(3), BIG, BIG, 0, NULL, NULL);
+	WRITES(recvmsg, loaded(), MESSAGE(VECTOR(BLOCK(2), BIG)), 0);
+	WRITES(getsockname, pair[0], BLOCK(sizeof(sa_family_t)), &(socklen_t){ BIG });
+	WRITES(getpeername, pair[0], BLOCK(sizeof(sa_family_t)), &(socklen_t){ BIG });
+	READS(setsockopt, pair[0], SOL_SOCKET, SO_KEEPALIVE, BLOCK(sizeof(int)), sizeof(int));
+	READS(bind, -1, BLOCK(sizeof(struct sockaddr_in)), sizeof(struct sockaddr_in));
+	READS(connect, -1, BLOCK(sizeof(struct sockaddr_in)), sizeof(struct sockaddr_in));
 	epoll_ctl(poller, EPOLL_CTL_ADD, loaded(), &(struct epoll_event){ EPOLLIN });
-	WRITES(epoll_wait, poller, block(sizeof(struct epoll_event)), BIG, 0);
+	WRITES(epoll_wait, poller, BLOCK(sizeof(struct epoll_event)), BIG, 0);
 }
 
 #define PATH TEXT("absent/file")
@@ -365,7 +366,7 @@ static void paths(void)
 	BOTH(ON_PATH, open, O_RDONLY), BOTH(AT_PATH, openat, O_RDONLY), BOTH(ON_PATH, creat, 0600);
 	ON_PATH(__open_2, O_RDONLY), ON_PATH(__open64_2, O_RDONLY);
 	AT_PATH(__openat_2, O_RDONLY), AT_PATH(__openat64_2, O_RDONLY);
-	BOTH(ON_PATH, fopen, "r"), BOTH(ON_PATH, freopen, "r", tmpfile()), ON_PATH(opendir);
+	BOTH(ON_PATH, fopen, "r"), BOTH(ON_PATH, freopen, "r", stdin), ON_PATH(opendir);
 	BOTH(ON_PATH, stat, out), BOTH(ON_PATH, lstat, out), BOTH(ON_PATH, statvfs, out);
 	BOTH(AT_PATH, fstatat, out, 0), AT_PATH(statx, 0, 0, out);
 	ON_PATH(access, 0), AT_PATH(faccessat, 0, 0), ON_PATH(chdir), ON_PATH(chroot);
@@ -379,15 +380,15 @@ static void paths(void)
 	AT_PATH(renameat, AT_FDCWD, "x"), AT_PATH(renameat2, AT_FDCWD, "x", 0);
 	READS(symlink, "x", PATH), READS(symlinkat, "x", AT_FDCWD, PATH);
 	ON_PATH(readlink, out, BIG), AT_PATH(readlinkat, out, BIG), ON_PATH(realpath, NULL);
-	BOTH(ONLY_WRITES, stat, ".", block(sizeof(struct stat)));
-	BOTH(ONLY_WRITES, fstat, 0, block(sizeof(struct stat)));
+	BOTH(ONLY_WRITES, stat, ".", BLOCK(sizeof(struct stat)));
+	BOTH(ONLY_WRITES, fstat, 1, BLOCK(sizeof(struct stat)));
 
 	symlink("abc", "link");
-	FORTIFIED(WRITES, readlink, "link", block(3), BIG);
+	FORTIFIED(WRITES, readlink, "link", BLOCK(3), BIG);
 	chdir("/");
-	FORTIFIED(FILLS, getcwd, block(2), BIG);
-	FILLS(realpath, ".", block(2));
-	FILLS(__realpath_chk, ".", block(2), PATH_MAX);
+	FORTIFIED(FILLS, getcwd, BLOCK(2), BIG);
+	FILLS(realpath, ".", BLOCK(2));
+	FILLS(__realpath_chk, ".", BLOCK(2), PATH_MAX);
 }
 
 int main(int argc, char **argv)
