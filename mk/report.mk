@@ -35,3 +35,13 @@ libreport_la_SOURCES += \
 
 dist_man_MANS += man/fencepost-report.5
 dist_pkgdata_DATA = report/json/fencepost-report.schema.json
+
+check_PROGRAMS += \
+	tests/e2e/baseline \
+	tests/e2e/report \
+	tests/e2e/symbols \
+	tests/unit/report
+tests_unit_report_LDADD = tests/support/libharness.la libreport.la
+victims: tests/victims/report/bugs
+# Written by release 0.1.0. Every later release must read it, so it is never regenerated.
+EXTRA_DIST += tests/data/report-v1.json

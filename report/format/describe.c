@@ -86,7 +86,7 @@ static void append_quoted(GString *out, const char *before, const char *name)
 static void append_link(GString *out, const struct fp_report_link *link)
 {
 	static const char *const holders[FP_HOLDER_COUNT] = {
-		[FP_HOLDER_GLOBAL] = "global",
+		[FP_HOLDER_GLOBAL] = "a global",
 		[FP_HOLDER_STACK] = "a thread's stack",
 		[FP_HOLDER_TLS] = "thread-local storage",
 		[FP_HOLDER_REGISTER] = "a register",
@@ -95,8 +95,8 @@ static void append_link(GString *out, const struct fp_report_link *link)
 	};
 
 	if (link->holder != FP_HOLDER_BLOCK) {
-		g_string_append(out, holders[link->holder]);
-		append_quoted(out, " ", link->name);
+		append_quoted(out, "global ", link->name);
+		g_string_append(out, link->name ? "" : holders[link->holder]);
 		return;
 	}
 

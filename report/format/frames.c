@@ -7,8 +7,8 @@
 
 /* A longer name loses its template arguments. */
 #define LONG_NAME 100
-/* A frame that repeats more often is printed once, with a count. */
-#define MAX_REPEATS 3
+/* A longer run of equal frames, or of frames in system headers, is abridged. */
+#define MAX_RUN 3
 
 void fp_append_style(GString *out, enum fp_style style, bool color)
 {
@@ -105,17 +105,49 @@ static void append_line(GString *out, const struct fp_report_frame *frame, bool 
 	g_string_append_c(out, '\n');
 }
 
+/* How many frames from this one on are equal to it. */
+static size_t count_repeats(const struct fp_report_frame *frame, const struct fp_report_frame *end)
+{
+	size_t count = 1;
+
+	while (frame + count < end && fp_frame_equal(frame, frame + count))
+		count++;
+	return count;
+}
+
+/* How many frames from this one on are a library's templates or inline functions in module. */
+static size_t count_header_frames(const struct fp_report_frame *frame,
+				  const struct fp_report_frame *end, const char *module)
+{
+	size_t count = 0;
+
+	while (frame + count < end && !frame[count].user && frame[count].module == module)
+		count++;
+	return count;
+}
+
 void fp_append_stack(GString *out, const struct fp_report_stack *stack, bool color)
 {
 	const struct fp_report_frame *marked = fp_stack_user_frame(stack);
+	const struct fp_report_frame *end = stack->frames + stack->depth;
 
-	for (size_t i = 0, times; i < stack->depth; i += times) {
-		const struct fp_report_frame *frame = &stack->frames[i];
+	for (const struct fp_report_frame *frame = stack->frames; frame < end;) {
+		size_t repeats = count_repeats(frame, end);
+		size_t headers = marked ? count_header_frames(frame, end, marked->module) : 0;
 
-		for (times = 1; i + times < stack->depth && fp_frame_equal(frame, frame + times);)
-			times++;
-		if (times <= MAX_REPEATS)
-			times = 1;
-		append_line(out, frame, frame == marked, times, color);
+		if (headers > MAX_RUN) {
+			append_line(out, frame, false, 1, color);
+			fp_append_style(out, FP_STYLE_DIM, color);
+			g_string_append_printf(out, "    ... %zu more in system headers",
+					       headers - 2);
+			fp_append_style(out, FP_STYLE_PLAIN, color);
+			g_string_append_c(out, '\n');
+			frame += headers - 1;
+			repeats = 1;
+		} else if (repeats <= MAX_RUN) {
+			repeats = 1;
+		}
+		append_line(out, frame, frame == marked, repeats, color);
+		frame += repeats;
 	}
 }

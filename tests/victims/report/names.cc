@@ -1,0 +1,26 @@
+// One leak under inlined, nested and local functions, for each compiler to describe in its own way.
+#include <cstdlib>
+
+void *volatile sink;
+
+namespace shop
+{
+struct Cart {
+	__attribute__((always_inline)) void add(int size)
+	{
+		sink = std::malloc(size); /* @add */
+	}
+};
+
+__attribute__((noinline)) void fill(int size)
+{
+	Cart().add(size); /* @fill */
+	sink = nullptr;
+}
+} // namespace shop
+
+int main(int argc, char **)
+{
+	shop::fill(argc * 24); /* @main */
+	return sink != nullptr;
+}
