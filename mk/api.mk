@@ -38,7 +38,8 @@ fencepost.pc: fencepost.pc.in Makefile
 check_PROGRAMS += \
 	tests/e2e/api \
 	tests/e2e/api_build \
-	tests/e2e/crtdbg
+	tests/e2e/crtdbg \
+	tests/unit/api_table
 victims: \
 	tests/victims/api/calls \
 	tests/victims/api/calls-O2 \

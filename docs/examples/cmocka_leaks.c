@@ -48,7 +48,7 @@ static void forgets_the_result(void **state)
 {
 	(void)state;
 	assert_string_equal(join("gate", "post"), "gatepost");
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): the leak to be found */
 CHECK_LEAKS(forgets_the_result)
 
 static void joins_nothing(void **state)

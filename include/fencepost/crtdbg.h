@@ -77,6 +77,7 @@ typedef struct _CrtMemState {
 struct fencepost_crt_calls_ {
 	int (*set_flags)(int);
 	long (*set_break)(long);
+	long *(*break_variable)(void);
 	void (*label)(const void *, int, const char *, int);
 	int (*identify)(const void *, long *, char **, int *);
 	void (*checkpoint)(_CrtMemState *);
@@ -111,6 +112,15 @@ FENCEPOST_CALL_ long _CrtSetBreakAlloc(long request_)
 {
 	return fencepost_crt_() ? fencepost_crt_()->set_break(request_) : 0;
 }
+
+FENCEPOST_CALL_ long *fencepost_crt_break_(void)
+{
+	static long unheeded_;
+
+	return fencepost_crt_() ? fencepost_crt_()->break_variable() : &unheeded_;
+}
+
+#define _crtBreakAlloc (*fencepost_crt_break_())
 
 /* True means intact. */
 FENCEPOST_CALL_ int _CrtCheckMemory(void)
@@ -252,22 +262,23 @@ FENCEPOST_CALL_ __attribute__((__format__(__printf__, 5, 6))) int
 _CrtDbgReport(int type_, const char *file_, int line_, const char *module_, const char *format_,
 	      ...)
 {
+	const char *lead_ = type_ == _CRT_ASSERT ? "Assertion failed: " : "";
 	char text_[FENCEPOST_REPORT_SIZE_] = "";
 	size_t used_;
 	va_list arguments_;
 
 	(void)module_;
 	if (file_)
-		__builtin_snprintf(text_, sizeof(text_), "%.1024s(%d) : ", file_, line_);
-	if (type_ == _CRT_ASSERT)
-		strcat(text_, "Assertion failed: ");
+		__builtin_snprintf(text_, sizeof(text_), "%.1024s(%d) : %s", file_, line_, lead_);
+	else
+		__builtin_snprintf(text_, sizeof(text_), "%s", lead_);
 	used_ = strlen(text_);
 	va_start(arguments_, format_);
 	if (format_)
 		__builtin_vsnprintf(text_ + used_, sizeof(text_) - used_ - 1, format_, arguments_);
 	va_end(arguments_);
 	if (type_ == _CRT_ASSERT)
-		strcat(text_, "\n");
+		text_[strlen(text_)] = '\n';
 
 	if (fencepost_crt_())
 		return fencepost_crt_()->report(type_, text_);

@@ -7,6 +7,7 @@
 #include "lib/api/stats.h"
 #include "lib/cpu/peek.h"
 #include "lib/heap/inspect.h"
+#include "lib/options/options.h"
 #include "lib/os/text.h"
 
 #include <stdatomic.h>
@@ -235,9 +236,17 @@ static long set_break(long request)
 	return previous ? (long)previous : -1;
 }
 
+/* For an assignment to _crtBreakAlloc. Setting it anew makes the next request read it again. */
+static long *break_variable(void)
+{
+	fp_heap_break_at(fp_options.break_at);
+	return (long *)&fp_options.break_at;
+}
+
 const struct fencepost_crt_calls_ fp_crt_calls = {
 	.set_flags = set_flags,
 	.set_break = set_break,
+	.break_variable = break_variable,
 	.label = fp_label_set,
 	.identify = fp_label_identify,
 	.checkpoint = checkpoint,

@@ -33,14 +33,17 @@ size_t fp_marks_leaks(uint64_t mark, uintptr_t sp)
 static void list(const struct fp_inventory_entry *sample, const struct tally *tally,
 		 fp_stack_id here)
 {
-	fp_record_finding(&(struct fp_finding){
-		.kind = FP_KIND_LEAK,
-		.detected = FP_DETECTED_SCAN,
-		.advisory = true,
-		.block = { sample->data, sample->size, sample->record.request },
-		.error = here,
-		.alloc = sample->record.alloc_stack,
-		.leak = { FP_LEAK_REACHABLE, tally->bytes, tally->blocks } });
+	fp_record_finding(&(struct fp_finding){ .kind = FP_KIND_LEAK,
+						.detected = FP_DETECTED_SCAN,
+						.advisory = true,
+						.block = { .address = sample->data,
+							   .size = sample->size,
+							   .request = sample->record.request },
+						.error = here,
+						.alloc = sample->record.alloc_stack,
+						.leak = { .leak_class = FP_LEAK_REACHABLE,
+							  .bytes = tally->bytes,
+							  .blocks = tally->blocks } });
 }
 
 size_t fp_marks_live(uint64_t mark, const struct fp_caller *caller)

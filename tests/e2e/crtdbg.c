@@ -8,8 +8,8 @@ static const struct e2e_case checked[] = {
 	  .report = { "Detected memory leaks!\nDumping objects ->\nclient.c(7) : {",
 		      "} client block at 0x0000", ", subtype 3, 20 bytes long.\n Data: <        ",
 		      "crt.c(", "} normal block at 0x",
-		      ", 6 bytes long.\n Data: <first > 66 69 72 73 74 00 \nObject dump "
-		      "complete.\n" } },
+		      ", 6 bytes long.\n Data: <first > 66 69 72 73 74 00 \n",
+		      "Object dump complete.\n" } },
 	{ "api/crt nothing-to-dump", .out = "0 0 ", .absent = "Dumping" },
 	{ "api/crt dump-runtime", .out = "0 1 ", .report = { "crt block at" } },
 	{ "api/crt states", .out = "0 0 1 ", .absent = "old.c",

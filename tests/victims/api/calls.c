@@ -215,7 +215,7 @@ static void right_size(void)
 static void wrong_size(void)
 {
 	fencepost_free_sized(malloc(24), 16); /* @sized */
-	show(0); /* or the call above becomes a jump */
+	show(0);			      /* or the call above becomes a jump */
 }
 
 static void check(void)

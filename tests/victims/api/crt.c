@@ -65,7 +65,7 @@ static void break_alloc(void)
 	long request = 0;
 
 	_CrtIsMemoryBlock(kept[0] = malloc(1), 1, &request, NULL, NULL);
-	_CrtSetBreakAlloc(request + 2);
+	_crtBreakAlloc = request + 2;
 	kept[1] = malloc(1);
 	fputs("one more", stderr);
 	kept[2] = malloc(1);

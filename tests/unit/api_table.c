@@ -1,0 +1,47 @@
+/* The hash table behind pools and labels, against an array of counts. */
+#include "lib/api/table.h"
+#include "tests/support/harness.h"
+
+enum { KEYS = 1000, STEPS = 50000, SEED = 1, KEY_STRIDE = 4096 };
+
+static size_t count_key(const struct fp_table *table, uint64_t key)
+{
+	size_t count = 0;
+
+	for (struct fp_node *node = fp_table_find(table, key); node;
+	     node = fp_table_find_next(node))
+		count++;
+	return count;
+}
+
+static void agrees_with_a_model(void **state)
+{
+	GRand *random = g_rand_new_with_seed(SEED);
+	struct fp_table table = { 0 };
+	size_t model[KEYS] = { 0 };
+
+	(void)state;
+	for (int step = 0; step < STEPS; step++) {
+		size_t index = (size_t)g_rand_int_range(random, 0, KEYS);
+		uint64_t key = index * KEY_STRIDE;
+
+		if (model[index] && g_rand_boolean(random)) {
+			fp_table_remove(&table, fp_table_find(&table, key), sizeof(struct fp_node));
+			model[index]--;
+		} else {
+			assert_non_null(fp_table_add(&table, key, sizeof(struct fp_node)));
+			model[index]++;
+		}
+		assert_int_equal(count_key(&table, key), model[index]);
+	}
+	fp_table_clear(&table, sizeof(struct fp_node));
+	assert_null(fp_table_find(&table, 0));
+	g_rand_free(random);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(agrees_with_a_model) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
