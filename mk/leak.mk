@@ -28,5 +28,7 @@ check_PROGRAMS += tests/e2e/snapshot
 check_PROGRAMS += tests/unit/survey
 victims: tests/victims/leak/roots
 victims: tests/victims/leak/roots-O2
+# Lazy binding would spill stale registers on the stacks that the cases have wiped.
+tests/victims/leak/roots tests/victims/leak/roots-O2: private VICTIM_FLAGS = -Wl,-z,now
 victims: tests/victims/leak/server
 victims: tests/victims/leak/shapes-O2

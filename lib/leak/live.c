@@ -17,12 +17,12 @@ struct fp_range fp_object_range(uintptr_t address)
 	return (struct fp_range){ (uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end };
 }
 
-static uintptr_t top_if_on(const stack_t *stack, uintptr_t sp)
+static struct fp_range range_if_on(const stack_t *stack, uintptr_t sp)
 {
 	struct fp_range range = { (uintptr_t)stack->ss_sp,
 				  (uintptr_t)stack->ss_sp + stack->ss_size };
 
-	return fp_range_has(range, sp) ? range.end : 0;
+	return fp_range_has(range, sp) ? range : (struct fp_range){ 0, 0 };
 }
 
 /* The scan holds the heap's locks, and the unwinder will not then take its own. */
@@ -58,13 +58,13 @@ void fp_live_from_here(struct fp_live *live, unsigned frames_out)
 	unwind(NULL, climb_on, &climb);
 	syscall(SYS_sigaltstack, NULL, &signal_stack);
 	live->sp = live->caller.sp;
-	live->signal_stack_top = top_if_on(&signal_stack, live->sp);
+	live->signal_stack = range_if_on(&signal_stack, live->sp);
 }
 
 void fp_live_from_context(struct fp_live *live, const ucontext_t *context)
 {
 	*live = (struct fp_live){ .sp = fp_interrupted_sp(context), .context = context };
-	live->signal_stack_top = top_if_on(&context->uc_stack, live->sp);
+	live->signal_stack = range_if_on(&context->uc_stack, live->sp);
 	if (fp_live_is_running(live))
 		live->sp -= FP_RED_ZONE;
 }
@@ -78,6 +78,32 @@ bool fp_live_is_running(const struct fp_live *live)
 	struct fp_range libc = fp_object_range((uintptr_t)gnu_get_libc_version());
 	return !fp_interrupted_in_call(live->context) ||
 	       !fp_range_has(libc, fp_interrupted_pc(live->context));
+}
+
+struct way_back {
+	const struct fp_live *live;
+	uintptr_t sp;
+};
+
+/* Frames rise up the signal stack, and the first that lies anywhere else was interrupted. */
+static bool find_interrupted(const struct fp_unwound *frame, void *context)
+{
+	struct way_back *way = context;
+
+	if (fp_range_has(way->live->signal_stack, frame->sp))
+		return true;
+	way->sp = frame->sp - FP_RED_ZONE;
+	return false;
+}
+
+uintptr_t fp_live_ordinary_sp(const struct fp_live *live)
+{
+	struct way_back way = { live, 0 };
+
+	if (!live->signal_stack.end)
+		return live->sp;
+	unwind(live->context, find_interrupted, &way);
+	return way.sp;
 }
 
 static bool note_pc(const struct fp_unwound *frame, void *last)

@@ -9,9 +9,9 @@
 #include "lib/stack/stack.h"
 
 struct fp_live {
-	uintptr_t sp;		    /* the lowest live address */
-	uintptr_t signal_stack_top; /* 0 unless sp is on the thread's alternate stack */
-	const ucontext_t *context;  /* of a thread that a signal interrupted; otherwise: */
+	uintptr_t sp;		      /* the lowest live address */
+	struct fp_range signal_stack; /* empty unless sp is on the thread's alternate stack */
+	const ucontext_t *context;    /* of a thread that a signal interrupted; otherwise: */
 	struct fp_unwound caller;
 };
 
@@ -19,6 +19,9 @@ struct fp_live {
 void fp_live_from_here(struct fp_live *live, unsigned frames_out);
 /* In a signal handler; context must outlive live. */
 void fp_live_from_context(struct fp_live *live, const ucontext_t *context);
+
+/* sp, or where the thread left off for its signal stack; 0 if that cannot be found. */
+uintptr_t fp_live_ordinary_sp(const struct fp_live *live);
 
 /* Was the thread interrupted at an arbitrary instruction, where any register may matter, and not
  * in a call to libc? */

@@ -43,7 +43,7 @@ static void add_hole(struct roots *roots, struct fp_range range)
 		FP_VECTOR_PUSH(&roots->holes, (struct fp_pair){ range.start, range.end });
 }
 
-/* Nothing is dead for certain in the stack of a thread that is running on another one. */
+/* Nothing is dead for certain in the stack of a thread that is running on a coroutine's. */
 static struct fp_range dead_stack(const struct roots *roots, uintptr_t thread,
 				  const struct fp_live *live)
 {
@@ -51,9 +51,10 @@ static struct fp_range dead_stack(const struct roots *roots, uintptr_t thread,
 
 	if (!stack.end)
 		stack = roots->main_stack;
-	if (live->signal_stack_top || !fp_range_has(stack, live->sp))
-		return (struct fp_range){ 0, 0 };
-	return (struct fp_range){ stack.start, live->sp };
+
+	uintptr_t sp = fp_live_ordinary_sp(live);
+	return fp_range_has(stack, sp) ? (struct fp_range){ stack.start, sp }
+				       : (struct fp_range){ 0, 0 };
 }
 
 static void leave_out_thread(uintptr_t thread, int tid, void *context)
@@ -198,8 +199,8 @@ static void mark_thread(uintptr_t thread, int tid, void *context)
 	mark_registers(roots->scan, live);
 
 	/* Or our signal stack, on which a handler of the program's may run. */
-	if (live->signal_stack_top)
-		mark_run((struct fp_range){ live->sp, live->signal_stack_top }, roots->scan);
+	if (live->signal_stack.end)
+		mark_run((struct fp_range){ live->sp, live->signal_stack.end }, roots->scan);
 }
 
 static void mark_threads(struct roots *roots)

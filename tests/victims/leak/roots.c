@@ -33,7 +33,7 @@ static NOINLINE void store(void *volatile *place)
 
 static NOINLINE void wipe(void)
 {
-	volatile char below[PAGE];
+	volatile char below[8 * PAGE];
 
 	for (size_t i = 0; i < sizeof(below); i++)
 		below[i] = 0;
