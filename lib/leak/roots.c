@@ -19,7 +19,6 @@ struct roots {
 	fp_mappings mappings;
 	FP_VECTOR(struct fp_range) ours;
 	FP_VECTOR(struct fp_pair) holes; /* from key up to value, sorted */
-	struct fp_range main_stack;
 };
 
 /* The frames of the parent's other threads stay valid in a child, though glibc reuses them. */
@@ -50,7 +49,7 @@ static struct fp_range dead_stack(const struct roots *roots, uintptr_t thread,
 	struct fp_range stack = fp_nptl_stack_block(thread);
 
 	if (!stack.end)
-		stack = roots->main_stack;
+		stack = roots->scan->main_stack;
 
 	uintptr_t sp = fp_live_ordinary_sp(live);
 	return fp_range_has(stack, sp) ? (struct fp_range){ stack.start, sp }
@@ -69,8 +68,8 @@ static void leave_out_thread(uintptr_t thread, int tid, void *context)
 		/* The descriptor has the result, for whoever joins it. */
 		add_hole(roots, (struct fp_range){ stack.start, thread });
 	} else if (tid <= 0) {
-		add_hole(roots,
-			 (struct fp_range){ roots->main_stack.start, fp_nptl_main_stack_top() });
+		add_hole(roots, (struct fp_range){ roots->scan->main_stack.start,
+						   fp_nptl_main_stack_top() });
 	}
 }
 
@@ -101,7 +100,7 @@ static bool survey(struct roots *roots)
 		return false;
 	for (size_t i = 0; i < roots->mappings.count; i++) {
 		if (fp_range_has(roots->mappings.items[i].range, fp_nptl_main_stack_top()))
-			roots->main_stack = roots->mappings.items[i].range;
+			roots->scan->main_stack = roots->mappings.items[i].range;
 	}
 	for (size_t i = 0; i < roots->ours.count; i++)
 		add_hole(roots, roots->ours.items[i]);
@@ -301,7 +300,6 @@ void fp_roots_mark(struct fp_scan_state *scan)
 }
 
 struct search {
-	const struct fp_scan_state *scan;
 	uintptr_t address;
 	enum fp_holder holder;
 };
@@ -309,23 +307,22 @@ struct search {
 static void search_thread(uintptr_t thread, int tid, void *context)
 {
 	struct search *search = context;
-	const struct fp_live *live = live_of(search->scan, thread, tid);
-	struct fp_range stack = fp_nptl_stack_block(thread);
 
-	if (!stack.end && live)
-		stack = (struct fp_range){ live->sp, fp_nptl_main_stack_top() };
+	(void)tid;
 	if (fp_range_has(fp_nptl_storage(thread), search->address))
 		search->holder = FP_HOLDER_TLS;
-	else if (fp_range_has(stack, search->address) && search->holder == FP_HOLDER_MAPPING)
+	else if (fp_range_has(fp_nptl_stack_block(thread), search->address))
 		search->holder = FP_HOLDER_STACK;
 }
 
 enum fp_holder fp_roots_holder(const struct fp_scan_state *scan, uintptr_t address)
 {
-	struct search search = { scan, address, FP_HOLDER_MAPPING };
+	struct search search = { address, FP_HOLDER_MAPPING };
 
 	if (fp_object_range(address).end)
 		return FP_HOLDER_GLOBAL;
+	if (fp_range_has(scan->main_stack, address))
+		return FP_HOLDER_STACK;
 	fp_nptl_each_thread(search_thread, &search);
 	return search.holder;
 }

@@ -101,6 +101,7 @@ struct fp_scan_state {
 
 	/* Marking. */
 	struct fp_live live; /* of this thread */
+	struct fp_range main_stack;
 	struct fp_touched pages;
 	enum fp_wave wave;
 	FP_VECTOR(struct fp_work) work;

@@ -23,7 +23,6 @@ enum { PAGE = 4096, STACK_SIZE = 128 * 1024, NOBODY = 65534, SKIPPED = 77 };
 static bool keep;
 static sem_t ready;
 
-/* Leaves no copy in a register or in the frames below. */
 static NOINLINE void store(void *volatile *place)
 {
 	*place = malloc(123); /* @block */
@@ -31,12 +30,19 @@ static NOINLINE void store(void *volatile *place)
 		*place = NULL;
 }
 
+/* Leaves no copy in a scratch register or in the frames below. */
 static NOINLINE void wipe(void)
 {
 	volatile char below[8 * PAGE];
 
 	for (size_t i = 0; i < sizeof(below); i++)
 		below[i] = 0;
+	__asm__ volatile("" : : "a"(0L), "c"(0L), "d"(0L), "S"(0L), "D"(0L));
+	__asm__ volatile(
+		"xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor %%r10d, %%r10d; xor %%r11d, %%r11d"
+		:
+		:
+		: "r8", "r9", "r10", "r11");
 }
 
 static void hold(void *volatile *place)
