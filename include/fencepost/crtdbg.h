@@ -333,28 +333,29 @@ extern "C++" {
 #include <cstdlib>
 #include <new>
 
+#define FENCEPOST_OPERATOR_ inline __attribute__((__always_inline__))
+
 /* For new (_NORMAL_BLOCK, __FILE__, __LINE__) T. They go through the ordinary operators, which the
  * program may have replaced. */
-inline __attribute__((__always_inline__)) void *operator new(size_t size_, int use_,
-							     const char *file_, int line_)
+FENCEPOST_OPERATOR_ void *operator new(size_t size_, int use_, const char *file_, int line_)
 {
 	return fencepost_crt_label_(::operator new(size_), use_, file_, line_);
 }
 
-inline __attribute__((__always_inline__)) void *operator new[](size_t size_, int use_,
-							       const char *file_, int line_)
+FENCEPOST_OPERATOR_ void *operator new[](size_t size_, int use_, const char *file_, int line_)
 {
 	return fencepost_crt_label_(::operator new[](size_), use_, file_, line_);
 }
 
 /* Called when the constructor throws. */
-inline __attribute__((__always_inline__)) void operator delete(void *block_, int, const char *, int)
+FENCEPOST_OPERATOR_ void operator delete(void *block_, int /*use*/, const char * /*file*/,
+					 int /*line*/)
 {
 	::operator delete(block_);
 }
 
-inline __attribute__((__always_inline__)) void operator delete[](void *block_, int, const char *,
-								 int)
+FENCEPOST_OPERATOR_ void operator delete[](void *block_, int /*use*/, const char * /*file*/,
+					   int /*line*/)
 {
 	::operator delete[](block_);
 }
