@@ -24,14 +24,21 @@ static struct fp_array stacks;
  * million runs. */
 static struct fp_map ids;
 
+/* In two lanes, which the CPU runs side by side. */
 static uint64_t key_of(const char *entry, const uint32_t *sites, size_t count)
 {
-	uint64_t hash =
-		fp_hash_mix(fp_hash_mix(1, (uintptr_t)entry), count % 2 ? sites[count - 1] : 0);
+	uint64_t even = fp_hash_mix(1, (uintptr_t)entry);
+	uint64_t odd = fp_hash_mix(0, ~count);
 
-	for (size_t i = 0; i + 1 < count; i += 2)
-		hash = fp_hash_mix(hash, (uint64_t)sites[i + 1] << 32 | sites[i]);
-	return hash ? hash : 1;
+	for (; count >= 4; count -= 4, sites += 4) {
+		even = fp_hash_mix(even, (uint64_t)sites[1] << 32 | sites[0]);
+		odd = fp_hash_mix(odd, (uint64_t)sites[3] << 32 | sites[2]);
+	}
+	while (count)
+		odd = fp_hash_mix(odd, sites[--count]);
+
+	uint64_t key = fp_hash_mix(even, odd);
+	return key ? key : 1;
 }
 
 static const uint16_t *pack(const uint32_t *sites, size_t count)
@@ -50,13 +57,18 @@ static const uint16_t *pack(const uint32_t *sites, size_t count)
 	return units;
 }
 
-/* NULL at the end. */
-static const struct fp_site *unpack(const uint16_t **units)
+/* 0 at the end. */
+static uint32_t unpack_id(const uint16_t **units)
 {
 	uint32_t id = *(*units)++;
 
-	if (id >= LONG_FORM)
-		id = (id - LONG_FORM) << UNIT_BITS | *(*units)++;
+	return id < LONG_FORM ? id : (id - LONG_FORM) << UNIT_BITS | *(*units)++;
+}
+
+static const struct fp_site *unpack(const uint16_t **units)
+{
+	uint32_t id = unpack_id(units);
+
 	return id ? fp_site_get(id) : NULL;
 }
 
@@ -157,8 +169,8 @@ bool fp_stack_is_user(fp_stack_id id)
 {
 	const uint16_t *units = stack_of(id)->sites;
 
-	for (const struct fp_site *site; (site = unpack(&units));) {
-		if (site->module && !fp_module_get(site->module)->system)
+	for (uint32_t site; (site = unpack_id(&units));) {
+		if (site & FP_SITE_USER)
 			return true;
 	}
 	return false;

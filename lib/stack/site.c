@@ -12,7 +12,7 @@ static struct fp_map steps;
 
 const struct fp_site *fp_site_get(uint32_t id)
 {
-	return fp_array_at(&sites, id, sizeof(struct fp_site));
+	return fp_array_at(&sites, id >> 1, sizeof(struct fp_site));
 }
 
 /* Never equal to an address. */
@@ -51,7 +51,10 @@ static enum fp_step_kind compress(const struct fp_rule *rule, union fp_step *ste
 		return FP_STEP_RULE;
 	if (end->reg == FP_REG_STACK)
 		return FP_STEP_STACK;
-	return end->reg == FP_REG_FRAME ? FP_STEP_FRAME : FP_STEP_RULE;
+
+	bool chained = end->reg == FP_REG_FRAME && step->size == FP_CHAIN_WORDS &&
+		       step->saved_frame == FP_CHAIN_WORDS;
+	return chained ? FP_STEP_CHAIN : FP_STEP_RULE;
 }
 
 static bool derive(struct fp_module_state *state, uintptr_t pc, struct fp_rule *rule)
@@ -86,7 +89,7 @@ static uint64_t add_site(uintptr_t pc, fp_module_id module)
 	struct fp_site site = { .pc = pc,
 				.module = module,
 				.older = state ? state->newest_site : 0 };
-	uint32_t id = sites.count + 1;
+	uint32_t id = (sites.count + 1) << 1 | (state && !state->module.system ? FP_SITE_USER : 0);
 
 	if (id >> FP_SITE_ID_BITS)
 		return 0;

@@ -8,11 +8,15 @@
 #include <stdatomic.h>
 
 #define FP_SITE_ID_BITS 24
+/* This bit of a site's id says that its module is not a system module. */
+#define FP_SITE_USER 1U
+#define FP_CHAIN_WORDS 2
 
 enum fp_step_kind {
 	FP_STEP_UNKNOWN, /* the site could not be recorded */
 	FP_STEP_STACK,	 /* the frame ends a fixed distance above the stack pointer */
-	FP_STEP_FRAME,	 /* or above the frame pointer */
+	FP_STEP_CHAIN,	 /* the frame pointer points at the caller's, and the return address follows
+			  */
 	FP_STEP_RULE,	 /* anything else: see the site's rule */
 	FP_STEP_LAST,
 };

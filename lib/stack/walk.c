@@ -101,30 +101,36 @@ FP_INLINE uintptr_t saved_at(uintptr_t end, size_t depth, uintptr_t unchanged)
 	return depth ? at : unchanged;
 }
 
+FP_INLINE bool pop(struct cursor *c, uintptr_t start, size_t size, size_t saved_frame,
+		   size_t saved_base)
+{
+	c->sp = start + size * FP_WORD;
+	c->frame_at = saved_at(c->sp, saved_frame, c->frame_at);
+	c->base_at = saved_at(c->sp, saved_base, c->base_at);
+	return load(c, c->sp - FP_WORD, &c->next_pc);
+}
+
 /* Moves to the caller's frame. */
 FP_INLINE bool advance(struct cursor *c, const union fp_step *step)
 {
-	uintptr_t end = c->sp;
+	uintptr_t frame;
 
-	if (FP_UNLIKELY(step->kind != FP_STEP_STACK)) {
-		if (step->kind == FP_STEP_RULE) {
-			struct cursor copy = *c; /* lets the cursor itself live in registers */
-			bool moved = follow_rule(&copy, fp_site_get(step->site)->rule);
+	if (FP_LIKELY(step->kind == FP_STEP_STACK))
+		return pop(c, c->sp, step->size, step->saved_frame, step->saved_base);
+	/* With constants, each frame of the chain waits for one load and not for its step too. */
+	if (FP_LIKELY(step->kind == FP_STEP_CHAIN))
+		return c->frame_at && load(c, c->frame_at, &frame) && frame >= c->sp &&
+		       pop(c, frame, FP_CHAIN_WORDS, FP_CHAIN_WORDS, step->saved_base);
+	if (step->kind == FP_STEP_RULE) {
+		struct cursor copy = *c; /* lets the cursor itself live in registers */
+		bool moved = follow_rule(&copy, fp_site_get(step->site)->rule);
 
-			*c = copy;
-			return moved;
-		}
-		if (step->kind == FP_STEP_UNKNOWN)
-			c->trail = c->trail_end; /* it may be known next time */
-		if (step->kind != FP_STEP_FRAME || !c->frame_at || !load(c, c->frame_at, &end) ||
-		    end < c->sp)
-			return false;
+		*c = copy;
+		return moved;
 	}
-	end += step->size * FP_WORD;
-	c->sp = end;
-	c->frame_at = saved_at(end, step->saved_frame, c->frame_at);
-	c->base_at = saved_at(end, step->saved_base, c->base_at);
-	return load(c, end - FP_WORD, &c->next_pc);
+	if (step->kind == FP_STEP_UNKNOWN)
+		c->trail = c->trail_end; /* it may be known next time */
+	return false;
 }
 
 FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walker *walker,

@@ -60,6 +60,7 @@ static void a_site_is_the_top_of_a_stack(void **state)
 	descend(PATH(TWIN, PLAIN, PLAIN));
 	assert_true(fp_stack_site(first) == fp_stack_site(last));
 	assert_true(fp_stack_hash(first) != fp_stack_hash(last));
+	assert_true(fp_stack_is_user(first));
 }
 
 /* As in a signal handler that has interrupted the heap. */
