@@ -15,7 +15,8 @@
 #include <errno.h>
 #include <pthread.h>
 
-/* Everything that takes or returns a block, or describes the heap. */
+/* Everything that takes or returns a block, or describes the heap. <fencepost.h> reaches us through
+ * malloc_info(). */
 static const char *const allocator[] = {
 	"malloc",
 	"calloc",
@@ -33,6 +34,7 @@ static const char *const allocator[] = {
 	"mallinfo",
 	"mallinfo2",
 	"malloc_stats",
+	"malloc_info",
 	"__libc_malloc",
 	"__libc_calloc",
 	"__libc_realloc",
