@@ -7,27 +7,38 @@
 
 enum { SAMPLE_STRIDE = 16 };
 
-/* Memcheck's wording for each of our kinds, in alphabetical order. */
+#define FRAMES "\n(==.*  (at|by) .*\n)+"
+
+/* Memcheck's wording for our kinds. Version 3.19 has none for size-mismatch. */
 static const struct {
 	const char *kind, *pattern;
 } wordings[] = {
-	{ "double-free", "Invalid free.*\n(==.*  (at|by) .*\n)+.* is 0 bytes inside .* free'd" },
-	{ "invalid-free",
-	  "Invalid free.*\n(==.*  (at|by) .*\n)+.* Address (?!.* 0 bytes inside .* free'd)" },
+	{ "double-free", "Invalid free.*" FRAMES ".* is 0 bytes inside .* free'd" },
+	{ "invalid-free", "Invalid free.*" FRAMES ".* Address (?!.* 0 bytes inside .* free'd)" },
 	{ "mismatched-free", "Mismatched free" },
 	{ "overflow", "is [\\d,]+ bytes after a block of size [\\d,]+ alloc'd" },
 	{ "overlap", "Source and destination overlap" },
 	{ "underflow", "is [\\d,]+ bytes before a block of size [\\d,]+ alloc'd" },
 	{ "uninitialized", "uninitialised" },
-	{ "use-after-free",
-	  "(Invalid (read|write)|Syscall param).*\n(==.*  (at|by) .*\n)+.* inside .* free'd" },
+	{ "use-after-free", "(Invalid (read|write)|Syscall param).*" FRAMES ".* inside .* free'd" },
 };
 
-/* Where the two differ on purpose: what each says instead. */
-static const struct difference {
-	const char *name, *valgrind, *fencepost;
+/* Where the two differ, what fencepost says. */
+static const struct {
+	const char *name, *summary;
 } differences[] = {
-	{ "", "", "" },
+	/* Past its 16-byte red zone, Valgrind sees the access but names no block. */
+	{ "large_read", "overflow" },
+	{ "parentheses_for_brackets", "overflow" },
+	{ "shrunk_by_realloc", "overflow" },
+	{ "swapped_dimensions", "overflow" },
+	{ "wrapped_size", "overflow" },
+	/* Under Valgrind the read lands in another mapping, and passes. */
+	{ "row_above_image", "underflow" },
+	/* Valgrind 3.19 takes memcpy for memmove, because glibc gives both one address. */
+	{ "memcpy_removes_element", "overlap" },
+	/* We recognise the array and release it. To Valgrind the same bug is also a leak. */
+	{ "array_with_cookie", "invalid-free" },
 };
 
 static void append_leaks(GString *summary, const char *leak_class, json_int_t bytes,
@@ -124,7 +135,7 @@ static void agrees_with_valgrind(void **state)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(differences); i++) {
 		if (strcmp(differences[i].name, row->name) == 0) {
-			assert_string_equal(ours, differences[i].fencepost);
+			assert_string_equal(ours, differences[i].summary);
 			return;
 		}
 	}
