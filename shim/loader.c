@@ -8,6 +8,7 @@
  */
 #include "lib/cpu/forward.h"
 #include "lib/cxx/operators.h"
+#include "lib/heap/heap.h"
 #include "lib/os/object.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
@@ -54,7 +55,7 @@ static void prepare_deep_binding(void)
 		return;
 
 	/* The plugin will bind to the C++ runtime's own operators, which call malloc and free. */
-	fp_cxx_expect_hidden_operators();
+	fp_heap_merge_families();
 
 	int saved = errno;
 	for (size_t i = 0; i < FP_COUNT(allocator); i++) {

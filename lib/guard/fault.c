@@ -1,6 +1,7 @@
 /* fault.c - decide whose a fault is, and explain it. */
 #include "lib/cpu/fault.h"
 
+#include "lib/guard/focus.h"
 #include "lib/guard/guard.h"
 #include "lib/heap/access.h"
 #include "lib/heap/bypass.h"
@@ -9,6 +10,7 @@
 #include "lib/heap/layout.h"
 #include "lib/os/lock.h"
 #include "lib/os/text.h"
+#include "lib/trial/trial.h"
 
 #include <string.h>
 
@@ -39,33 +41,44 @@ static struct fp_run *run_to_blame(struct fp_run *run, uintptr_t address)
 	return !run->span.guarded || after < run->span.data - address ? fp_run_of(previous) : run;
 }
 
-static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, ucontext_t *context)
+static void report_hit(struct fp_run *run, uintptr_t address, const ucontext_t *context)
 {
-	struct fp_run *blamed = run->end ? run_to_blame(run, address) : run;
-	bool known = blamed->span.guarded;
-	bool ran_through = fp_guard_runs_through(address);
+	char message[FP_MESSAGE_SIZE];
+	char focus[FP_FOCUS_SIZE];
+	bool write = fp_fault_is_write(context);
+	struct fp_finding finding = { .detected = FP_DETECTED_ACCESS,
+				      .access = write ? FP_ACCESS_WRITE : FP_ACCESS_READ,
+				      .address = address,
+				      .error = fp_stack_capture_context(context) };
 
-	if (!ran_through && !fp_access_is_excused()) {
-		char message[FP_MESSAGE_SIZE];
-		struct fp_block block =
-			known ? fp_span_block(&blamed->span, 0) : (struct fp_block){ 0 };
-		bool write = fp_fault_is_write(context);
-		struct fp_finding finding = { .detected = FP_DETECTED_ACCESS,
-					      .access = write ? FP_ACCESS_WRITE : FP_ACCESS_READ,
-					      .address = known && write
-								 ? first_bad_byte(&block, address)
-								 : address,
-					      .error = fp_stack_capture_context(context) };
-
-		/* A loop over a freed block faults once for each page. */
-		if (!known || blamed->lone.last_fault != finding.error) {
-			fp_describe_access(&finding, known ? &block : NULL, message);
-			fp_record_finding(&finding);
-		}
-		if (known)
-			blamed->lone.last_fault = finding.error;
+	if (!run->span.guarded) {
+		fp_describe_access(&finding, NULL, message);
+		fp_record_finding(&finding);
+		return;
 	}
-	return !ran_through && fp_guard_breach(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
+
+	/* A loop over a freed block faults once for each page. */
+	if (run->lone.last_fault == finding.error)
+		return;
+	run->lone.last_fault = finding.error;
+
+	struct fp_block block = fp_span_block(&run->span, 0);
+	if (write)
+		finding.address = first_bad_byte(&block, address);
+	/* A rerun's hit must be reproducible without the rest of that run's layout. */
+	if (fp_trial)
+		finding.focus = fp_focus_id(focus, &block, address);
+	fp_describe_access(&finding, &block, message);
+	fp_record_finding(&finding);
+}
+
+static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const ucontext_t *context)
+{
+	if (fp_guard_runs_through(address))
+		return FP_FAULT_FATAL;
+	if (!fp_access_is_excused())
+		report_hit(run->end ? run_to_blame(run, address) : run, address, context);
+	return fp_guard_breach(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
 }
 
 /* Could the block be where a finding of this kind read its pointer? */
@@ -145,6 +158,8 @@ void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context)
 	uintptr_t address = (uintptr_t)info->si_addr;
 	uintptr_t sp = fp_context_register(context, FP_REG_STACK);
 	bool faulted = info->si_signo == SIGSEGV || info->si_signo == SIGBUS;
+	/* To crash is no way to handle a failed allocation, though to abort is. */
+	bool gates = faulted && fp_request_was_failed();
 
 	if (fp_bypassed || fp_lock_any_held())
 		return;
@@ -164,7 +179,7 @@ void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context)
 	}
 	fp_record_finding(&(struct fp_finding){ .kind = FP_KIND_CRASH,
 						.detected = FP_DETECTED_ACCESS,
-						.advisory = true,
+						.advisory = !gates,
 						.message = message,
 						.error = fp_stack_capture_context(context) });
 }

@@ -53,7 +53,7 @@ bool fp_focus_on(fp_stack_id stack, struct fp_focus *focus)
 
 	uint64_t flags = take_digits(&id, 1);
 	uint64_t request = take_digits(&id, SIZE_MAX);
-	*focus = (struct fp_focus){ flags & BEFORE, flags & EXACT,
-				    request - FP_MIN(request, DRIFT) };
+	*focus = (struct fp_focus){ flags & BEFORE, flags & EXACT, request - FP_MIN(request, DRIFT),
+				    request + DRIFT };
 	return true;
 }

@@ -16,7 +16,7 @@ const char *fp_focus_id(char id[static FP_FOCUS_SIZE], const struct fp_block *bl
 
 struct fp_focus {
 	bool before, exact;
-	uint64_t from_request; /* should guards run short, keep some for the blocks from here on */
+	uint64_t from_request, to_request; /* the damaged block is one of these */
 };
 
 /* Does --focus name this stack? */

@@ -2,6 +2,7 @@
 
 #include "lib/guard/focus.h"
 #include "lib/options/options.h"
+#include "lib/trial/trial.h"
 
 enum {
 	SYSTEM_SITE_GUARDS = 4,
@@ -68,6 +69,18 @@ static bool plan_focus(const struct fp_request *request, struct fp_guard_plan *p
 	return true;
 }
 
+bool fp_policy_forbids_spare(const struct fp_request *request)
+{
+	struct fp_focus focus;
+	bool cheap = request->size <= FP_UNIT;
+
+	if (fp_options.guard == FP_GUARD_ALL && cheap)
+		return true;
+	return fp_focus_on(request->stack, &focus) &&
+	       (cheap ||
+		(request->number >= focus.from_request && request->number <= focus.to_request));
+}
+
 bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan)
 {
 	bool due = request->sampled || request->size + request->spare > FP_SLAB_SIZE;
@@ -79,6 +92,8 @@ bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan
 		.before = fp_options.guard_side == FP_SIDE_BEFORE,
 		.align = fp_options.exact ? exact_alignment(request->size) : FP_MIN_ALIGN,
 	};
+	if (fp_trial)
+		plan->align = FP_MAX(plan->align, fp_trial_least_alignment(request));
 	if (plan_focus(request, plan) || fp_options.guard == FP_GUARD_ALL)
 		return true;
 	if (fp_options.guard == FP_GUARD_NONE) {

@@ -19,6 +19,10 @@ FP_INLINE bool fp_policy_is_settled(fp_stack_id stack)
 	       1;
 }
 
+/* Must a block that keeps growing go without spare room, and so move every time, for its guard to
+ * lie at its end? */
+bool fp_policy_forbids_spare(const struct fp_request *request);
+
 /* False if the request should go without a guard. */
 bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan);
 

@@ -9,6 +9,7 @@
 #include "lib/heap/lone.h"
 #include "lib/options/options.h"
 #include "lib/os/text.h"
+#include "lib/trial/trial.h"
 
 #include <errno.h>
 #include <string.h>
@@ -118,6 +119,16 @@ struct fp_block_record fp_alloc_record(const struct fp_thread *thread,
 	return record;
 }
 
+void fp_alloc_fill(const struct fp_request *request, const struct fp_block *block, size_t offset)
+{
+	/* Beyond the filled part, a zeroed block has been given fresh pages. */
+	if (FP_UNLIKELY(fp_trial) && !request->zeroed)
+		fp_trial_fill(request, block, offset);
+	else
+		memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
+		       FP_MIN(block->size - offset, FP_FILLED));
+}
+
 void *fp_alloc_place(struct fp_thread *thread, const struct fp_request *request)
 {
 	struct fp_block block;
@@ -126,9 +137,7 @@ void *fp_alloc_place(struct fp_thread *thread, const struct fp_request *request)
 
 	struct fp_block_record record = fp_alloc_record(thread, request);
 	*block.record = record;
-	/* Beyond the filled part, a zeroed block has been given fresh pages. */
-	memset((void *)block.data, request->zeroed ? 0 : (int)fp_options.fill,
-	       FP_MIN(block.size, FP_FILLED));
+	fp_alloc_fill(request, &block, 0);
 	fp_block_dress(&block);
 	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block.size)], block.size);
 	if (block.size > FP_SLAB_SIZE)

@@ -17,6 +17,9 @@ void *fp_alloc_place(struct fp_thread *thread, const struct fp_request *request)
 struct fp_block_record fp_alloc_record(const struct fp_thread *thread,
 				       const struct fp_request *request);
 
+/* Gives the block its first contents, from an offset on. */
+void fp_alloc_fill(const struct fp_request *request, const struct fp_block *block, size_t offset);
+
 /* Gives a new block's record its status. A leak scan may stop this thread anywhere: from here on,
  * the returned pointer is in one of its registers. */
 FP_INLINE void *fp_alloc_commit(struct fp_block_record *record, uint64_t status, uintptr_t data)

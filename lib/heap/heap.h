@@ -34,6 +34,10 @@ void fp_heap_free_sized(void *pointer, size_t size, size_t align, enum fp_family
 /* The size of the live block that starts at pointer, or 0. */
 size_t fp_heap_size_of(void *pointer);
 
+/* From now on any family may release any other's blocks: a module binds operators that we cannot
+ * see, and which forward to ours. */
+void fp_heap_merge_families(void);
+
 /* Reports a size or an alignment that the allocator refuses. */
 void fp_heap_bad_argument(const char *message, const struct fp_caller *caller);
 

@@ -9,6 +9,8 @@
 static const char *const allocators[] = { "malloc", "new", "new[]" };
 static const char *const releasers[] = { "free", "delete", "delete[]" };
 
+static bool families_merged;
+
 static void report(enum fp_kind kind, const char *message, const struct fp_release *release,
 		   const struct fp_block *block)
 {
@@ -68,11 +70,17 @@ bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_blo
 	return false;
 }
 
+void fp_heap_merge_families(void)
+{
+	families_merged = true;
+}
+
 /* Operators that we cannot see reach us as malloc and free. */
 static bool may_be_hidden_operator(struct fp_block_record record, enum fp_family releaser)
 {
-	return (record.family == FP_FAMILY_MALLOC || releaser == FP_FAMILY_MALLOC) &&
-	       fp_cxx_operators_hidden(record.alloc_stack);
+	bool plain = record.family == FP_FAMILY_MALLOC || releaser == FP_FAMILY_MALLOC;
+
+	return families_merged || (plain && fp_cxx_operators_hidden(record.alloc_stack));
 }
 
 /* Records do not tell an alignment of 1 from one of 2. */

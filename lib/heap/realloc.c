@@ -1,12 +1,12 @@
 #include "lib/heap/realloc.h"
 
+#include "lib/guard/policy.h"
 #include "lib/heap/alloc.h"
 #include "lib/heap/bypass.h"
 #include "lib/heap/damage.h"
 #include "lib/heap/free.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/shield.h"
-#include "lib/options/options.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,8 +44,7 @@ static void *resize_in_place(struct fp_thread *thread, struct fp_block *block,
 
 	uintptr_t extent_end = fp_block_extent(block).end;
 	if (new_end > old_end) {
-		fp_bytes_fill((struct fp_range){ old_end, FP_MIN(new_end, old_end + FP_FILLED) },
-			      (uint8_t)fp_options.fill);
+		fp_alloc_fill(request, block, old_end - block->data);
 		fp_bytes_fill((struct fp_range){ FP_MAX(new_end, fenced), extent_end },
 			      FP_FILL_FENCE);
 	} else {
@@ -64,10 +63,11 @@ static void *resize(struct fp_thread *thread, struct fp_block *old, struct fp_re
 		fp_shield_lift(old);
 	request->type = old->record->type;
 	request->moves = FP_MIN(old->record->moves, FP_EAGER_MOVES) + 1U;
-	if (can_stay(old, request->size))
-		return resize_in_place(thread, old, request);
-	if (request->moves > FP_EAGER_MOVES)
+	if (request->moves > FP_EAGER_MOVES && !fp_policy_forbids_spare(request)) {
+		if (can_stay(old, request->size))
+			return resize_in_place(thread, old, request);
 		request->spare = request->size / SPARE_FRACTION + FP_MIN_FENCE;
+	}
 
 	/* To the program the two blocks are one, which the peak counts once. */
 	thread->live_bytes -= (int64_t)old->size;

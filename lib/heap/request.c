@@ -3,6 +3,7 @@
 #include "lib/heap/free.h"
 #include "lib/heap/inspect.h"
 #include "lib/options/options.h"
+#include "lib/trial/trial.h"
 
 #include <signal.h>
 
@@ -16,7 +17,7 @@ _Atomic uint64_t fp_request_floor;
 static _Atomic uint64_t next_batch = 1;
 static uint64_t first_own;
 static unsigned check_interval;
-static bool all_watched;
+static bool all_watched, one_failed;
 
 /* The lengths vary, or a loop might show the sample the same allocation every time. */
 static uint64_t batch_length(uint64_t start)
@@ -67,6 +68,10 @@ bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
 	request->number = thread->next_request++;
 
 	bool fails = request->number == fp_options.fail_alloc;
+	if (FP_UNLIKELY(fp_trial) && !fp_trial_admit(request))
+		fails = true;
+	if (fails)
+		one_failed = true;
 	if (thread->fail_in && --thread->fail_in == 0)
 		fails = true;
 	set_fast_end(thread);
@@ -74,6 +79,11 @@ bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
 	if (request->number == fp_options.break_at)
 		(void)raise(SIGTRAP);
 	return !fails;
+}
+
+bool fp_request_was_failed(void)
+{
+	return one_failed;
 }
 
 uint64_t fp_heap_take_request(void)

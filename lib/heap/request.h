@@ -23,6 +23,7 @@ struct fp_request {
 	/* Set by fp_request_admit(). */
 	uint64_t number;
 	bool sampled;
+	uint64_t ordinal; /* among those from its stack, in a rerun */
 };
 
 /* A batch that has numbers below this was drawn before the latest mark, and is void. */
@@ -38,6 +39,9 @@ FP_INLINE bool fp_request_is_routine(const struct fp_thread *thread)
 /* Numbers the request, and stops or checks the heap if that is due. False if it is to fail. */
 bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
 		      const struct fp_caller *caller);
+
+/* Has a request been made to fail by --fail-alloc or --fail-each? */
+bool fp_request_was_failed(void);
 
 /* Counts a call towards fp_heap_check_every(), and checks the heap if that is due. */
 void fp_request_tick(struct fp_thread *thread, const struct fp_caller *caller);

@@ -4,6 +4,7 @@
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/trial/trial.h"
 
 #include <pthread.h>
 
@@ -58,6 +59,7 @@ FP_COLD static struct fp_thread *adopt(void)
 {
 	fp_options_load();
 	fp_lock_acquire(&threads.lock);
+	bool first = !threads.all;
 	if (!threads.has_key)
 		threads.has_key = pthread_key_create(&threads.key, depart) == 0;
 	struct fp_thread *thread = find_state();
@@ -76,6 +78,8 @@ FP_COLD static struct fp_thread *adopt(void)
 		fp_self = thread; /* first, because setting a key may allocate */
 		if (threads.has_key)
 			pthread_setspecific(threads.key, thread);
+		if (first)
+			fp_trial_start();
 		if (fp_heap_thread_starts)
 			fp_heap_thread_starts();
 	}

@@ -1,0 +1,100 @@
+/* failures.c - --fail-each: one failed allocation in each rerun.
+ *
+ * Of a stack that allocates again and again, the last allocation fails too: only then is there
+ * something to lose, such as the old block of a realloc.
+ */
+#include "report/progress.h"
+#include "report/rerun/checks.h"
+#include "report/rerun/evidence.h"
+
+#include <inttypes.h>
+
+struct tally {
+	unsigned ended, timed_out, missed;
+};
+
+/* Returns struct fp_trial_orders. */
+static GArray *plan(const struct fp_rerun *survey)
+{
+	g_autoptr(GArray) stacks = fp_rerun_stacks(survey);
+	GArray *planned = g_array_new(false, false, sizeof(struct fp_trial_orders));
+
+	for (guint i = 0; i < stacks->len; i++) {
+		const struct fp_trial_stack *stack =
+			&g_array_index(stacks, struct fp_trial_stack, i);
+		struct fp_trial_orders orders = { .subject = stack->hash,
+						  .blocks = 1,
+						  .fail = true };
+
+		if (!stack->user)
+			continue;
+		g_array_append_val(planned, orders);
+		orders.blocks = stack->blocks;
+		if (orders.blocks > 1)
+			g_array_append_val(planned, orders);
+	}
+	return planned;
+}
+
+/* Findings that evidence has already, from the run without a failure above all, are not news. */
+static void examine(struct fp_series *series, FpEvidence *evidence, const struct fp_rerun *rerun,
+		    struct tally *tally)
+{
+	const GPtrArray *findings = evidence->report->findings;
+	guint known = findings->len;
+
+	tally->ended++;
+	tally->timed_out += rerun->launch->timed_out;
+	tally->missed += !rerun->board->failed_request;
+	if (!rerun->board->failed_request || fp_launch_interruption())
+		return;
+
+	g_autofree char *options =
+		g_strdup_printf("--fail-alloc=%" PRIu64, rerun->board->failed_request);
+	fp_reader_add_file(evidence->reader, rerun->launch->records);
+	for (guint i = known; i < findings->len; i++) {
+		const struct fp_report_finding *finding = findings->pdata[i];
+
+		if (!finding->advisory)
+			fp_series_adopt(series, finding, options);
+	}
+}
+
+static void note_coverage(struct fp_report *report, const struct tally *tally)
+{
+	g_autoptr(GString) note = g_string_new(NULL);
+
+	g_string_printf(note, "--fail-each failed %u allocations in turn",
+			tally->ended - tally->missed);
+	if (tally->missed)
+		g_string_append_printf(note, "; %u more did not recur", tally->missed);
+	if (tally->timed_out)
+		g_string_append_printf(note, "; %u reruns ran out of time", tally->timed_out);
+	fp_report_note(report, fp_report_string(report, note->str));
+}
+
+void fp_check_failures(struct fp_series *series)
+{
+	struct fp_options options = fp_series_options(series);
+	g_autoptr(FpRerun) survey = fp_rerun(series, &options, &(struct fp_trial_orders){ 0 });
+	if (!survey)
+		return;
+
+	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, survey);
+	g_autoptr(GArray) planned = plan(survey);
+	struct tally tally = { 0 };
+
+	for (guint started = 0;;) {
+		while (started < planned->len && started - tally.ended < MAX(options.jobs, 1) &&
+		       fp_rerun_start(series, &options,
+				      &g_array_index(planned, struct fp_trial_orders, started)))
+			started++;
+
+		g_autoptr(FpRerun) rerun = fp_rerun_wait();
+		if (!rerun)
+			break;
+		examine(series, evidence, rerun, &tally);
+		fp_progress_show("--fail-each: rerun", tally.ended, planned->len);
+	}
+	note_coverage(series->report, &tally);
+}

@@ -1,0 +1,225 @@
+/* fills.c - find the uninitialised bytes on which the outcome of a run depends.
+ *
+ * Each search gives the other fill to a growing prefix (of the stacks in order of hash, of one
+ * stack's blocks, of their bytes) and bisects for the point at which the outcome changes. That also
+ * works where it takes two blocks to change it.
+ */
+#include "report/rerun/checks.h"
+#include "report/rerun/evidence.h"
+
+/* Output that varies by chance passes as steady once in 4 to the power of the rounds. */
+enum { FIRST_ROUNDS = 2, LAST_ROUNDS = 4, MOST_FINDINGS = 8 };
+
+struct search {
+	struct fp_series *series;
+	struct fp_options options;
+	GArray *stacks;		 /* struct fp_trial_stack, by hash */
+	unsigned channels;	 /* those that are the same in every run with one fill */
+	struct fp_outcome usual; /* with the user's fill */
+	bool stopped;		 /* no more runs can be had */
+};
+
+uint8_t fp_other_fill(const struct fp_series *series, unsigned index)
+{
+	uint8_t usual = (uint8_t)series->given->fill;
+
+	if (index == 0)
+		return usual ? 0 : (uint8_t)fp_option_defaults.fill;
+	return (uint8_t)~usual;
+}
+
+struct fp_trial_orders fp_orders_to_fill(uint8_t fill)
+{
+	return (struct fp_trial_orders){ .other_fill = fill, .subject = UINT64_MAX };
+}
+
+static struct fp_outcome outcome_of(struct search *search, const struct fp_trial_orders *orders)
+{
+	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, orders);
+
+	search->stopped |= !rerun;
+	return rerun ? fp_rerun_outcome(rerun) : search->usual;
+}
+
+static bool gives(struct search *search, const struct fp_trial_orders *orders,
+		  const struct fp_outcome *wanted)
+{
+	struct fp_outcome outcome = outcome_of(search, orders);
+
+	return !(fp_outcomes_differ(&outcome, wanted) & search->channels);
+}
+
+/* Runs the two in turn, and stops trusting each channel that either fails to repeat. Says whether
+ * they still differ. */
+static bool differ_steadily(struct search *search, const struct fp_trial_orders orders[2],
+			    unsigned rounds)
+{
+	struct fp_outcome first[] = { outcome_of(search, &orders[0]),
+				      outcome_of(search, &orders[1]) };
+	unsigned differing = fp_outcomes_differ(&first[0], &first[1]);
+
+	for (unsigned run = 0; run < 2 * rounds && differing & search->channels; run++) {
+		struct fp_outcome again = outcome_of(search, &orders[run % 2]);
+
+		/* What uninitialised bytes do to a run may well vary, a crash's address for one. */
+		if (run % 2 == 0)
+			search->channels &= ~fp_outcomes_differ(&first[0], &again);
+		else
+			differing &= fp_outcomes_differ(&first[0], &again);
+	}
+	return differing & search->channels && !search->stopped;
+}
+
+typedef void apply_value(const struct search *search, struct fp_trial_orders *orders,
+			 uint64_t value);
+
+/* Applies to orders the least value up to high with which a run gives wanted, or if same is false,
+ * something else; high is known to. Returns that value. */
+static uint64_t bisect(struct search *search, struct fp_trial_orders *orders, apply_value *apply,
+		       uint64_t low, uint64_t high, const struct fp_outcome *wanted, bool same)
+{
+	while (low < high && !search->stopped) {
+		uint64_t middle = low + (high - low) / 2;
+
+		apply(search, orders, middle);
+		if (gives(search, orders, wanted) == same)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	apply(search, orders, high);
+	return high;
+}
+
+static void apply_stack(const struct search *search, struct fp_trial_orders *orders, uint64_t index)
+{
+	const struct fp_trial_stack *stack =
+		&g_array_index(search->stacks, struct fp_trial_stack, index);
+
+	orders->subject = stack->hash;
+	orders->blocks = stack->blocks;
+	orders->from = 0;
+	orders->to = stack->largest;
+}
+
+static void apply_blocks(const struct search *search, struct fp_trial_orders *orders,
+			 uint64_t count)
+{
+	(void)search;
+	orders->blocks = count;
+}
+
+static void apply_end(const struct search *search, struct fp_trial_orders *orders, uint64_t end)
+{
+	(void)search;
+	orders->to = end;
+}
+
+static void apply_length(const struct search *search, struct fp_trial_orders *orders,
+			 uint64_t length)
+{
+	(void)search;
+	orders->from = orders->to - length;
+}
+
+/* Narrows orders, which single out a stack, to the block and the bytes that matter. */
+static void narrow(struct search *search, struct fp_trial_orders *orders)
+{
+	bisect(search, orders, apply_blocks, 1, orders->blocks, &search->usual, false);
+
+	struct fp_outcome changed = outcome_of(search, orders);
+	bisect(search, orders, apply_end, 1, orders->to, &changed, true);
+	bisect(search, orders, apply_length, 1, orders->to, &changed, true);
+}
+
+static void accuse(struct search *search, struct fp_trial_orders orders)
+{
+	struct fp_trial_orders pair[] = { orders, orders };
+
+	pair[0].blocks--;
+	if (!differ_steadily(search, pair, LAST_ROUNDS))
+		return;
+
+	orders.accuse = true;
+	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, &orders);
+	if (!rerun)
+		return;
+
+	g_autoptr(FpEvidence) evidence = fp_evidence_new(search->series, rerun);
+	const GPtrArray *findings = evidence->report->findings;
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_finding *finding = findings->pdata[i];
+
+		if (finding->kind == FP_KIND_UNINITIALIZED && finding->detected == FP_DETECTED_SCAN)
+			fp_series_adopt(search->series, finding, "--thorough");
+	}
+}
+
+static void search_fill(struct search *search, uint8_t fill)
+{
+	uint64_t last = search->stacks->len - 1;
+	uint64_t first = 0;
+
+	for (unsigned found = 0; found < MOST_FINDINGS && first <= last; found++) {
+		struct fp_trial_orders pair[2] = { [1] = { .other_fill = fill } };
+		struct fp_trial_orders *orders = &pair[1];
+
+		orders->lowest = g_array_index(search->stacks, struct fp_trial_stack, first).hash;
+		apply_stack(search, orders, last);
+		if (gives(search, orders, &search->usual) ||
+		    !differ_steadily(search, pair, FIRST_ROUNDS))
+			return;
+		first = bisect(search, orders, apply_stack, first, last, &search->usual, false) + 1;
+		narrow(search, orders);
+		accuse(search, *orders);
+	}
+}
+
+static int by_hash(gconstpointer left, gconstpointer right)
+{
+	const struct fp_trial_stack *a = left, *b = right;
+
+	return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+/* Such a run has crashed on the fill, and the report says where. */
+static bool has_followed_fill(const struct fp_report *report)
+{
+	for (guint i = 0; i < report->findings->len; i++) {
+		const struct fp_report_finding *finding = report->findings->pdata[i];
+
+		if (finding->kind == FP_KIND_UNINITIALIZED && !finding->advisory)
+			return true;
+	}
+	return false;
+}
+
+void fp_check_fills(struct fp_series *series)
+{
+	static const struct fp_trial_orders nothing;
+	struct search search = { .series = series, .options = fp_series_options(series) };
+
+	search.options.guard = FP_GUARD_NONE;
+	if (has_followed_fill(series->report))
+		return;
+
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &search.options, &nothing);
+	if (!rerun)
+		return;
+
+	g_autoptr(GArray) stacks = search.stacks = fp_rerun_stacks(rerun);
+	search.usual = fp_rerun_outcome(rerun);
+	struct fp_outcome again = outcome_of(&search, &nothing);
+	search.channels = FP_ALL_CHANNELS & ~fp_outcomes_differ(&search.usual, &again);
+	if (rerun->launch->timed_out)
+		search.channels = 0;
+	g_array_sort(stacks, by_hash);
+	for (unsigned i = 0; i < FP_OTHER_FILLS && stacks->len && search.channels; i++)
+		search_fill(&search, fp_other_fill(series, i));
+
+	if (search.channels != FP_ALL_CHANNELS)
+		fp_report_note(series->report,
+			       fp_report_string(series->report,
+						"the check for uninitialized data was not possible "
+						"in full: the output differs from run to run"));
+}

@@ -1,0 +1,190 @@
+#include "report/rerun/rerun.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The automatic time limit allows for a busy machine, and for a guard page on every block. */
+#define LEAST_SECONDS 2.0
+#define TIMES_FIRST_RUN 10.0
+#define SECONDS_PER_GUARD 50e-6
+
+struct fp_options fp_series_options(const struct fp_series *series)
+{
+	struct fp_options options = *series->given;
+
+	options.halt_on_error = false;
+	options.break_at = 0;
+	options.focus = NULL;
+	return options;
+}
+
+static double time_limit(const struct fp_series *series, const struct fp_options *options)
+{
+	const GPtrArray *processes = series->report->processes;
+	double seconds = LEAST_SECONDS + TIMES_FIRST_RUN * series->first_seconds;
+
+	if (options->rerun_timeout)
+		return (double)options->rerun_timeout;
+	for (guint i = 0; i < processes->len && (options->guard == FP_GUARD_ALL || options->focus);
+	     i++) {
+		const struct fp_report_process *process = processes->pdata[i];
+
+		seconds += SECONDS_PER_GUARD * (double)process->allocations;
+	}
+	return seconds;
+}
+
+/* Reruns crash by design. */
+static void forbid_core_dumps(void *context)
+{
+	(void)context;
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+}
+
+static bool make_files(struct fp_rerun *rerun, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(rerun->output); i++) {
+		rerun->output[i] = fp_scratch_file(error);
+		if (rerun->output[i] < 0)
+			return false;
+		fcntl(rerun->output[i], F_SETFL, O_APPEND);
+	}
+
+	void *board = MAP_FAILED;
+	rerun->board_file = memfd_create("fencepost-trial", MFD_CLOEXEC);
+	if (ftruncate(rerun->board_file, sizeof(*rerun->board)) == 0)
+		board = mmap(NULL, sizeof(*rerun->board), PROT_READ | PROT_WRITE, MAP_SHARED,
+			     rerun->board_file, 0);
+	if (board == MAP_FAILED) {
+		g_set_error(error, FP_ERROR, 0, "cannot share memory: %s", g_strerror(errno));
+		return false;
+	}
+	rerun->board = board;
+	return true;
+}
+
+static bool launch(struct fp_rerun *rerun, const struct fp_series *series,
+		   struct fp_options options, GError **error)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), rerun->board_file);
+	int descriptors[] = { fp_input_replay(&series->input), rerun->output[0], rerun->output[1] };
+	struct fp_launch_request request = { .options = &options,
+					     .argv = series->argv,
+					     .descriptors = descriptors,
+					     .background = true,
+					     .time_limit = time_limit(series, &options),
+					     .prepare = forbid_core_dumps,
+					     .context = rerun };
+
+	options.trial = path;
+	rerun->launch = fp_launch_start(&request, error);
+	close(descriptors[0]);
+	return rerun->launch;
+}
+
+static void give_up(struct fp_series *series, const char *cause)
+{
+	const char *reason =
+		fp_report_printf(series->report, "the reruns are incomplete: %s", cause);
+
+	if (!g_ptr_array_find(series->report->unchecked, reason, NULL))
+		g_ptr_array_add(series->report->unchecked, (void *)reason);
+}
+
+struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_options *options,
+				const struct fp_trial_orders *orders)
+{
+	if (fp_launch_interruption()) {
+		give_up(series, "fencepost was told to stop");
+		return NULL;
+	}
+
+	g_autoptr(GError) error = NULL;
+	struct fp_rerun *rerun = g_new(struct fp_rerun, 1);
+
+	*rerun = (struct fp_rerun){ .board_file = -1, .output = { -1, -1 } };
+	if (make_files(rerun, &error)) {
+		rerun->board->orders = *orders;
+		if (launch(rerun, series, *options, &error))
+			return rerun;
+	}
+	give_up(series, error->message);
+	fp_rerun_free(rerun);
+	return NULL;
+}
+
+struct fp_rerun *fp_rerun_wait(void)
+{
+	struct fp_launch *ended = fp_launch_wait();
+
+	return ended ? ended->context : NULL;
+}
+
+struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *options,
+			  const struct fp_trial_orders *orders)
+{
+	struct fp_rerun *rerun = fp_rerun_start(series, options, orders) ? fp_rerun_wait() : NULL;
+
+	/* How an interrupted run ended says nothing about the program. */
+	if (rerun && fp_launch_interruption()) {
+		give_up(series, "fencepost was told to stop");
+		g_clear_pointer(&rerun, fp_rerun_free);
+	}
+	return rerun;
+}
+
+void fp_rerun_free(struct fp_rerun *rerun)
+{
+	const int files[] = { rerun->board_file, rerun->output[0], rerun->output[1] };
+
+	if (rerun->launch)
+		fp_launch_free(rerun->launch);
+	if (rerun->board)
+		munmap(rerun->board, sizeof(*rerun->board));
+	for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+		if (files[i] >= 0)
+			close(files[i]);
+	g_free(rerun);
+}
+
+GArray *fp_rerun_stacks(const struct fp_rerun *rerun)
+{
+	GArray *stacks = g_array_new(false, false, sizeof(struct fp_trial_stack));
+
+	for (uint32_t i = 0; i < MIN(rerun->board->stack_count, FP_TRIAL_STACKS); i++)
+		if (rerun->board->stacks[i].blocks)
+			g_array_append_val(stacks, rerun->board->stacks[i]);
+	return stacks;
+}
+
+static uint64_t digest_of_file(int fd)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
+	g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+
+	return bytes ? g_bytes_get_size(bytes) << 32 | g_bytes_hash(bytes) : 0;
+}
+
+struct fp_outcome fp_rerun_outcome(const struct fp_rerun *rerun)
+{
+	/* How far a run got before it was killed is a matter of chance. */
+	if (rerun->launch->timed_out)
+		return (struct fp_outcome){ { [FP_CHANNEL_STATUS] = UINT64_MAX } };
+	return (struct fp_outcome){ { [FP_CHANNEL_STATUS] = (uint64_t)rerun->launch->wait_status,
+				      [FP_CHANNEL_OUT] = digest_of_file(rerun->output[0]),
+				      [FP_CHANNEL_ERR] = digest_of_file(rerun->output[1]),
+				      [FP_CHANNEL_WRITTEN] = rerun->board->written } };
+}
+
+unsigned fp_outcomes_differ(const struct fp_outcome *a, const struct fp_outcome *b)
+{
+	unsigned channels = 0;
+
+	for (unsigned i = 0; i < FP_CHANNELS; i++)
+		channels |= (unsigned)(a->digests[i] != b->digests[i]) << i;
+	return channels;
+}

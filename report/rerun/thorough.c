@@ -1,0 +1,218 @@
+/* thorough.c - the reruns of --thorough that guard every block.
+ *
+ * Exact alignment breaks some correct programs, and a broken program may hit a guard page by no
+ * fault of its own. So a hit counts only if it comes from a run that was otherwise sound: either
+ * that one, or one in which only the block's own allocation stack is treated so.
+ */
+#include "report/progress.h"
+#include "report/rerun/checks.h"
+#include "report/rerun/evidence.h"
+
+#include <inttypes.h>
+
+/* A run with more suspects than this has gone wild. */
+enum { MOST_CONFIRMATIONS = 8 };
+
+/* Tried in order, until the program bears one. */
+static const struct alignment {
+	uint8_t user, system;
+	const char *coverage;
+} alignments[] = {
+	{ 1, 1, "with exact alignment" },
+	{ 1, 8,
+	  "with exact alignment for the user's own blocks only, as the program fails with it for "
+	  "all" },
+	{ 8, 8, "with 8-byte alignment, as the program fails with exact alignment" },
+	{ 16, 16, "with 16-byte alignment, as the program fails with less" },
+};
+
+/* The first of the checks' reruns that was sound, and whether all others matched it. */
+struct agreement {
+	struct fp_outcome first;
+	bool holds;
+};
+
+/* The library gives these a focus in a rerun. */
+static bool is_guard_hit(const struct fp_report_finding *finding)
+{
+	return finding->detected == FP_DETECTED_ACCESS && finding->focus;
+}
+
+static bool is_sound(const struct fp_series *series, const struct fp_rerun *rerun,
+		     const FpEvidence *evidence)
+{
+	const GPtrArray *findings = evidence->report->findings;
+
+	if (rerun->launch->timed_out || rerun->launch->wait_status != series->first_status)
+		return false;
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_finding *finding = findings->pdata[i];
+		bool derailed = finding->kind == FP_KIND_CRASH ||
+				finding->kind == FP_KIND_INVALID_FREE ||
+				finding->kind == FP_KIND_DOUBLE_FREE;
+
+		if (derailed && !fp_series_knows(series, finding))
+			return false;
+	}
+	return true;
+}
+
+static bool is_in_padding(const struct fp_report_finding *hit)
+{
+	return hit->kind == FP_KIND_OVERFLOW &&
+	       (uint64_t)hit->block.offset < fp_align_up(hit->block.size, 16);
+}
+
+/* --focus changes the alignment only for a hit in the padding. */
+static bool is_confirmed(struct fp_series *series, const struct fp_report_finding *hit)
+{
+	struct fp_options options = fp_series_options(series);
+
+	options.focus = hit->focus;
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &(struct fp_trial_orders){ 0 });
+	if (!rerun)
+		return false;
+
+	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
+	const GPtrArray *findings = evidence->report->findings;
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_finding *finding = findings->pdata[i];
+
+		if (g_str_equal(finding->fingerprint, hit->fingerprint))
+			return !is_in_padding(hit) || is_sound(series, rerun, evidence);
+	}
+	return false;
+}
+
+static void take_hits(struct fp_series *series, const FpEvidence *evidence, bool trusted)
+{
+	const GPtrArray *findings = evidence->report->findings;
+	unsigned confirmations = 0;
+
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_finding *hit = findings->pdata[i];
+
+		if (!is_guard_hit(hit) || fp_series_knows(series, hit))
+			continue;
+		if (trusted ||
+		    (confirmations++ < MOST_CONFIRMATIONS && is_confirmed(series, hit))) {
+			g_autofree char *options = g_strconcat("--focus=", hit->focus, NULL);
+			fp_series_adopt(series, hit, options);
+		}
+	}
+}
+
+static void note_coverage(struct fp_series *series, const FpEvidence *evidence, const char *side,
+			  const char *how)
+{
+	const GPtrArray *processes = evidence->report->processes;
+	uint64_t guarded = 0, blocks = 0;
+
+	for (guint i = 0; i < processes->len; i++) {
+		const struct fp_report_process *process = processes->pdata[i];
+
+		guarded += process->guarded;
+		blocks += process->allocations;
+	}
+	fp_report_note(series->report,
+		       fp_report_printf(series->report,
+					"--thorough guarded %" PRIu64 " of %" PRIu64 " blocks %s%s",
+					guarded, blocks, side, how));
+}
+
+static bool has_user_stacks(const struct fp_rerun *rerun)
+{
+	g_autoptr(GArray) stacks = fp_rerun_stacks(rerun);
+
+	for (guint i = 0; i < stacks->len; i++)
+		if (g_array_index(stacks, struct fp_trial_stack, i).user)
+			return true;
+	return false;
+}
+
+static struct fp_options options_to_guard(const struct fp_series *series, enum fp_guard_side side)
+{
+	struct fp_options options = fp_series_options(series);
+
+	options.guard = FP_GUARD_ALL;
+	options.guard_side = side;
+	options.exact = side == FP_SIDE_AFTER;
+	return options;
+}
+
+static struct agreement guard_ends(struct fp_series *series)
+{
+	const struct alignment *last = alignments + G_N_ELEMENTS(alignments) - 1;
+	struct fp_options options = options_to_guard(series, FP_SIDE_AFTER);
+
+	for (const struct alignment *tried = alignments;; tried++) {
+		struct fp_trial_orders orders = { .user_align = tried->user,
+						  .system_align = tried->system };
+		g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
+		if (!rerun)
+			return (struct agreement){ 0 };
+
+		g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
+		bool sound = is_sound(series, rerun, evidence);
+		take_hits(series, evidence, sound || tried == last);
+		if (sound || tried == last) {
+			note_coverage(series, evidence, "at the end, ",
+				      sound ? tried->coverage
+					    : "in a rerun that did not end as the first run did");
+			return (struct agreement){ fp_rerun_outcome(rerun), sound };
+		}
+		if (tried == alignments && !has_user_stacks(rerun))
+			tried++;
+	}
+}
+
+static void compare(struct agreement *agreement, const struct fp_rerun *rerun)
+{
+	struct fp_outcome outcome = fp_rerun_outcome(rerun);
+
+	agreement->holds &= !fp_outcomes_differ(&agreement->first, &outcome);
+}
+
+/* It has another fill as well, which spares a correct program one rerun. */
+static void guard_starts(struct fp_series *series, struct agreement *agreement)
+{
+	struct fp_options options = options_to_guard(series, FP_SIDE_BEFORE);
+	struct fp_trial_orders orders = fp_orders_to_fill(fp_other_fill(series, 0));
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
+	if (!rerun)
+		return;
+
+	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
+	bool sound = is_sound(series, rerun, evidence);
+	take_hits(series, evidence, sound);
+	note_coverage(series, evidence, "at the start",
+		      sound ? "" : ", in a rerun that did not end as the first run did");
+	compare(agreement, rerun);
+}
+
+static void try_last_fill(struct fp_series *series, struct agreement *agreement)
+{
+	struct fp_options options = fp_series_options(series);
+	struct fp_trial_orders orders =
+		fp_orders_to_fill(fp_other_fill(series, FP_OTHER_FILLS - 1));
+
+	options.guard = FP_GUARD_NONE;
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
+	if (rerun)
+		compare(agreement, rerun);
+}
+
+void fp_check_thoroughly(struct fp_series *series)
+{
+	enum { STAGES = 3 };
+
+	fp_progress_show("--thorough: stage", 1, STAGES);
+	struct agreement agreement = guard_ends(series);
+	fp_progress_show("--thorough: stage", 2, STAGES);
+	guard_starts(series, &agreement);
+	fp_progress_show("--thorough: stage", 3, STAGES);
+	if (agreement.holds)
+		try_last_fill(series, &agreement);
+	if (!agreement.holds)
+		fp_check_fills(series);
+}
