@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	lib/cpu/borrow.c lib/cpu/borrow.h \
 	lib/cpu/interrupted.c lib/cpu/interrupted.h \
+	lib/cpu/scrub.h \
 	lib/leak/census.c \
 	lib/leak/groups.c \
 	lib/leak/growth.c \
