@@ -1,6 +1,7 @@
 /* exec.c - entry points that start programs, and those that change the user who starts them. */
 #include "shim/shim.h"
 
+#include "lib/call/string.h"
 #include "lib/os/text.h"
 #include "lib/process/child.h"
 #include "lib/signal/action.h"
@@ -18,11 +19,34 @@
 enum way { BY_PATH, BY_SEARCH, BY_DESCRIPTOR, BY_DIRECTORY };
 
 struct exec_call {
+	const struct fp_caller *caller;
 	enum way way;
 	int fd, flags;
 	const char *file;
 	char *const *argv;
 };
+
+static void check_strings(struct fp_call *call, char *const *strings)
+{
+	size_t room = strings ? fp_access_room(strings) / sizeof(*strings) : 0;
+	size_t count = 0;
+
+	for (; count < room && strings[count]; count++)
+		fp_call_string(call, strings[count]);
+	if (strings)
+		fp_call_reads(call, strings, (count + 1) * sizeof(*strings));
+}
+
+static void run_checked(const struct fp_child *child, const char *file, char *const *argv,
+			const struct fp_caller *caller)
+{
+	__attribute__((cleanup(fp_call_end))) struct fp_call call = { .caller = *caller };
+
+	fp_call_string(&call, file);
+	check_strings(&call, argv);
+	check_strings(&call, child->envp);
+	fp_child_run(child);
+}
 
 static bool call_exec(char *const *envp, void *context)
 {
@@ -44,18 +68,20 @@ static bool call_exec(char *const *envp, void *context)
 /* path is a name by which the file can be inspected. */
 static int exec_as(const char *path, struct exec_call *call, char *const *envp)
 {
-	fp_child_run(&(struct fp_child){ .file = path,
-					 .search = call->way == BY_SEARCH,
-					 .envp = envp,
-					 .start = call_exec,
-					 .context = call,
-					 .replaces = true });
+	run_checked(&(struct fp_child){ .file = path,
+					.search = call->way == BY_SEARCH,
+					.envp = envp,
+					.start = call_exec,
+					.context = call,
+					.replaces = true },
+		    call->file, call->argv, call->caller);
 	return -1;
 }
 
-static int exec_file(enum way way, const char *file, char *const *argv, char *const *envp)
+static int exec_file(const struct fp_caller *caller, enum way way, const char *file,
+		     char *const *argv, char *const *envp)
 {
-	return exec_as(file, &(struct exec_call){ .way = way, .file = file, .argv = argv }, envp);
+	return exec_as(file, &(struct exec_call){ caller, way, .file = file, .argv = argv }, envp);
 }
 
 static int exec_relative(struct exec_call *call, char *const *envp)
@@ -73,36 +99,38 @@ static int exec_relative(struct exec_call *call, char *const *envp)
 
 FP_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
-	return exec_file(BY_PATH, path, argv, envp);
+	return exec_file(FP_CALLER(), BY_PATH, path, argv, envp);
 }
 
 FP_EXPORT int execv(const char *path, char *const argv[])
 {
-	return exec_file(BY_PATH, path, argv, environ);
+	return exec_file(FP_CALLER(), BY_PATH, path, argv, environ);
 }
 
 FP_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	return exec_file(BY_SEARCH, file, argv, envp);
+	return exec_file(FP_CALLER(), BY_SEARCH, file, argv, envp);
 }
 
 FP_EXPORT int execvp(const char *file, char *const argv[])
 {
-	return exec_file(BY_SEARCH, file, argv, environ);
+	return exec_file(FP_CALLER(), BY_SEARCH, file, argv, environ);
 }
 
 FP_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
-	return exec_relative(&(struct exec_call){ BY_DESCRIPTOR, fd, 0, "", argv }, envp);
+	return exec_relative(&(struct exec_call){ FP_CALLER(), BY_DESCRIPTOR, fd, 0, "", argv },
+			     envp);
 }
 
 FP_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
-	return exec_relative(&(struct exec_call){ BY_DIRECTORY, fd, flags, path, argv }, envp);
+	return exec_relative(
+		&(struct exec_call){ FP_CALLER(), BY_DIRECTORY, fd, flags, path, argv }, envp);
 }
 
-static int exec_list(enum way way, bool has_environment, const char *file, const char *first,
-		     va_list *rest)
+static int exec_list(const struct fp_caller *caller, enum way way, bool has_environment,
+		     const char *file, const char *first, va_list *rest)
 {
 	size_t count = 1;
 	va_list counter;
@@ -116,18 +144,19 @@ static int exec_list(enum way way, bool has_environment, const char *file, const
 	argv[0] = (char *)first;
 	for (size_t i = 1; i < count; i++)
 		argv[i] = va_arg(*rest, char *);
-	return exec_file(way, file, argv, has_environment ? va_arg(*rest, char **) : environ);
+	return exec_file(caller, way, file, argv,
+			 has_environment ? va_arg(*rest, char **) : environ);
 }
 
-#define TAKES_LIST(name, way, has_environment)                                    \
-	FP_EXPORT int name(const char *file, const char *first, ...)              \
-	{                                                                         \
-		va_list rest;                                                     \
-                                                                                  \
-		va_start(rest, first);                                            \
-		int result = exec_list(way, has_environment, file, first, &rest); \
-		va_end(rest);                                                     \
-		return result;                                                    \
+#define TAKES_LIST(name, way, has_environment)                                                 \
+	FP_EXPORT int name(const char *file, const char *first, ...)                           \
+	{                                                                                      \
+		va_list rest;                                                                  \
+                                                                                               \
+		va_start(rest, first);                                                         \
+		int result = exec_list(FP_CALLER(), way, has_environment, file, first, &rest); \
+		va_end(rest);                                                                  \
+		return result;                                                                 \
 	}
 
 TAKES_LIST(execl, BY_PATH, false)
@@ -155,18 +184,18 @@ static bool call_spawn(char *const *envp, void *context)
 	return call->error == 0;
 }
 
-#define SPAWNS(name, searches)                                                                 \
-	FP_EXPORT int name(                                                                    \
-		pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,       \
-		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
-	{                                                                                      \
-		struct spawn_call call = {                                                     \
-			FP_REAL(name), pid, file, actions, attributes, argv, 0                 \
-		};                                                                             \
-                                                                                               \
-		fp_child_run(                                                                  \
-			&(struct fp_child){ file, searches, envp, call_spawn, &call, false }); \
-		return call.error;                                                             \
+#define SPAWNS(name, searches)                                                                    \
+	FP_EXPORT int name(                                                                       \
+		pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,          \
+		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])      \
+	{                                                                                         \
+		struct spawn_call call = {                                                        \
+			FP_REAL(name), pid, file, actions, attributes, argv, 0                    \
+		};                                                                                \
+                                                                                                  \
+		run_checked(&(struct fp_child){ file, searches, envp, call_spawn, &call, false }, \
+			    file, argv, FP_CALLER());                                             \
+		return call.error;                                                                \
 	}
 
 SPAWNS(posix_spawn, false)
@@ -180,6 +209,8 @@ static void end_shell(char **wrapped)
 
 /* The thread may be cancelled inside, hence the clean-up attribute. */
 #define THROUGH_SHELL(name, command, ...)                                              \
+	FP_CALL(#name);                                                                \
+	fp_call_string(&call, command);                                                \
 	__attribute__((cleanup(end_shell))) char *wrapped = fp_child_command(command); \
 	fp_action_before_exec();                                                       \
 	return FP_REAL(name)(wrapped ? wrapped : (command), ##__VA_ARGS__)

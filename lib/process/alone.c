@@ -38,7 +38,7 @@ static bool wants_clean_report(const char *path)
 			strstr(path, "%p") || (strcmp(path, "-") != 0 && access(path, F_OK) != 0));
 }
 
-bool fp_alone_has_report(void)
+static bool files_are_wanted(void)
 {
 	const struct fp_list *lists[] = { &fp_options.json, &fp_options.sarif, &fp_options.junit,
 					  &fp_options.xml, &fp_options.html };
@@ -47,9 +47,14 @@ bool fp_alone_has_report(void)
 	for (size_t i = 0; i < FP_COUNT(lists); i++)
 		for (size_t j = 0; j < lists[i]->count; j++)
 			wanted |= wants_clean_report(lists[i]->items[j]);
+	return wanted && !fp_session.failed;
+}
+
+bool fp_alone_has_report(void)
+{
 	return fp_session.unchecked ||
 	       (!fp_session_is_idle() &&
-		((wanted && !fp_session.failed) || fp_session.listed || fp_session.store.lost));
+		(fp_session.listed || fp_session.store.lost || files_are_wanted()));
 }
 
 /* In the build tree the library lies in .libs/; installed, both move with their prefix. */
@@ -174,8 +179,9 @@ static enum fp_answer own_answer(void)
 {
 	if (fp_session.gating)
 		return FP_ANSWER_FINDINGS;
-	return fp_session.unchecked || fp_session.store.lost ? FP_ANSWER_UNCHECKED
-							     : FP_ANSWER_CLEAN;
+	return fp_session.unchecked || fp_session.store.lost || files_are_wanted()
+		       ? FP_ANSWER_UNCHECKED
+		       : FP_ANSWER_CLEAN;
 }
 
 enum fp_answer fp_alone_report(void)

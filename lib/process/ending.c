@@ -70,7 +70,7 @@ int fp_ending_conclude(int status, bool flush)
 		return fp_session.alone && fp_session.gating ? status_for(FP_ANSWER_FINDINGS)
 							     : KEEP_STATUS;
 	/* What exit() does next. Unlike fflush(), it does not wait for other threads' locks. */
-	if (flush && fp_session.alone && fp_alone_has_report())
+	if (flush && fp_session.alone && (fp_session.failed || fp_alone_has_report()))
 		fcloseall();
 	return conclude_once(status);
 }

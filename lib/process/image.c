@@ -3,6 +3,7 @@
 #include "lib/cpu/machine.h"
 
 #include <elf.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -86,10 +87,20 @@ static bool names_sanitizer(struct bytes names)
 
 static bool is_sanitized(const struct image *image)
 {
+	struct bytes table = segment_of(image, PT_DYNAMIC);
 	struct bytes names = dynamic_names(image);
+	Elf64_Dyn entry;
 
+	for (size_t i = 0; entry_of(table, i, &entry, sizeof(entry)) && entry.d_tag; i++) {
+		struct bytes name = part_of(names, entry.d_un.d_val, names.size - entry.d_un.d_val);
+
+		if (entry.d_tag == DT_NEEDED &&
+		    names_sanitizer(
+			    part_of(name, 0, strnlen(name.start, FP_MIN(name.size, PATH_MAX)))))
+			return true;
+	}
 	/* Linked in statically, a sanitizer exports its interceptors. */
-	return contains(names, "__interceptor_malloc") || names_sanitizer(names);
+	return contains(names, "__interceptor_malloc");
 }
 
 static enum fp_image classify(struct bytes file, const char *preload)

@@ -9,7 +9,8 @@
 enum { PARKING = 1000 };
 
 static struct {
-	bool known, forked;
+	bool known;
+	pid_t pid; /* the only process that may park it: neither a forked nor a vforked child */
 	dev_t device;
 	ino_t inode;
 	int parked; /* or 0 */
@@ -22,6 +23,7 @@ void fp_stderr_start(void)
 
 	original.known = fstat(STDERR_FILENO, &status) == 0;
 	if (original.known) {
+		original.pid = getpid();
 		original.device = status.st_dev;
 		original.inode = status.st_ino;
 	}
@@ -46,7 +48,7 @@ void fp_stderr_closing(void)
 {
 	int saved = errno;
 
-	if (!original.forked && !original.parked) {
+	if (original.known && !original.parked && original.pid == getpid()) {
 		int copy = copy_of(STDERR_FILENO, PARKING);
 
 		original.parked = FP_MAX(copy, 0);
@@ -61,7 +63,6 @@ void fp_stderr_forked(void)
 	if (original.parked && is_original(original.parked, ""))
 		fp_file_close(original.parked);
 	original.parked = 0;
-	original.forked = true;
 	errno = saved;
 }
 

@@ -21,7 +21,7 @@ uint32_t fp_record_checksum(const struct fp_record_head *head)
 void fp_put_number(struct fp_encoder *out, uint64_t number)
 {
 	do {
-		if (out->bytes)
+		if (out->size < out->capacity)
 			out->bytes[out->size] = (uint8_t)(number | (number >= MORE ? MORE : 0));
 		out->size++;
 		number >>= DIGIT_BITS;
@@ -31,7 +31,7 @@ void fp_put_number(struct fp_encoder *out, uint64_t number)
 void fp_put_bytes(struct fp_encoder *out, const void *bytes, size_t size)
 {
 	fp_put_number(out, size);
-	if (out->bytes && size)
+	if (size && out->size + size <= out->capacity)
 		memcpy(out->bytes + out->size, bytes, size);
 	out->size += size;
 }

@@ -88,10 +88,10 @@ static inline size_t fp_claim_size(uint64_t claim)
 /* Never 0. */
 uint32_t fp_record_checksum(const struct fp_record_head *head);
 
-/* Writes a payload, or with no bytes only measures it. */
+/* Writes as much of a payload as fits. All zero only measures it. */
 struct fp_encoder {
 	uint8_t *bytes;
-	size_t size;
+	size_t capacity, size;
 };
 
 void fp_put_number(struct fp_encoder *out, uint64_t number);

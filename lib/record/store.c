@@ -104,6 +104,9 @@ static bool attach(struct fp_store *store)
 		return false;
 
 	bool mapped = map_file(store, fd);
+	if (!mapped && errno == ENOMEM && file_size_limit() >= sizeof(empty))
+		syscall(SYS_pwrite64, fd, &(uint64_t){ 1 }, sizeof(uint64_t),
+			offsetof(struct fp_file_header, lost));
 	fp_file_close(fd);
 	return mapped;
 }
@@ -252,7 +255,7 @@ size_t fp_store_append(struct fp_store *store, enum fp_record_type type, uint32_
 
 	struct fp_record_head *head = fp_store_at(store, offset);
 	head->process = process;
-	payload(&(struct fp_encoder){ .bytes = (uint8_t *)(head + 1) }, subject);
+	payload(&(struct fp_encoder){ (uint8_t *)(head + 1), size - sizeof(*head), 0 }, subject);
 	head->checksum = fp_record_checksum(head);
 	return offset;
 }

@@ -36,7 +36,7 @@ bool fp_store_trim(const char *path);
 /* A tag that no other process in the store has. */
 uint32_t fp_store_new_process(struct fp_store *store);
 
-/* Called twice: to measure, then to write the same bytes. */
+/* Called twice: to measure, then to write. */
 typedef void fp_payload(struct fp_encoder *out, const void *subject);
 
 /* Returns the record's offset, or 0 after counting it as lost. */

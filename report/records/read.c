@@ -1,6 +1,7 @@
 #include "report/records/read.h"
 
 #include "lib/options/select.h"
+#include "report/progress.h"
 #include "report/records/decode.h"
 #include "report/records/walk.h"
 
@@ -189,11 +190,8 @@ static void list_image(void *pointer, void *context)
 	*image->listed = image->process;
 }
 
-static void read_finding(void *pointer, void *context)
+static void read_finding(struct file *file, const struct fp_record_head *head)
 {
-	const struct fp_record_head *head = pointer;
-	struct file *file = context;
-
 	if (fp_claim_type(head->claim) != FP_RECORD_FINDING)
 		return;
 
@@ -213,7 +211,10 @@ void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void 
 	for (unsigned i = 0; i < heads->len; i++)
 		read_life(&file, heads->pdata[i]);
 	g_ptr_array_foreach(images, list_image, reader);
-	g_ptr_array_foreach(heads, read_finding, &file);
+	for (unsigned i = 0; i < heads->len; i++) {
+		fp_progress_show("reading record", i + 1, heads->len);
+		read_finding(&file, heads->pdata[i]);
+	}
 	if (file.fault)
 		fp_reader_add_reason(reader, "records were lost from %s: %s", name, file.fault);
 }
@@ -228,6 +229,11 @@ void fp_reader_add_file(struct fp_reader *reader, const char *path)
 				    g_mapped_file_get_length(file));
 	else
 		fp_reader_add_reason(reader, "records were lost: %s", error->message);
+}
+
+bool fp_reader_saw_program(const struct fp_reader *reader)
+{
+	return reader->checked->len || reader->skipped || reader->to.report->unchecked->len;
 }
 
 static bool was_checked(const struct fp_reader *reader, const char *glob)

@@ -1,5 +1,6 @@
 #include "report/run/launch.h"
 
+#include "lib/os/file.h"
 #include "lib/process/preload.h"
 #include "lib/process/program.h"
 #include "lib/record/events.h"
@@ -25,6 +26,8 @@ struct launch {
 	struct fp_launch public;
 	struct fp_store store;
 	char *link; /* to a library whose own path LD_PRELOAD cannot hold */
+	int fd;	    /* of the record file, should the program delete it */
+	char by_descriptor[sizeof("/proc/self/fd/2147483647")];
 	double started, time_limit;
 	bool temporary, background;
 };
@@ -52,6 +55,7 @@ static bool create_records(struct launch *launch, const char *kept, GError **err
 	    !fp_store_create(&launch->store, directory))
 		return fail(error, "write records in", directory);
 	launch->public.records = launch->store.path;
+	launch->fd = fp_file_open(launch->store.path, O_RDONLY);
 	return true;
 }
 
@@ -160,6 +164,7 @@ struct fp_launch *fp_launch_start(const struct fp_launch_request *request, GErro
 {
 	struct launch *launch = g_new0(struct launch, 1);
 
+	launch->fd = -1;
 	launch->public.context = request->context;
 	launch->background = request->background;
 	launch->time_limit = request->time_limit;
@@ -195,6 +200,11 @@ static void settle(struct launch *launch, int status)
 	fp_store_close(&launch->store);
 	while (!fp_store_trim(launch->store.path) && now() < deadline)
 		g_usleep(GRACE_POLL_US);
+	if (access(launch->store.path, R_OK) != 0) {
+		g_snprintf(launch->by_descriptor, sizeof(launch->by_descriptor), "/proc/self/fd/%d",
+			   launch->fd);
+		launch->public.records = launch->by_descriptor;
+	}
 }
 
 /* Other children are reaped too: as the first process of a container, the CLI gets every orphan. */
@@ -296,7 +306,8 @@ void fp_launch_free(struct fp_launch *public)
 		running = g_slist_remove(running, launch);
 	}
 	if (launch->temporary && public->records)
-		unlink(public->records);
+		unlink(launch->store.path);
+	fp_file_close(launch->fd);
 	if (launch->link)
 		unlink(launch->link);
 	g_free(launch->link);

@@ -49,10 +49,13 @@ static int conclude(struct run *run)
 {
 	fp_reader_add_file(run->inquiry.reader, run->launch->records);
 
+	/* The loader gave up, over a missing library say, and has said so. */
+	bool never_ran = run->launch->wait_status == W_EXITCODE(FP_EXIT_NOT_FOUND, 0) &&
+			 !fp_reader_saw_program(run->inquiry.reader);
 	int status = fp_inquiry_conclude(&run->inquiry, run->write_log, run->launch->pid);
 	fp_launch_free(run->launch);
 	fp_inquiry_end(&run->inquiry);
-	return status;
+	return never_ran ? FP_EXIT_NOT_FOUND : status;
 }
 
 static void take_over(void *context)
@@ -156,6 +159,8 @@ int fp_run_for_process(const struct fp_options *given, bool print)
 
 	/* One process cannot know what the others of the run are. */
 	options.require.count = 0;
+	/* Standard error is the program's own, unless there is something to say. */
+	options.quiet |= !options.log_file;
 	g_io_channel_set_encoding(input, NULL, NULL);
 	g_io_channel_read_to_end(input, &bytes, &size, NULL);
 	return FP_ANSWER_BASE + (int)answer_for(&options, bytes, size, print);

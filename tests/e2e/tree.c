@@ -34,6 +34,10 @@ static const struct e2e_case followed[] = {
 	{ TREE "reuse leak", LEAKS },
 	{ TREE "use-up misuse", MISUSES },
 	{ TREE "no-files execv misuse", MISUSES },
+	{ TREE "exec-freed", "--guard=none", .status = STATUS_FINDINGS, .kind = "use-after-free",
+	  .error_at = "freed-path" },
+	{ TREE "spawn-unended", .status = STATUS_FINDINGS, .kind = "overflow",
+	  .error_at = "unended" },
 	{ TREE "free-global", .status = STATUS_FINDINGS, .report = { "invalid-free", "'global'" } },
 	{ TREE "say misuse say", "--halt-on-error", MISUSES, .out = "said\n" },
 	{ TREE "fork misuse say", "--halt-on-error", MISUSES, .out = "child 23\n" },
@@ -41,7 +45,7 @@ static const struct e2e_case followed[] = {
 
 static const struct e2e_case undisturbed[] = {
 	{ TREE "fail", .status = 7 },
-	{ TREE "fork _Fork clone _exit", .out = "child 0\n" },
+	{ TREE "fork _Fork clone _exit", .out = "child 0\nchild 0\nchild 0\n" },
 	{ TREE "raw-fork", .out = "child 0\n" },
 	{ TREE "vfork spawn system popen execv execle say", .status = 0 },
 	{ TREE "vfork-fail daemon", .status = 0 },

@@ -38,7 +38,7 @@ static void leak(void)
 {
 	lose();
 	free(malloc(1));
-	memset(alloca(4096), 0, 4096);
+	memset(alloca(CLONE_STACK / 4), 0, CLONE_STACK / 4);
 }
 
 static void misuse(void)
@@ -132,7 +132,7 @@ static void by_system_call(void)
 
 static void by_clone(void)
 {
-	static char stack[CLONE_STACK] __attribute__((aligned(16)));
+	char stack[CLONE_STACK] __attribute__((aligned(16)));
 
 	await(clone(run_steps, stack + sizeof(stack), SIGCHLD, NULL));
 }
@@ -190,6 +190,22 @@ static void by_execle(void)
 static void by_fexecve(void)
 {
 	fexecve(open(self, O_RDONLY | O_CLOEXEC), arguments(), no_variables);
+}
+
+static void exec_freed_path(void)
+{
+	char *path = strdup(self);
+
+	free(path);
+	execl(path, "tree", NULL); /* @freed-path */
+}
+
+static void spawn_unended_list(void)
+{
+	char **argv = malloc(sizeof(*argv));
+
+	argv[0] = self;
+	posix_spawn(&(pid_t){ 0 }, self, NULL, NULL, argv, NULL); /* @unended */
 }
 
 static void become_daemon(void)
@@ -354,6 +370,8 @@ static const struct {
 	{ "execv", by_execv },
 	{ "execle", by_execle },
 	{ "fexecve", by_fexecve },
+	{ "exec-freed", exec_freed_path },
+	{ "spawn-unended", spawn_unended_list },
 	{ "daemon", become_daemon },
 	{ "clearenv", clear_variables },
 	{ "nobody", become_nobody },
