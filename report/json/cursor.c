@@ -6,6 +6,8 @@
 #include <jansson.h>
 #include <string.h>
 
+#define EXACT_DOUBLES 0x1p53
+
 void fp_cursor_fail(struct fp_cursor *in, const char *position, const char *format, ...)
 {
 	size_t line = 1;
@@ -147,9 +149,13 @@ int64_t fp_cursor_integer(struct fp_cursor *in, int64_t least, int64_t most)
 {
 	const char *position = fp_cursor_position(in);
 	json_auto_t *value = take_value(in);
-	int64_t number = json_integer_value(value);
+	/* To JSON, 24.0 is 24. */
+	double real = json_real_value(value);
+	int64_t number = json_is_real(value) && ABS(real) < EXACT_DOUBLES
+				 ? (int64_t)real
+				 : json_integer_value(value);
 
-	if (!json_is_integer(value))
+	if (!json_is_number(value) || (json_is_real(value) && (double)number != real))
 		expected(in, position, "a whole number");
 	else if (number < least || number > most)
 		fp_cursor_fail(in, position, "%" PRId64 " is out of range for \"%s\"", number,

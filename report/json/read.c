@@ -187,7 +187,7 @@ static void add_entries(struct reader *reader)
 
 		g_hash_table_insert(by_pid, GINT_TO_POINTER(process->pid), process);
 	}
-	for (guint i = 0; i < reader->entries->len && !reader->in.error; i++) {
+	for (guint i = 0; i < reader->entries->len; i++) {
 		const struct entry *entry = &g_array_index(reader->entries, struct entry, i);
 		struct fp_report_finding *added =
 			fp_report_add_finding(report, &entry->finding, NULL);
@@ -291,6 +291,8 @@ static void read_report(struct reader *reader)
 	if (!reader->has_format || !reader->has_version || !reader->has_findings)
 		fp_cursor_fail(in, position,
 			       "a report needs \"format\", \"version\" and \"findings\"");
+	if (in->error)
+		return;
 	add_entries(reader);
 	/* One job that checked nothing must not hide among those that did. */
 	if (!reader->has_reason && (reader->verdict == FP_VERDICT_UNCHECKED ||

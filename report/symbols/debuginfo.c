@@ -18,6 +18,9 @@ struct scope {
 struct unit {
 	GArray *scopes; /* struct scope, in the order of the file */
 	GArray *code;	/* spans of functions and inlined calls; the value indexes scopes */
+	/* Functions that the linker discarded seem to lie at address 0, over the real code. */
+	GArray *discarded; /* spans that start at the first line of each */
+	Dwarf_Addr discarded_end;
 };
 
 struct fp_debuginfo {
@@ -29,6 +32,23 @@ struct fp_debuginfo {
 	GStringChunk *names;
 };
 
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static unsigned number_attribute(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0
+		       ? (unsigned)value
+		       : 0;
+}
+
 static void add_ranges(GArray *spans, Dwarf_Die *die, guint value)
 {
 	Dwarf_Addr base, start, end;
@@ -39,17 +59,34 @@ static void add_ranges(GArray *spans, Dwarf_Die *die, guint value)
 			fp_spans_add(spans, start, end, value);
 }
 
-static void index_children(struct unit *unit, Dwarf_Die *die, guint parent, unsigned nesting)
+static bool note_discarded(struct unit *unit, Dwarf_Die *function)
+{
+	Dwarf_Addr start, end;
+
+	if (dwarf_lowpc(function, &start) != 0 || start > 1 || dwarf_highpc(function, &end) != 0)
+		return false;
+	fp_spans_add(unit->discarded, number_attribute(function, DW_AT_decl_line), 0, 0);
+	unit->discarded_end = MAX(unit->discarded_end, end);
+	return true;
+}
+
+/* In a discarded function, the inlined calls are dead too; local classes may live on. */
+static void index_children(struct unit *unit, Dwarf_Die *die, guint parent, unsigned nesting,
+			   bool discarded)
 {
 	struct scope child = { .parent = parent };
 
 	if (nesting == MAX_NESTING || dwarf_child(die, &child.die) != 0)
 		return;
 	do {
-		switch (dwarf_tag(&child.die)) {
+		int tag = dwarf_tag(&child.die);
+		bool dead = tag == DW_TAG_subprogram ? note_discarded(unit, &child.die) : discarded;
+
+		switch (tag) {
 		case DW_TAG_subprogram:
 		case DW_TAG_inlined_subroutine:
-			add_ranges(unit->code, &child.die, unit->scopes->len);
+			if (!dead)
+				add_ranges(unit->code, &child.die, unit->scopes->len);
 			G_GNUC_FALLTHROUGH;
 		case DW_TAG_namespace:
 		case DW_TAG_module:
@@ -57,12 +94,12 @@ static void index_children(struct unit *unit, Dwarf_Die *die, guint parent, unsi
 		case DW_TAG_structure_type:
 		case DW_TAG_union_type:
 			g_array_append_val(unit->scopes, child);
-			index_children(unit, &child.die, unit->scopes->len - 1, nesting + 1);
+			index_children(unit, &child.die, unit->scopes->len - 1, nesting + 1, dead);
 			break;
 		case DW_TAG_lexical_block:
 		case DW_TAG_try_block:
 		case DW_TAG_catch_block:
-			index_children(unit, &child.die, parent, nesting + 1);
+			index_children(unit, &child.die, parent, nesting + 1, dead);
 			break;
 		default:
 			break;
@@ -78,12 +115,14 @@ static const struct unit *unit_of(struct fp_debuginfo *info, Dwarf_Die *die)
 
 	if (unit)
 		return unit;
-	unit = g_new(struct unit, 1);
+	unit = g_new0(struct unit, 1);
 	unit->scopes = g_array_new(false, false, sizeof(struct scope));
 	unit->code = fp_spans_new();
+	unit->discarded = fp_spans_new();
 	if (dwarf_diecu(die, &root, NULL, NULL))
-		index_children(unit, &root, NO_SCOPE, 0);
+		index_children(unit, &root, NO_SCOPE, 0, false);
 	fp_spans_sort(unit->code);
+	fp_spans_sort(unit->discarded);
 	g_hash_table_insert(info->units, die->cu, unit);
 	return unit;
 }
@@ -94,6 +133,7 @@ static void free_unit(gpointer data)
 
 	g_array_unref(unit->scopes);
 	g_array_unref(unit->code);
+	g_array_unref(unit->discarded);
 	g_free(unit);
 }
 
@@ -162,23 +202,6 @@ static const char *qualified_name(struct fp_debuginfo *info, Dwarf_Die *die)
 	return name;
 }
 
-static const char *string_attribute(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static unsigned number_attribute(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0
-		       ? (unsigned)value
-		       : 0;
-}
-
 static void name_place(struct fp_debuginfo *info, Dwarf_Die *function, struct fp_place *place)
 {
 	place->name = dwarf_diename(function);
@@ -189,9 +212,36 @@ static void name_place(struct fp_debuginfo *info, Dwarf_Die *function, struct fp
 	place->function_line = number_attribute(function, DW_AT_decl_line);
 }
 
-static void locate_address(Dwarf_Die *root, Dwarf_Addr address, struct fp_place *place)
+/* libdw sorts the rows of discarded functions in among the real ones. So take the last row up to
+ * address whose line can be function's. */
+static Dwarf_Line *untangle_row(const struct unit *unit, Dwarf_Die *root, Dwarf_Die *function,
+				Dwarf_Addr address)
 {
-	Dwarf_Line *row = dwarf_getsrc_die(root, address);
+	const char *file = dwarf_decl_file(function);
+	unsigned first = number_attribute(function, DW_AT_decl_line);
+	size_t earlier = fp_spans_rank(unit->discarded, first, 0), count;
+	Dwarf_Line *found = NULL;
+	Dwarf_Lines *rows;
+
+	if (dwarf_getsrclines(root, &rows, &count) != 0)
+		return NULL;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+		Dwarf_Addr start;
+		int line;
+
+		if (dwarf_lineaddr(row, &start) != 0 || start > address)
+			break;
+		if (dwarf_lineno(row, &line) == 0 && (unsigned)line >= first &&
+		    fp_spans_rank(unit->discarded, (unsigned)line, 0) == earlier &&
+		    (!file || g_strcmp0(dwarf_linesrc(row, NULL, NULL), file) == 0))
+			found = row;
+	}
+	return found;
+}
+
+static void locate_row(Dwarf_Line *row, struct fp_place *place)
+{
 	int line, column;
 
 	if (!row || dwarf_lineno(row, &line) != 0 || dwarf_linecol(row, &column) != 0)
@@ -232,7 +282,10 @@ void fp_debuginfo_places(struct fp_debuginfo *info, Dwarf_Addr address, GArray *
 	struct scope *scope = innermost_scope(unit, address);
 	struct fp_place place = { .directory = string_attribute(root, DW_AT_comp_dir) };
 
-	locate_address(root, address, &place);
+	locate_row(scope && address < unit->discarded_end
+			   ? untangle_row(unit, root, &scope->die, address)
+			   : dwarf_getsrc_die(root, address),
+		   &place);
 	if (!scope)
 		g_array_append_val(places, place);
 	for (; scope; scope = scope_at(unit, scope->parent)) {

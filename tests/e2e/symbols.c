@@ -13,6 +13,7 @@ static const struct build {
 	{ "gcc LTO", "g++", "-O2 -flto", "true" },
 	{ "gcc split DWARF", "g++", "-O2 -gsplit-dwarf", "true" },
 	{ "no build id, compressed", "g++", "-O2 -gz -Wl,--build-id=none", "true" },
+	{ "discarded code", "g++", "-DWITH_UNUSED -ffunction-sections -Wl,--gc-sections", "true" },
 	{ "separate debug file", "g++", "-O2", SPLIT },
 	{ "clang", "clang++", "-O2", "true" },
 	{ "clang split DWARF", "clang++", "-O2 -gsplit-dwarf", "true" },

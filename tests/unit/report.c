@@ -127,6 +127,8 @@ static const struct document {
 	{ "no kind", REPORT("{}"), "r:3: this object lacks \"kind\"" },
 	{ "wrong type", REPORT("{\"count\": \"2\"}"),
 	  "r:3: expected a whole number after \"count\"" },
+	{ "whole real", REPORT("{\"kind\": \"crash\", \"count\": 2.0}"), NULL },
+	{ "fraction", REPORT("{\"count\": 2.5}"), "r:3: expected a whole number" },
 	{ "negative", REPORT("{\"count\": -2}"), "r:3: -2 is out of range for \"count\"" },
 	{ "bare leak", REPORT("{\"kind\": \"leak\"}"), "r:3: a finding has a \"leak\" member" },
 };

@@ -19,6 +19,16 @@ __attribute__((noinline)) void fill(int size)
 }
 } // namespace shop
 
+#ifdef WITH_UNUSED
+#define TIMES_8(x) x x x x x x x x
+
+// Long enough that, once discarded and moved to address 0, its lines lie over the real code's.
+void unused()
+{
+	TIMES_8(TIMES_8(TIMES_8(sink = std::malloc(1);)))
+}
+#endif
+
 int main(int argc, char **)
 {
 	shop::fill(argc * 24); /* @main */
