@@ -3,10 +3,12 @@ libcore_la_SOURCES += \
 	lib/call/copy.c lib/call/copy.h \
 	lib/call/format.c lib/call/format.h \
 	lib/call/print.c \
+	lib/call/scan.c lib/call/scan.h \
 	lib/call/string.c lib/call/string.h \
 	lib/call/transfer.c lib/call/transfer.h \
 	lib/cpu/stub.h \
 	lib/cpu/switch.c lib/cpu/switch.h \
+	lib/cpu/zero.h \
 	lib/cxx/operators.c lib/cxx/operators.h \
 	lib/signal/action.c lib/signal/action.h \
 	lib/signal/handler.c lib/signal/handler.h \
@@ -20,6 +22,7 @@ libfencepost_la_SOURCES += \
 	shim/new.c \
 	shim/path.c \
 	shim/printf.c \
+	shim/scanf.c \
 	shim/shim.c \
 	shim/sigmask.c \
 	shim/signal.c \

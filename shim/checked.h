@@ -10,6 +10,8 @@
 #include "shim/libc.h"
 #include "shim/shim.h"
 
+#include <stdarg.h>
+
 /* Starts the definition of an entry point. The first line holds its type to that in glibc's
  * headers. In C it has another name, so that their macros and attributes do not apply to it. */
 #define FP_ENTRY(type, name, parameters)                          \
@@ -49,8 +51,23 @@
 		return slow_##name arguments;                \
 	}
 
+/* The same for a function and its fortified form, which adds the parameter `limit`. */
+#define FP_HOT_PAIR(type, name, parameters, arguments, fine, result)                       \
+	FP_HOT(type, name, parameters, arguments, fine, const size_t limit = FP_UNBOUNDED; \
+	       return result)                                                              \
+	FP_HOT(type, __##name##_chk, (FP_LIST parameters, size_t limit),                   \
+	       (FP_LIST arguments, limit), fine, return result)
+
 /* Without the parentheses that group a list into one macro argument. */
 #define FP_LIST(...) __VA_ARGS__
+
+/* A function and its va_list form, whose parameters end with format. Both have the statements as
+ * their body, which see `arguments` and leave `result`. */
+#define FP_VARIADIC(name, list_name, parameters, ...)                                    \
+	FP_CHECKED(int, list_name, (FP_LIST parameters, va_list arguments), __VA_ARGS__; \
+		   return result)                                                        \
+	FP_CHECKED(int, name, (FP_LIST parameters, ...), va_list arguments;              \
+		   va_start(arguments, format); __VA_ARGS__; va_end(arguments); return result)
 
 FP_INLINE bool fp_fits(const void *buffer, size_t size)
 {

@@ -6,13 +6,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Each row stands for a function and its fortified form, which adds the parameter limit. */
-#define HOT_PAIR(type, name, parameters, arguments, fine, result)                          \
-	FP_HOT(type, name, parameters, arguments, fine, const size_t limit = FP_UNBOUNDED; \
-	       return result)                                                              \
-	FP_HOT(type, __##name##_chk, (FP_LIST parameters, size_t limit),                   \
-	       (FP_LIST arguments, limit), fine, return result)
-
 FP_INLINE bool can_move(const void *to, const void *from, size_t size)
 {
 	return fp_fits(to, size) && fp_fits(from, size);
@@ -23,11 +16,11 @@ FP_INLINE bool can_copy(const void *to, const void *from, size_t size)
 	return !fp_copy_overlaps(to, from, size) && can_move(to, from, size);
 }
 
-#define COPY(name, unit, width, can, copy, returns_end)                                        \
-	HOT_PAIR(unit *, name, (unit * to, const unit *from, size_t count), (to, from, count), \
-		 can(to, from, fp_bytes(count, width)),                                        \
-		 (unit *)((char *)copy(&call, to, from, count, limit, width) +                 \
-			  ((returns_end) ? count * (width) : 0)))
+#define COPY(name, unit, width, can, copy, returns_end)                                           \
+	FP_HOT_PAIR(unit *, name, (unit * to, const unit *from, size_t count), (to, from, count), \
+		    can(to, from, fp_bytes(count, width)),                                        \
+		    (unit *)((char *)copy(&call, to, from, count, limit, width) +                 \
+			     ((returns_end) ? count * (width) : 0)))
 
 COPY(memcpy, void, FP_NARROW, can_copy, fp_copy_disjoint, false)
 COPY(mempcpy, void, FP_NARROW, can_copy, fp_copy_disjoint, true)
@@ -41,13 +34,13 @@ FP_HOT(void, bcopy, (const void *from, void *to, size_t size), (from, to, size),
 FP_CHECKED(void *, memccpy, (void *to, const void *from, int last, size_t bound),
 	   return fp_copy_until(&call, to, from, last, bound))
 
-HOT_PAIR(void *, memset, (void *to, int value, size_t count), (to, value, count),
-	 fp_fits(to, count), fp_copy_fill(&call, to, value, count, limit, FP_NARROW))
-HOT_PAIR(wchar_t *, wmemset, (wchar_t * to, wchar_t value, size_t count), (to, value, count),
-	 fp_fits(to, fp_bytes(count, FP_WIDE)),
-	 fp_copy_fill(&call, to, value, count, limit, FP_WIDE))
-HOT_PAIR(void, explicit_bzero, (void *to, size_t count), (to, count), fp_fits(to, count),
-	 (void)fp_copy_fill(&call, to, 0, count, limit, FP_NARROW))
+FP_HOT_PAIR(void *, memset, (void *to, int value, size_t count), (to, value, count),
+	    fp_fits(to, count), fp_copy_fill(&call, to, value, count, limit, FP_NARROW))
+FP_HOT_PAIR(wchar_t *, wmemset, (wchar_t * to, wchar_t value, size_t count), (to, value, count),
+	    fp_fits(to, fp_bytes(count, FP_WIDE)),
+	    fp_copy_fill(&call, to, value, count, limit, FP_WIDE))
+FP_HOT_PAIR(void, explicit_bzero, (void *to, size_t count), (to, count), fp_fits(to, count),
+	    (void)fp_copy_fill(&call, to, 0, count, limit, FP_NARROW))
 FP_HOT(void, bzero, (void *to, size_t count), (to, count), fp_fits(to, count),
        fp_copy_fill(&call, to, 0, count, FP_UNBOUNDED, FP_NARROW))
 

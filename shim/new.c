@@ -9,26 +9,12 @@
 #include "lib/cxx/operators.h"
 #include "lib/heap/heap.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 typedef void new_handler(void);
 
 static _Atomic enum { UNDECIDED, OURS, REPLACED } operators;
-
-static FP_COLD void *find_displaced(enum fp_operator id)
-{
-	int saved_errno = errno;
-	void *address = fp_cxx_find(fp_operator_symbols[id]);
-	Dl_info object;
-
-	/* The loader does not know that others now depend on this object, and would unload it. */
-	if (address && dladdr(address, &object))
-		dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-	errno = saved_errno;
-	return address;
-}
 
 /* The function that is to do this operator's work in our place, or NULL. */
 static FP_NOINLINE void *replacement(enum fp_operator id)
@@ -38,7 +24,7 @@ static FP_NOINLINE void *replacement(enum fp_operator id)
 	if (operators == UNDECIDED)
 		operators = fp_cxx_operators_replaced() ? REPLACED : OURS;
 	if (operators == REPLACED && !displaced[id])
-		displaced[id] = find_displaced(id);
+		displaced[id] = fp_cxx_displaced(id);
 	return displaced[id];
 }
 
@@ -105,11 +91,12 @@ static FP_COLD void *retry(size_t size, const size_t *align, enum fp_family fami
 
 /* A handler may throw, and C cannot catch. The runtime's form can, around a call to our throwing
  * one. */
-#define NOTHROW(symbol, family, parameters, arguments, align)                               \
-	OPERATOR(void *, symbol, parameters, arguments,                                     \
-		 void *block = attempt(size, align, family, caller);                        \
-		 if (FP_LIKELY(block) || !current_handler()) return block;                  \
-		 __typeof__(symbol) *runtimes = (__typeof__(symbol) *)fp_cxx_find(#symbol); \
+#define NOTHROW(symbol, family, parameters, arguments, align)                         \
+	OPERATOR(void *, symbol, parameters, arguments,                               \
+		 void *block = attempt(size, align, family, caller);                  \
+		 if (FP_LIKELY(block) || !current_handler()) return block;            \
+		 __typeof__(symbol) *runtimes =                                       \
+			 (__typeof__(symbol) *)fp_cxx_displaced(FP_OPERATOR##symbol); \
 		 return runtimes ? runtimes arguments : NULL)
 
 #define RELEASE(symbol, family, parameters, arguments, size, align) \

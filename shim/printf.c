@@ -5,18 +5,10 @@
 
 #include <stdio.h>
 
-/* A function and its va_list form, whose parameters end with format. Both have the statements as
- * their body, which see `arguments` and leave `result`. */
-#define PAIR(name, list_name, parameters, ...)                                           \
-	FP_CHECKED(int, list_name, (FP_LIST parameters, va_list arguments), __VA_ARGS__; \
-		   return result)                                                        \
-	FP_CHECKED(int, name, (FP_LIST parameters, ...), va_list arguments;              \
-		   va_start(arguments, format); __VA_ARGS__; va_end(arguments); return result)
-
-#define TO_STREAM(name, list_name, parameters, passed)                        \
-	PAIR(name, list_name, parameters,                                     \
-	     fp_call_format(&call, format, arguments, sizeof(*format), NULL); \
-	     int result = FP_REAL(list_name)(FP_LIST passed, arguments))
+#define TO_STREAM(name, list_name, parameters, passed)                               \
+	FP_VARIADIC(name, list_name, parameters,                                     \
+		    fp_call_format(&call, format, arguments, sizeof(*format), NULL); \
+		    int result = FP_REAL(list_name)(FP_LIST passed, arguments))
 
 TO_STREAM(printf, vprintf, (const char *format), (format))
 TO_STREAM(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format))
@@ -35,10 +27,10 @@ TO_STREAM(__fwprintf_chk, __vfwprintf_chk, (FILE * stream, int flag, const wchar
 	  (stream, flag, format))
 
 /* The trailing arguments are members of a struct fp_print. */
-#define TO_BUFFER(name, list_name, parameters, ...) \
-	PAIR(name, list_name, parameters,           \
-	     int result =                           \
-		     fp_call_print(&call, &(struct fp_print){ __VA_ARGS__ }, format, arguments))
+#define TO_BUFFER(name, list_name, parameters, ...)                                              \
+	FP_VARIADIC(name, list_name, parameters,                                                 \
+		    int result = fp_call_print(&call, &(struct fp_print){ __VA_ARGS__ }, format, \
+					       arguments))
 
 TO_BUFFER(sprintf, vsprintf, (char *buffer, const char *format), .buffer = buffer)
 TO_BUFFER(snprintf, vsnprintf, (char *buffer, size_t bound, const char *format), .buffer = buffer,
@@ -50,10 +42,11 @@ TO_BUFFER(__snprintf_chk, __vsnprintf_chk,
 	  .buffer = buffer, .bounded = true, .bound = bound, .fortified = true, .flag = flag,
 	  .limit = limit)
 
-#define TO_WIDE_BUFFER(name, list_name, parameters, passed)                                        \
-	PAIR(name, list_name, parameters, fp_call_format(&call, format, arguments, FP_WIDE, NULL); \
-	     buffer = fp_call_offers_text(&call, buffer, bound, FP_WIDE);                          \
-	     int result = FP_REAL(list_name)(FP_LIST passed, arguments))
+#define TO_WIDE_BUFFER(name, list_name, parameters, passed)                      \
+	FP_VARIADIC(name, list_name, parameters,                                 \
+		    fp_call_format(&call, format, arguments, FP_WIDE, NULL);     \
+		    buffer = fp_call_offers_text(&call, buffer, bound, FP_WIDE); \
+		    int result = FP_REAL(list_name)(FP_LIST passed, arguments))
 
 TO_WIDE_BUFFER(swprintf, vswprintf, (wchar_t * buffer, size_t bound, const wchar_t *format),
 	       (buffer, bound, format))

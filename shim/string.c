@@ -2,6 +2,7 @@
 #include "shim/checked.h"
 
 #include "lib/call/copy.h"
+#include "lib/cpu/zero.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +13,17 @@
 
 FP_INLINE bool ends(const char *text)
 {
-	return fp_string_plainly_ends(text, fp_access_room(text));
+	size_t room = fp_access_room(text);
+
+	return room == SIZE_MAX || fp_short_string_size(text, room) ||
+	       fp_string_plainly_ends(text, room);
+}
+
+FP_INLINE bool is_short_copy(const char *to, const char *from)
+{
+	size_t size = fp_short_string_size(from, fp_access_room(from));
+
+	return size && to != from && !fp_copy_overlaps(to, from, size) && fp_fits(to, size);
 }
 
 /* Lengths and comparisons: one bounded pass gives both the result and the verdict. */
@@ -88,8 +99,10 @@ COLLATE(wcscoll, wchar_t)
 	COPY_AS(__##name##_chk, unit, (unit * to, const unit *from, size_t bound, size_t limit), \
 		copy, bound, limit, result)
 
-COPY(strcpy, char, fp_copy_string, to)
-COPY(stpcpy, char, fp_copy_string, end)
+FP_HOT_PAIR(char *, strcpy, (char *to, const char *from), (to, from), is_short_copy(to, from),
+	    (fp_copy_string(&call, to, from, FP_UNBOUNDED, limit, FP_NARROW), to))
+FP_HOT_PAIR(char *, stpcpy, (char *to, const char *from), (to, from), is_short_copy(to, from),
+	    fp_copy_string(&call, to, from, FP_UNBOUNDED, limit, FP_NARROW))
 COPY(strcat, char, fp_copy_appended, to)
 COPY(wcscpy, wchar_t, fp_copy_string, to)
 COPY(wcpcpy, wchar_t, fp_copy_string, end)

@@ -2,11 +2,13 @@
 
 #include "lib/os/object.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #define SYMBOL(symbol, ...) #symbol,
-const char *const fp_operator_symbols[FP_OPERATOR_COUNT] = { FP_OPERATORS(SYMBOL) };
+static const char *const symbols[FP_OPERATOR_COUNT] = { FP_OPERATORS(SYMBOL) };
 
 static atomic_bool hidden_operators;
 
@@ -15,7 +17,9 @@ struct query {
 	bool (*test)(const struct fp_object *object, struct query *query);
 	const char *symbol;
 	void *address;
+	const char *path;
 	bool runtime;
+	bool waiting; /* pass over the objects before ours */
 };
 
 static int apply(struct dl_phdr_info *listed, size_t size, void *context)
@@ -24,24 +28,34 @@ static int apply(struct dl_phdr_info *listed, size_t size, void *context)
 	struct fp_object object;
 
 	(void)size;
-	return fp_object_at((uintptr_t)listed->dlpi_phdr, &object) &&
-	       object.map->l_ld != _DYNAMIC && query->test(&object, query);
+	if (!fp_object_at((uintptr_t)listed->dlpi_phdr, &object))
+		return false;
+	if (object.map->l_ld == _DYNAMIC) {
+		query->waiting = false;
+		return false;
+	}
+	return !query->waiting && query->test(&object, query);
 }
 
+/* An allocator such as jemalloc counts too: we take the place of its operators as of its malloc. */
 static bool is_runtime(const struct fp_object *object)
 {
 	const char *name = basename(object->map->l_name);
 
-	return strstr(name, "libstdc++") == name || strstr(name, "libc++") == name;
+	return strstr(name, "libstdc++") == name || strstr(name, "libc++") == name ||
+	       fp_object_export(object->map, "malloc");
 }
 
 static bool defines_symbol(const struct fp_object *object, struct query *query)
 {
 	const Elf64_Sym *symbol = fp_object_export(object->map, query->symbol);
 
-	if (symbol)
-		query->address = (void *)(object->map->l_addr + symbol->st_value);
-	return symbol != NULL;
+	if (!symbol)
+		return false;
+	query->address = (void *)(object->map->l_addr + symbol->st_value);
+	query->path = object->map->l_name;
+	query->runtime = is_runtime(object);
+	return true;
 }
 
 void *fp_cxx_find(const char *symbol)
@@ -52,11 +66,28 @@ void *fp_cxx_find(const char *symbol)
 	return query.address;
 }
 
+static bool defines_without_allocator(const struct fp_object *object, struct query *query)
+{
+	return !fp_object_export(object->map, "malloc") && defines_symbol(object, query);
+}
+
+void *fp_cxx_displaced(enum fp_operator id)
+{
+	struct query query = { defines_without_allocator, symbols[id], .waiting = true };
+	int saved_errno = errno;
+
+	/* The loader does not know that others now depend on this object, and would unload it. */
+	if (dl_iterate_phdr(apply, &query) && !query.runtime)
+		dlopen(query.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	errno = saved_errno;
+	return query.address;
+}
+
 static bool defines_operator(const struct fp_object *object, struct query *query)
 {
 	query->runtime = is_runtime(object);
 	for (size_t i = 0; i < FP_OPERATOR_COUNT; i++)
-		if (fp_object_export(object->map, fp_operator_symbols[i]))
+		if (fp_object_export(object->map, symbols[i]))
 			return true;
 	return false;
 }
@@ -72,7 +103,7 @@ bool fp_cxx_operators_replaced(void)
 static bool imports_operator(const struct fp_object *object)
 {
 	for (size_t i = 0; i < FP_OPERATOR_COUNT; i++)
-		if (fp_object_imports(object->map, fp_operator_symbols[i]))
+		if (fp_object_imports(object->map, symbols[i]))
 			return true;
 	return false;
 }

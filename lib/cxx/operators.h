@@ -23,15 +23,16 @@
 #define FP_OPERATOR_ID(symbol, ...) FP_OPERATOR##symbol,
 enum fp_operator { FP_OPERATORS(FP_OPERATOR_ID) FP_OPERATOR_COUNT };
 
-extern const char *const fp_operator_symbols[FP_OPERATOR_COUNT];
-
-/* The rest take the loader's lock, and so must not be called under one of ours. */
+/* These take the loader's lock, and so must not be called under one of ours. */
 
 /* The first definition of symbol in order of loading, other than our own; or NULL. Unlike dlsym(),
  * it sees objects that were loaded locally. */
 void *fp_cxx_find(const char *symbol);
 
-/* Does that come from something other than the C++ runtime, for any operator? */
+/* The next definition of an operator after ours, or NULL. Its object stays loaded. */
+void *fp_cxx_displaced(enum fp_operator id);
+
+/* Would any operator natively come from something other than the C++ runtime? */
 bool fp_cxx_operators_replaced(void);
 
 /* Might a block from this allocation stack have met an operator that we cannot see, one that is

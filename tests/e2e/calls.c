@@ -64,6 +64,7 @@ static const struct twins edges[] = {
 	{ .victim = "calls/edges forgot_terminator",
 	  .kind = "overflow",
 	  .at = "forgot_terminator" },
+	{ .victim = "calls/edges scanned_word", .kind = "overflow", .at = "scanned_word" },
 	{ "calls/edges unwritten", "uninitialized", "unwritten", .advisory = true },
 	{ .victim = "calls/edges fortified" },
 	{ .victim = "calls/edges print_onto_itself" },

@@ -35,9 +35,21 @@ static void works_with_libcxx(void **state G_GNUC_UNUSED)
 	assert_finding(RUN(.command = "./operators freed bug"), "mismatched-free");
 }
 
+/* jemalloc brings operators of its own, which would take blocks out of our sight. */
+static void displaces_a_linked_allocator(void **state G_GNUC_UNUSED)
+{
+	if (*run_shell("LD_PRELOAD=libjemalloc.so.2 /bin/true")->err)
+		skip();
+	assert_contains(run_shell("LD_PRELOAD=\"$LIBFENCEPOST libjemalloc.so.2\" "
+				  "\"$VICTIMS/calls/operators\" freed bug")
+				->err,
+			"mismatched-free");
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { harness_test(works_with_libcxx) };
+	const struct CMUnitTest tests[] = { harness_test(works_with_libcxx),
+					    harness_test(displaces_a_linked_allocator) };
 
 	return RUN_TABLE(cases, check_twins) + cmocka_run_group_tests(tests, NULL, NULL);
 }

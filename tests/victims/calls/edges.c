@@ -62,6 +62,14 @@ static void forgot_terminator(void)
 	free(copy);
 }
 
+static void scanned_word(void)
+{
+	char *word = malloc(16);
+
+	sscanf(bug ? "incomprehensibilities" : "short", "%s", word); /* @scanned_word */
+	free(word);
+}
+
 static void unwritten(void)
 {
 	char *record = malloc(64);
@@ -158,6 +166,6 @@ static void long_text(void)
 }
 
 MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underflow),
-     CASE(negative_size), CASE(forgot_terminator), CASE(unwritten), CASE(fortified),
-     CASE(print_onto_itself), CASE(odd_formats), CASE(wild_pointers), CASE(protected_tail),
-     CASE(loader_error), CASE(long_text))
+     CASE(negative_size), CASE(forgot_terminator), CASE(scanned_word), CASE(unwritten),
+     CASE(fortified), CASE(print_onto_itself), CASE(odd_formats), CASE(wild_pointers),
+     CASE(protected_tail), CASE(loader_error), CASE(long_text))

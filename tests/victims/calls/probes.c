@@ -84,6 +84,8 @@ static void show(const char *name, const char *access, long result, int with_byt
 	show(#name, access, (type)CALL(name, __VA_ARGS__), with_bytes)
 #define READS(...) PROBE("read", int, 1, __VA_ARGS__)
 #define WRITES(...) PROBE("write", int, 1, __VA_ARGS__)
+/* The size of a wide comparison's result depends on where its strings lie. */
+#define ORDERS(name, ...) show(#name, "read", (int)CALL(name, __VA_ARGS__) > 0, 1)
 /* For results that point into the block, and for those that differ from run to run. */
 #define FINDS(...) PROBE("read", long, 1, __VA_ARGS__)
 #define FILLS(...) PROBE("write", long, 1, __VA_ARGS__)
@@ -116,7 +118,7 @@ static void memory(void)
 	READS(memcmp, TEXT("abc"), "abc", 4);
 	READS(bcmp, "abc", TEXT("abc"), 4);
 	READS(__memcmpeq, TEXT("abc"), "abc", 4);
-	READS(wmemcmp, TEXT(L"abc"), L"abc", 4);
+	ORDERS(wmemcmp, TEXT(L"abc"), L"abc", 4);
 	FINDS(memchr, BARE("ab;"), ';', BIG);
 	FINDS(wmemchr, BARE(L"ab;"), ';', BIG);
 	FINDS(rawmemchr, BARE("ab;"), ';');
@@ -177,12 +179,12 @@ static void string_readers(void)
 	READS(strncmp, BARE("abc"), "abcdef", 3);
 	READS(strcasecmp, TEXT("abc"), "ABC");
 	READS(strncasecmp, BARE("abx"), "ABCD", BIG);
-	READS(wcscmp, TEXT(L"abc"), L"abc");
-	READS(wcsncmp, BARE(L"abx"), L"abcd", BIG);
-	READS(wcscasecmp, TEXT(L"abc"), L"ABC");
-	READS(wcsncasecmp, BARE(L"abx"), L"ABCD", BIG);
+	ORDERS(wcscmp, TEXT(L"abc"), L"abc");
+	ORDERS(wcsncmp, BARE(L"abx"), L"abcd", BIG);
+	ORDERS(wcscasecmp, TEXT(L"abc"), L"ABC");
+	ORDERS(wcsncasecmp, BARE(L"abx"), L"ABCD", BIG);
 	READS(strcoll, TEXT("abc"), "abc");
-	READS(wcscoll, L"abc", TEXT(L"abc"));
+	ORDERS(wcscoll, L"abc", TEXT(L"abc"));
 	FINDS(strchr, BARE("ab;"), ';');
 	FINDS(strchr, TEXT("abc"), ';');
 	FINDS(strchrnul, TEXT("abc"), ';');
@@ -259,6 +261,11 @@ static void formats(void)
 	READS(__dprintf_chk, fileno(null), 1, "%s", TEXT("abc"));
 	READS(__asprintf_chk, &made_too, 1, "%s", TEXT("abc"));
 	READS(__fwprintf_chk, wide, 1, L"%ls", TEXT(L"abc"));
+	READS(__isoc99_sscanf, TEXT("12"), "%d", out);
+	if (mode != FREED) {
+		WRITES(__isoc99_sscanf, "% 1 2 abc", "%% %*d %d%n %s", out, out, BLOCK(4));
+		WRITES(__isoc99_sscanf, "a]%b;c", "%9[]%ab];%s", BLOCK(5), out);
+	}
 	READS(fputs, TEXT("abc"), null);
 	READS(fputs_unlocked, TEXT("abc"), null);
 	READS(fputws, TEXT(L"abc"), wide);

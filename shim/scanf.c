@@ -1,0 +1,25 @@
+/* scanf.c - entry points of the scanf family. */
+#include "shim/checked.h"
+
+#include "lib/call/scan.h"
+
+#include <stdio.h>
+
+#define SCAN(name, list_name, parameters, passed, input)                                         \
+	FP_VARIADIC(name, list_name, parameters, fp_call_string(&call, input);                   \
+		    fp_call_string(&call, format); va_list targets; va_copy(targets, arguments); \
+		    int result = FP_REAL(list_name)(FP_LIST passed, arguments);                  \
+		    fp_call_scanned(&call, format, targets, result); va_end(targets))
+
+/* glibc has a set for each edition of C that changed a conversion. */
+#define EDITION(prefix)                                                                \
+	SCAN(prefix##scanf, prefix##vscanf, (const char *format), (format), NULL)      \
+	SCAN(prefix##fscanf, prefix##vfscanf, (FILE * stream, const char *format),     \
+	     (stream, format), NULL)                                                   \
+	SCAN(prefix##sscanf, prefix##vsscanf, (const char *input, const char *format), \
+	     (input, format), input)
+
+EDITION(__isoc99_)
+#if __GLIBC_PREREQ(2, 38)
+EDITION(__isoc23_)
+#endif
