@@ -18,7 +18,8 @@ static void check_stored(const struct fp_call *call, char *text)
 
 	if (!block.span->guarded || excess < padding)
 		fp_call_report(call, text, room + excess + 1, FP_ACCESS_WRITE);
-	fp_damage_mend(&block);
+	if (!block.record->shielded)
+		fp_damage_mend(&block);
 	text[room - 1] = '\0';
 }
 

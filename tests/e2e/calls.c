@@ -65,6 +65,7 @@ static const struct twins edges[] = {
 	  .kind = "overflow",
 	  .at = "forgot_terminator" },
 	{ .victim = "calls/edges scanned_word", .kind = "overflow", .at = "scanned_word" },
+	{ "calls/edges scanned_word", "overflow", "scanned_word", .options = "--guard=none" },
 	{ "calls/edges unwritten", "uninitialized", "unwritten", .advisory = true },
 	{ .victim = "calls/edges fortified" },
 	{ .victim = "calls/edges print_onto_itself" },

@@ -3,10 +3,10 @@
 
 #include <signal.h>
 
-#define GUARDED(name)                                               \
-	{                                                           \
-		"calls/signals " name, "overflow", "touch",         \
-			.options = "--guard=all --guard-side=after" \
+#define GUARDED(name)                                                                 \
+	{                                                                             \
+		"calls/signals " name, "overflow", "touch",                           \
+			.options = "--guard=all --guard-side=after", .repeated = true \
 	}
 
 static const struct twins hosts[] = {

@@ -25,13 +25,14 @@ void check_twins(void **state)
 
 	const struct run *run = run_victim(format_text("%s bug", row->victim), row->options);
 	const json_t *finding = assert_finding(run, row->kind);
+	size_t found = count_findings(run, row->kind);
 
 	assert_status(run, row->advisory ? 0 : STATUS_FINDINGS);
 	if (!clean->signal)
 		assert_contains(run->out, "done");
-	for (size_t i = 0; i < json_array_size(json_at(run->json, "findings")); i++)
-		assert_string_equal(json_text_at(run->json, format_text("findings.%zu.kind", i)),
-				    row->kind);
+	assert_int_equal(json_array_size(json_at(run->json, "findings")), found);
+	if (!row->repeated)
+		assert_int_equal(found, 1);
 	if (row->at)
 		assert_stack_at(run, finding, strcmp(row->kind, "leak") ? "error" : "alloc",
 				row->at);

@@ -9,11 +9,11 @@
 /* The victim has its native output and ending, and a clean verdict. */
 const struct run *assert_as_native(const char *victim, const char *options);
 
-/* A row for check_twins(). With a kind, the bug must yield findings of that kind alone, the first
- * at the marker if there is one, and the program must go on to print "done". */
+/* A row for check_twins(). With a kind, the bug must yield one finding, unless it is repeated, at
+ * the marker if there is one; and the program must go on to print "done". */
 struct twins {
 	const char *victim, *kind, *at, *options;
-	bool advisory;
+	bool advisory, repeated;
 };
 void check_twins(void **state);
 

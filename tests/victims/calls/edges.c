@@ -65,8 +65,10 @@ static void forgot_terminator(void)
 static void scanned_word(void)
 {
 	char *word = malloc(16);
+	const char *line = bug ? "% 1 2 ]% incomprehensibilities" : "% 1 2 ]% fifteen_letters";
+	char other[8];
 
-	sscanf(bug ? "incomprehensibilities" : "short", "%s", word); /* @scanned_word */
+	sscanf(line, "%% %*d %d%n %[]%] %s", other, other, other, word); /* @scanned_word */
 	free(word);
 }
 

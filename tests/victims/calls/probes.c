@@ -262,10 +262,6 @@ static void formats(void)
 	READS(__asprintf_chk, &made_too, 1, "%s", TEXT("abc"));
 	READS(__fwprintf_chk, wide, 1, L"%ls", TEXT(L"abc"));
 	READS(__isoc99_sscanf, TEXT("12"), "%d", out);
-	if (mode != FREED) {
-		WRITES(__isoc99_sscanf, "% 1 2 abc", "%% %*d %d%n %s", out, out, BLOCK(4));
-		WRITES(__isoc99_sscanf, "a]%b;c", "%9[]%ab];%s", BLOCK(5), out);
-	}
 	READS(fputs, TEXT("abc"), null);
 	READS(fputs_unlocked, TEXT("abc"), null);
 	READS(fputws, TEXT(L"abc"), wide);
