@@ -1,6 +1,8 @@
 #include "lib/cpu/interrupted.h"
 
+#include "lib/cpu/borrow.h"
 #include "lib/cpu/peek.h"
+#include "lib/signal/mask.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -104,7 +106,7 @@ static bool has_signal_waiting(const ucontext_t *context)
 	uint64_t pending = 0;
 
 	syscall(SYS_rt_sigpending, &pending, sizeof(pending));
-	return pending & ~context->uc_sigmask.__val[0];
+	return pending & ~(fp_signals_of(&context->uc_sigmask) | FP_SIGNAL(FP_SIGNAL_SETXID));
 }
 
 void fp_interrupted_retry(ucontext_t *context, bool timed)

@@ -1,6 +1,9 @@
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 enum { LINKS_SHOWN = 8 };
 
 static bool is_lost(enum fp_leak_class leak_class)
@@ -28,7 +31,8 @@ static struct fp_group *group_of(struct fp_scan_state *scan, const struct fp_blo
 	enum fp_leak_class leak_class = class_of(block->record);
 	fp_stack_id alloc = block->record->alloc_stack;
 
-	if (!(scan->listed >> leak_class & 1) || (block->record->reported && !scan->snapshot) ||
+	if (!(scan->listed >> leak_class & 1) || block->record->mark == FP_MARK_RUNTIME ||
+	    (block->record->reported && !scan->snapshot) ||
 	    !FP_VECTOR_RESERVE(&scan->stacks, (size_t)alloc + 1))
 		return NULL;
 
@@ -124,14 +128,44 @@ static struct fp_link root_of(const struct fp_scan_state *scan, const struct fp_
 	return (struct fp_link){ .holder = holder, .address = first->pointer };
 }
 
+static bool is_runtime(fp_module_id id)
+{
+	const struct fp_module *module = fp_module_get(id);
+
+	return module && module->runtime;
+}
+
+/* Did the runtime allocate the block, and does it hold it? No program can free those, but for the
+ * streams that it has left open. */
+static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_step *step)
+{
+	extern FILE *open_streams __asm__("_IO_list_all");
+
+	const struct fp_module *caller =
+		fp_module_get(fp_stack_caller(step->block.record->alloc_stack));
+	if (!caller || !caller->runtime || caller->loader)
+		return caller && caller->loader;
+	if (step->depth)
+		return scan->steps.items[step->from].block.record->mark == FP_MARK_RUNTIME;
+
+	enum fp_holder holder = root_of(scan, step).holder;
+	if (holder != FP_HOLDER_GLOBAL)
+		return holder == FP_HOLDER_RUNTIME || holder == FP_HOLDER_TLS;
+	return step->pointer == (uintptr_t)&environ || (step->pointer != (uintptr_t)&open_streams &&
+							is_runtime(fp_module_at(step->pointer)));
+}
+
 void fp_groups_add_chains(struct fp_scan_state *scan)
 {
 	for (size_t i = 0; i < scan->steps.count && !scan->steps.state.failed; i++) {
 		const struct fp_step *step = &scan->steps.items[i];
-		struct fp_group *group = fp_scan_judges(scan, step->block.record)
-						 ? group_of(scan, &step->block)
-						 : NULL;
 
+		if (is_runtimes_own(scan, step))
+			step->block.record->mark = FP_MARK_RUNTIME;
+		if (!fp_scan_judges(scan, step->block.record))
+			continue;
+
+		struct fp_group *group = group_of(scan, &step->block);
 		if (group && !group->leak.chain_length) {
 			set_chain(scan, group, root_of(scan, step), step->depth + 1, step->from,
 				  step->pointer);

@@ -26,7 +26,8 @@ enum fp_mark {
 	FP_MARK_HELD,	  /* lost, and another lost block points to it */
 	FP_MARK_SEEN,	  /* the same, and passed in the search for cycles */
 	FP_MARK_INDIRECT,
-	FP_MARK_DEFINITE
+	FP_MARK_DEFINITE,
+	FP_MARK_RUNTIME /* libc or the C++ library keeps it for itself, so it makes no finding */
 };
 
 /* What following a pointer does to the block that it points to. */

@@ -4,6 +4,7 @@
 #include "lib/leak/protocol.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/threads.h"
+#include "lib/os/file.h"
 #include "lib/os/lock.h"
 #include "lib/record/session.h"
 #include "lib/signal/stack.h"
@@ -86,7 +87,7 @@ static void respond(void *context)
 	if (reply && connect_to_owner(answer))
 		take(answer, reply);
 	fp_meta_free(reply, sizeof(*reply));
-	syscall(SYS_close, answer->connection);
+	fp_file_close(answer->connection);
 }
 
 /* The CLI keeps asking until it is answered, so a request at a bad moment is just dropped. */

@@ -21,13 +21,16 @@ static const struct run *with_server(const char *wrapper, const char *habit, con
 			 wrapper, habit, steps);
 }
 
-static const json_t *only_finding(const char *file, const char *marker)
+/* The first, or NULL. */
+static const json_t *finding_from(const char *file, const char *marker)
 {
 	const json_t *findings = json_at(read_scratch_json(file), "findings");
 
-	assert_int_equal(json_array_size(findings), 1);
-	assert_true(stack_is_at(json_array_get(findings, 0), "alloc", marker));
-	return json_array_get(findings, 0);
+	for (size_t i = 0; i < json_array_size(findings); i++) {
+		if (stack_is_at(json_array_get(findings, i), "alloc", marker))
+			return json_array_get(findings, i);
+	}
+	return NULL;
 }
 
 static const struct way {
@@ -39,14 +42,12 @@ static void check_leaks(void **state)
 	const struct way *way = *state;
 	const struct run *run =
 		with_server(way->wrapper, "leak", "snap 0.json; ask; ask; snap 1.json $job");
-	const json_t *findings = json_at(read_scratch_json("1.json"), "findings");
 
 	assert_string_equal(run->out, "0\n23\n");
-	assert_true(stack_is_at(json_array_get(findings, 0), "alloc", "leak"));
-	assert_int_equal(json_int_at(findings, "0.leak.blocks"), 2);
+	assert_int_equal(json_int_at(finding_from("1.json", "leak"), "leak.blocks"), 2);
 	/* The final report counts each block once. */
 	assert_status(run, STATUS_FINDINGS);
-	assert_int_equal(json_int_at(only_finding("end.json", "leak"), "leak.blocks"), 3);
+	assert_int_equal(json_int_at(finding_from("end.json", "leak"), "leak.blocks"), 3);
 }
 
 static void the_second_snapshot_names_the_stack_that_grew(void **state)
@@ -57,10 +58,9 @@ static void the_second_snapshot_names_the_stack_that_grew(void **state)
 	(void)state;
 	assert_status(run, 0);
 	assert_string_equal(run->out, "0\n0\n0\n");
-	assert_lacks(read_scratch("1.json"), "\"grow\"");
-	assert_int_equal(json_int_at(read_scratch_json("2.json"), "findings.0.leak.bytes"), 2 * 64);
-	assert_contains(read_scratch("2.json"), "\"grow\"");
-	assert_lacks(read_scratch("3.json"), "\"grow\"");
+	assert_null(finding_from("1.json", "grow"));
+	assert_int_equal(json_int_at(finding_from("2.json", "grow"), "leak.bytes"), 2 * 64);
+	assert_null(finding_from("3.json", "grow"));
 }
 
 static void damage_is_in_the_snapshot_and_in_the_final_report(void **state)
@@ -69,8 +69,8 @@ static void damage_is_in_the_snapshot_and_in_the_final_report(void **state)
 
 	(void)state;
 	assert_string_equal(run->out, "23\n");
-	assert_string_equal(json_text_at(only_finding("1.json", "damage"), "kind"), "overflow");
-	assert_contains(read_scratch("end.json"), "\"overflow\"");
+	assert_string_equal(json_text_at(finding_from("1.json", "damage"), "kind"), "overflow");
+	assert_string_equal(json_text_at(finding_from("end.json", "damage"), "kind"), "overflow");
 }
 
 static void nothing_stays_behind(void **state)

@@ -1,7 +1,12 @@
 /* Structures that are lost, or held in ways that decide their class. */
 #include "cases.h"
 
+#include <dlfcn.h>
+#include <locale.h>
+#include <pthread.h>
+#include <pwd.h>
 #include <stdint.h>
+#include <time.h>
 
 struct node {
 	node *next, *other;
@@ -193,6 +198,32 @@ static void freed_holder()
 	drop(make_head(list_of(2)));
 }
 
+static void *nothing(void *)
+{
+	return nullptr;
+}
+
+static void runtime_blocks()
+{
+	time_t now = time(nullptr);
+	pthread_t thread;
+
+	setlocale(LC_ALL, "C.UTF-8");
+	setenv("SHAPE", "round", 1);
+	localtime(&now);
+	getpwuid(0);
+	dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL);
+	dlopen("libabsent.so", RTLD_NOW);
+	pthread_create(&thread, nullptr, nothing, nullptr);
+	pthread_join(thread, nullptr);
+	puts("done");
+}
+
+static void open_stream()
+{
+	fopen("/dev/null", "r"); /* @stream */
+}
+
 static const victim_case cases[] = {
 	CASE(list),
 	CASE(long_list),
@@ -213,6 +244,8 @@ static const victim_case cases[] = {
 	CASE(length_prefixes),
 	CASE(chain),
 	CASE(freed_holder),
+	CASE(runtime_blocks),
+	CASE(open_stream),
 };
 
 int main(int argc, char **argv)
