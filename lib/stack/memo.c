@@ -141,7 +141,7 @@ static fp_stack_id search(struct fp_memo *memo, const struct fp_caller *caller)
 	uint32_t *link = NULL;
 
 	for (unsigned depth = 0; depth < MAX_TREE_DEPTH; depth++) {
-		uint64_t difference;
+		uintptr_t difference;
 
 		link = fp_memo_link(memo, memo->tree, key);
 		const struct fp_memo_entry *entry = (const void *)(memo->entries + *link);

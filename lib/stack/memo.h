@@ -54,9 +54,15 @@ FP_INLINE bool fp_memo_same_caller(const struct fp_memo_entry *entry,
 	return entry->pc == caller->pc && entry->sp == caller->sp && entry->entry == caller->entry;
 }
 
+FP_INLINE bool fp_memo_word_holds(const struct fp_memo_group *group, size_t i, uintptr_t sp,
+				  uintptr_t *word)
+{
+	return fp_peek(sp + (uintptr_t)group->offsets[i], word) && *word == group->values[i];
+}
+
 /* Does the stack still hold what entry says? If not, sets a value that tells how it differs. */
 FP_INLINE bool fp_memo_holds(const struct fp_memo_entry *entry, const struct fp_caller *caller,
-			     uint64_t *difference)
+			     uintptr_t *difference)
 {
 	const struct fp_memo_group *group = entry->groups;
 	uintptr_t sp = caller->sp;
@@ -65,17 +71,12 @@ FP_INLINE bool fp_memo_holds(const struct fp_memo_entry *entry, const struct fp_
 	if (FP_UNLIKELY((caller->bp & entry->bp_mask) != entry->bp))
 		return false;
 	for (const struct fp_memo_group *end = group + entry->group_count; group != end; group++) {
-#pragma GCC unroll 4
-		for (size_t i = 0; i < FP_MEMO_GROUP; i++) {
-			uintptr_t value;
-
-			if (FP_UNLIKELY(!fp_peek(sp + (uintptr_t)group->offsets[i], &value)))
-				return false;
-			if (FP_UNLIKELY(value != group->values[i])) {
-				*difference = value;
-				return false;
-			}
-		}
+		static_assert(FP_MEMO_GROUP == 4, "clang cannot unroll a loop of fp_peek()");
+		if (FP_UNLIKELY(!fp_memo_word_holds(group, 0, sp, difference) ||
+				!fp_memo_word_holds(group, 1, sp, difference) ||
+				!fp_memo_word_holds(group, 2, sp, difference) ||
+				!fp_memo_word_holds(group, 3, sp, difference)))
+			return false;
 	}
 	return true;
 }
@@ -100,7 +101,7 @@ FP_INLINE fp_stack_id fp_memo_try(struct fp_memo *memo, const struct fp_caller *
 {
 	const struct fp_memo_entry *entry =
 		(const void *)(memo->entries + *fp_memo_guess(memo, caller));
-	uint64_t difference;
+	uintptr_t difference;
 
 	if (FP_UNLIKELY(memo->epoch != fp_site_epoch || !fp_memo_same_caller(entry, caller) ||
 			!fp_memo_holds(entry, caller, &difference)))
