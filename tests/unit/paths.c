@@ -1,9 +1,12 @@
 #include "tests/unit/paths.h"
 
 #include "lib/options/options.h"
+#include "tests/support/harness.h"
 
 #include <alloca.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
 void (*leaf)(void);
 _Thread_local fp_stack_id last;
@@ -92,4 +95,12 @@ void prepare_signal_frames(int flags)
 				    .sa_flags = flags | SA_NODEFER };
 
 	sigaction(SIGUSR1, &action, NULL);
+}
+
+void skip_under_valgrind(const char *pattern)
+{
+	const char *preload = getenv("LD_PRELOAD");
+
+	if (preload && strstr(preload, "vgpreload"))
+		cmocka_set_skip_filter(pattern);
 }

@@ -356,5 +356,7 @@ int main(void)
 		TEST(registers_are_recovered),
 	};
 
+	/* libunwind probes unwritten stack, and the smashed stacks are read on purpose. */
+	skip_under_valgrind("*");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
