@@ -54,7 +54,7 @@ static void prepare_deep_binding(void)
 	    !fp_object_at((uintptr_t)allocator, &self))
 		return;
 
-	/* The plugin will bind to the C++ runtime's own operators, which call malloc and free. */
+	/* The plugin will bind to the C++ runtime's own operators, which mix the families. */
 	fp_heap_merge_families();
 
 	int saved = errno;

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #define FP_SITE_ID_BITS 24
-/* This bit of a site's id says that its module is not a system module. */
+/* A site's id is twice its index, plus this bit if its module is not a system module. */
 #define FP_SITE_USER 1U
 #define FP_CHAIN_WORDS 2
 
