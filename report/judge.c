@@ -126,6 +126,9 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 	const struct fp_options *options = judge->options;
 	bool any_gates = false;
 
+	/* These replace the ones that JSON reports told of. */
+	if (options->suppressions.count)
+		g_array_set_size(report->suppressions, 0);
 	fp_suppressions_apply(judge->suppressions, report);
 	fp_fold_by_fingerprint(report);
 	report->baseline = g_steal_pointer(&judge->baseline);

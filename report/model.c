@@ -145,18 +145,19 @@ const struct fp_report_stack *fp_report_stack(struct fp_report *report,
 	if (depth == 0)
 		return NULL;
 
-	g_autofree struct fp_report_stack *stack =
-		g_malloc(sizeof(*stack) + depth * sizeof(*frames));
+	struct fp_report_stack *stack = g_malloc(sizeof(*stack) + depth * sizeof(*frames));
 
 	stack->depth = depth;
 	memcpy(stack->frames, frames, depth * sizeof(*frames));
 
 	const struct fp_report_stack *known = g_hash_table_lookup(report->store->stacks, stack);
 
-	if (known)
+	if (known) {
+		g_free(stack);
 		return known;
+	}
 	g_hash_table_add(report->store->stacks, stack);
-	return g_steal_pointer(&stack);
+	return stack;
 }
 
 void fp_report_note(struct fp_report *report, const char *note)
@@ -217,6 +218,14 @@ const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *
 	return first;
 }
 
+static const struct fp_report_frame *first_caller(const struct fp_report_stack *stack)
+{
+	for (size_t i = 0; i < stack->depth; i++)
+		if (stack->frames[i].file || stack->frames[i].module)
+			return &stack->frames[i];
+	return &stack->frames[stack->frames[0].entry && stack->depth > 1];
+}
+
 const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding)
 {
 	static const enum fp_stack_role telling[] = { FP_ROLE_ERROR, FP_ROLE_ALLOC, FP_ROLE_FREE };
@@ -230,7 +239,7 @@ const struct fp_report_frame *fp_finding_location(const struct fp_report_finding
 		if (frame)
 			return frame;
 		if (stack && !fallback)
-			fallback = &stack->frames[stack->frames[0].entry && stack->depth > 1];
+			fallback = first_caller(stack);
 	}
 	return fallback;
 }

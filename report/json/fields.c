@@ -34,7 +34,7 @@ const struct fp_field fp_finding_fields[] = {
 	NAMED("kind", fp_kind_names, REQUIRED, kind),
 	FIELD("gating", BOOL, ALWAYS, gating),
 	FIELD("count", COUNT, ALWAYS, count),
-	FIELD("fingerprint", STRING, SPARSE, fingerprint),
+	FIELD("fingerprint", STRING, REQUIRED, fingerprint),
 	FIELD("message", STRING, SPARSE, message),
 	NAMED("detected", fp_detected_names, ALWAYS, detected),
 	NAMED("access", fp_access_names, SPARSE, access),
@@ -130,8 +130,8 @@ const struct fp_field fp_usage_class_fields[] = {
 
 #define OWNER struct fp_report_suppression
 const struct fp_field fp_suppression_fields[] = {
-	FIELD("name", STRING, SPARSE, name),
-	FIELD("file", STRING, SPARSE, file),
+	FIELD("name", STRING, REQUIRED, name),
+	FIELD("file", STRING, REQUIRED, file),
 	FIELD("line", INT, ALWAYS, line),
 	FIELD("uses", COUNT, ALWAYS, uses),
 	{ 0 },

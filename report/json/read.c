@@ -246,6 +246,40 @@ static void read_notes(struct fp_cursor *in)
 	}
 }
 
+static const char *suppression_key(struct fp_report *report,
+				   const struct fp_report_suppression *entry)
+{
+	return fp_report_printf(report, "%u:%s", entry->line, entry->file);
+}
+
+/* Uses add up, since a suppression is only unused if no job used it. */
+static void read_suppressions(struct fp_cursor *in)
+{
+	GArray *all = in->report->suppressions;
+	g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL); /* key to index */
+
+	for (guint i = 0; i < all->len; i++)
+		g_hash_table_insert(
+			earlier,
+			(gpointer)suppression_key(
+				in->report, &g_array_index(all, struct fp_report_suppression, i)),
+			GUINT_TO_POINTER(i));
+	for (fp_cursor_open(in, '['); fp_cursor_element(in);) {
+		struct fp_report_suppression entry = { 0 };
+		gpointer index;
+
+		fp_cursor_object(in, fp_suppression_fields, &entry, NULL);
+		if (in->error)
+			return;
+		if (g_hash_table_lookup_extended(earlier, suppression_key(in->report, &entry), NULL,
+						 &index))
+			g_array_index(all, struct fp_report_suppression, GPOINTER_TO_UINT(index))
+				.uses += entry.uses;
+		else
+			g_array_append_val(all, entry);
+	}
+}
+
 static void read_report_member(struct reader *reader)
 {
 	struct fp_cursor *in = &reader->in;
@@ -269,7 +303,10 @@ static void read_report_member(struct reader *reader)
 		read_reasons(reader);
 	} else if (fp_cursor_at(in, "notes")) {
 		read_notes(in);
+	} else if (fp_cursor_at(in, "suppressions")) {
+		read_suppressions(in);
 	} else if (fp_cursor_at(in, "fixed")) {
+		/* What one job lacks, another may have. Skipped piecemeal, to save memory. */
 		for (fp_cursor_open(in, '['); fp_cursor_element(in);)
 			fp_cursor_skip(in);
 	} else {

@@ -4,7 +4,7 @@
 
 #include "report/model.h"
 
-/* Adds the file's processes, findings and reasons for being unchecked to report. On failure the
+/* Adds the file's contents, but for its fixed findings, to report. On failure the
  * error names file, line and cause, and report may hold a part of the file. */
 bool fp_json_read(struct fp_report *report, const char *path, GError **error);
 

@@ -50,6 +50,10 @@ static const struct script {
 	  STATUS_FINDINGS, "", "leak: 400 bytes in 2 blocks" },
 	{ "unused suppression", "echo leak:nothing >s; fencepost --suppressions=s " BUGS, 0, "",
 	  "1 unused suppression in s" },
+	{ "suppression used by one job",
+	  "echo leak:lose_two >s; fencepost --suppressions=s --json=a " BUGS
+	  "; fencepost --suppressions=s --json=b " BUGS " two; fencepost report --json=- a b",
+	  0, "\"uses\": 2}\n\t]", "2 suppressed" },
 	{ "read back unchanged",
 	  "fencepost --show-leaks=all --show-data --json=a " BUGS
 	  " two ring stale keep zero 2>a.txt;"

@@ -9,6 +9,7 @@
 #define HEAD "{\"format\": \"fencepost-report\", \"version\": 1,\n"
 #define PROCESS \
 	"\"processes\": [{\"pid\": 7, \"argv\": [\"./t\", \"a b\"], \"cwd\": \"/no where\"}]"
+#define KIND(kind) "\"fingerprint\": \"0\", \"kind\": \"" kind "\""
 #define REPORT(findings) HEAD PROCESS ",\n\"findings\": [" findings "]}"
 
 static struct fp_report *new_report(void)
@@ -108,11 +109,13 @@ static void check_judgement(void **state)
 static const struct document {
 	const char *name, *text, *error;
 } documents[] = {
-	{ "as Windows saves it", "\xef\xbb\xbf\r\n" REPORT("{\"kind\":\r\n\"overlap\"}") "\r\n",
+	{ "as Windows saves it", "\xef\xbb\xbf\r\n" REPORT("{\r\n" KIND("overlap") "}") "\r\n",
 	  NULL },
 	{ "later members, any order",
-	  "{\"findings\": [{\"new\": [{}], \"kind\": \"overlap\", \"block\": null, \"pids\": [7]}],"
-	  "\"new\": 1.5, " PROCESS ", \"version\": 1, \"format\": \"fencepost-report\"}",
+	  "{\"findings\": [{\"new\": [{}], " KIND(
+		  "overlap") ", \"block\": null, \"pids\": [7]}],"
+			     "\"new\": 1.5, " PROCESS
+			     ", \"version\": 1, \"format\": \"fencepost-report\"}",
 	  NULL },
 	{ "empty", "", "r:1: the file is empty" },
 	{ "another format", "{\"version\": \"2.1.0\"}", "r:1: this is not a JSON report" },
@@ -121,16 +124,16 @@ static const struct document {
 	{ "no findings member", HEAD PROCESS "}", "r:1: a report needs" },
 	{ "cut short", HEAD "\"findings\": [", "r:2: the file ends too early" },
 	{ "two reports", REPORT("") "\n" REPORT(""), "r:4: more text follows" },
-	{ "stray comma", REPORT("{\"kind\": \"crash\"},\n"), "r:4: expected an object" },
+	{ "stray comma", REPORT("{" KIND("crash") "},\n"), "r:4: expected an object" },
 	{ "bad string", REPORT("{\"kind\":\n\"\\q\"}"), "r:4: invalid escape" },
 	{ "unknown kind", REPORT("\n{\"kind\": \"leek\"}"), "r:4: unknown kind \"leek\"" },
 	{ "no kind", REPORT("{}"), "r:3: this object lacks \"kind\"" },
 	{ "wrong type", REPORT("{\"count\": \"2\"}"),
 	  "r:3: expected a whole number after \"count\"" },
-	{ "whole real", REPORT("{\"kind\": \"crash\", \"count\": 2.0}"), NULL },
+	{ "whole real", REPORT("{" KIND("crash") ", \"count\": 2.0}"), NULL },
 	{ "fraction", REPORT("{\"count\": 2.5}"), "r:3: expected a whole number" },
 	{ "negative", REPORT("{\"count\": -2}"), "r:3: -2 is out of range for \"count\"" },
-	{ "bare leak", REPORT("{\"kind\": \"leak\"}"), "r:3: a finding has a \"leak\" member" },
+	{ "bare leak", REPORT("{" KIND("leak") "}"), "r:3: a finding has a \"leak\" member" },
 };
 
 static void check_document(void **state)
@@ -149,8 +152,9 @@ static void check_document(void **state)
 
 static void no_part_of_a_report_reads(void **state G_GNUC_UNUSED)
 {
-	static const char whole[] = REPORT("{\"kind\": \"crash\", \"stacks\": {\"error\": "
-					   "[{\"line\": 1}, {\"source\": \"\\\"}\"}]}}");
+	static const char whole[] =
+		REPORT("{" KIND("crash") ", \"stacks\": {\"error\": "
+					 "[{\"line\": 1}, {\"source\": \"\\\"}\"}]}}");
 
 	for (int length = 0; length < (int)sizeof(whole); length++) {
 		g_autoptr(GError) error = NULL;
@@ -167,8 +171,8 @@ static void rerun_lines_are_quoted(void **state G_GNUC_UNUSED)
 	struct fp_report *report = new_report();
 	g_autoptr(GString) line = g_string_new(NULL);
 
-	write_scratch("r", REPORT("{\"kind\": \"overflow\", \"pids\": [7], \"focus\": \"1;\", "
-				  "\"rerun_options\": \"--exact $(x)\"}"));
+	write_scratch("r", REPORT("{" KIND("overflow") ", \"pids\": [7], \"focus\": \"1;\", "
+						       "\"rerun_options\": \"--exact $(x)\"}"));
 	assert_true(fp_json_read(report, scratch_path("r"), NULL));
 	assert_true(fp_append_rerun(line, report->findings->pdata[0]));
 	assert_string_equal(line->str,
