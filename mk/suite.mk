@@ -104,12 +104,7 @@ score: all $(addprefix $(DETECTION)/,c c-asan cxx cxx-asan)
 
 PYTHON_RUN = python3 -B
 BENCH_FLAGS = $(AM_CPPFLAGS) -O2 -g -pthread
-BENCH_BINARIES = \
-	tests/bench/concordance \
-	tests/bench/concordance-asan \
-	tests/bench/pipeline
 EXTRA_DIST += $(wildcard $(srcdir)/tests/bench/*.* $(srcdir)/tests/bench/inputs/*)
-
 
 bench/%: tests/bench/%.c
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(BENCH_FLAGS) -o $@ $<
@@ -119,7 +114,7 @@ bench/%-asan: tests/bench/%.cc
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CXX) $(BENCH_FLAGS) -std=c++17 -fsanitize=address -o $@ $<
 
 .PHONY: bench bench-paths
-bench: all $(BENCH_BINARIES)
+bench: all bench/concordance bench/concordance-asan bench/pipeline
 	@$(PYTHON_RUN) $(srcdir)/tests/bench/programs.py . --tools $(TOOLS) --programs $(ONLY) \
 		$(if $(RUNS),--runs $(RUNS))
 bench-paths: all bench/paths bench/templates
