@@ -80,19 +80,12 @@ static bool keeps_judgement(const struct fp_options *options,
 
 static bool gates(const struct fp_options *options, const struct fp_report_finding *finding)
 {
-	if (finding->advisory || finding->baselined || finding->leak.growth)
+	if (finding->advisory || finding->baselined || finding->leak.growth ||
+	    finding->kind == FP_KIND_BAD_ARGUMENT)
 		return false;
-	switch (finding->kind) {
-	case FP_KIND_BAD_ARGUMENT:
-		return false;
-	case FP_KIND_CRASH: /* a death test, unless it took a rerun to provoke it */
-		return finding->rerun;
-	case FP_KIND_LEAK:
-		return (keeps_judgement(options, finding) && finding->gating) ||
-		       is_selected_leak(options, finding, options->leaks);
-	default:
-		return true;
-	}
+	return finding->kind != FP_KIND_LEAK ||
+	       (keeps_judgement(options, finding) && finding->gating) ||
+	       is_selected_leak(options, finding, options->leaks);
 }
 
 /* Gating findings come first, errors before leaks. Errors stay in the order in which they

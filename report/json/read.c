@@ -160,9 +160,9 @@ static void read_findings(struct reader *reader, bool listed)
 				"a finding has a \"leak\" member if, and only if, it is a leak");
 		if (leak->held_bytes > leak->bytes || leak->held_blocks > leak->blocks)
 			fp_cursor_fail(in, entry.position, "this leak holds more than its total");
-		/* Of this kind some gate and some do not, and "advisory" may be left out. */
+		/* Of these kinds some gate and some do not, and "advisory" may be left out. */
 		if (listed && !finding->gating && !finding->baselined &&
-		    finding->kind == FP_KIND_UNINITIALIZED)
+		    (finding->kind == FP_KIND_UNINITIALIZED || finding->kind == FP_KIND_CRASH))
 			finding->advisory = true;
 		g_array_append_val(reader->entries, entry);
 	}

@@ -75,8 +75,8 @@ static const struct judgement {
 } judgements[] = {
 	{ "error", "--leaks=none", { .kind = FP_KIND_OVERLAP }, GATES },
 	{ "advisory", "", { .kind = FP_KIND_UNINITIALIZED, .advisory = true }, LISTED },
-	{ "crash", "", { .kind = FP_KIND_CRASH }, LISTED },
-	{ "provoked crash", "", { .kind = FP_KIND_CRASH, .rerun = "--fail-alloc=3" }, GATES },
+	{ "crash", "", { .kind = FP_KIND_CRASH, .advisory = true }, LISTED },
+	{ "provoked crash", "", { .kind = FP_KIND_CRASH }, GATES },
 	{ "possible", "", LEAK(.leak.leak_class = FP_LEAK_POSSIBLE), HIDDEN },
 	{ "possible, shown", "--show-leaks=all", LEAK(.leak.leak_class = FP_LEAK_POSSIBLE),
 	  LISTED },
