@@ -249,9 +249,11 @@ void fp_append_finding(GString *out, const struct fp_report_finding *finding, bo
 	fp_append_style(out, FP_STYLE_PLAIN, color);
 	if (finding->count > 1 && finding->kind != FP_KIND_LEAK)
 		g_string_append_printf(out, " (%" PRIu64 " times)", finding->count);
-	if (!finding->gating)
-		g_string_append(out, finding->baselined ? " (in the baseline)"
-							: " (does not fail the run)");
+	/* A crash that does not gate may still fail the run, by the program's own status. */
+	if (finding->baselined)
+		g_string_append(out, " (in the baseline)");
+	else if (!finding->gating && finding->kind != FP_KIND_CRASH)
+		g_string_append(out, " (does not fail the run)");
 	g_string_append_c(out, '\n');
 	append_detail(out, finding, color);
 }

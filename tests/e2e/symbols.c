@@ -96,9 +96,23 @@ static void symbols_serve_without_debug_information(void **state G_GNUC_UNUSED)
 			"build with -g");
 }
 
+static void debuginfod_is_not_asked(void **state G_GNUC_UNUSED)
+{
+	build("g++", "-O2 -Wl,--build-id=0x0123456789abcdef",
+	      "mkdir -p buildid/0123456789abcdef && cp t buildid/0123456789abcdef/debuginfo && "
+	      "strip t");
+
+	const struct run *run =
+		RUN(.command = "./t", .env = "DEBUGINFOD_URLS=\"file://$SCRATCH\" "
+					     "DEBUGINFOD_CACHE_PATH=\"$SCRATCH/cache\"");
+
+	assert_contains(run->err, "> in ??? (t+0x");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		harness_test(debuginfod_is_not_asked),
 		harness_test(edited_source_is_not_quoted),
 		harness_test(symbols_serve_without_debug_information),
 	};
