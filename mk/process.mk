@@ -7,6 +7,7 @@ libcommon_la_SOURCES += \
 	lib/options/system.c lib/options/system.h \
 	lib/options/table.c lib/options/table.h \
 	lib/os/file.h \
+	lib/os/say.c lib/os/say.h \
 	lib/os/signals.h \
 	lib/os/startup.c lib/os/startup.h \
 	lib/process/image.c lib/process/image.h \
@@ -23,6 +24,7 @@ libcore_la_SOURCES += \
 	lib/process/ending.c lib/process/ending.h \
 	lib/process/plain.c lib/process/plain.h \
 	lib/process/stderr.c lib/process/stderr.h \
+	lib/process/variables.c lib/process/variables.h \
 	lib/record/encode.c lib/record/encode.h \
 	lib/record/record.c lib/record/record.h \
 	lib/record/session.c lib/record/session.h

@@ -4,6 +4,7 @@
 #include "lib/call/string.h"
 #include "lib/os/text.h"
 #include "lib/process/child.h"
+#include "lib/process/variables.h"
 #include "lib/signal/action.h"
 
 #include <alloca.h>
@@ -204,7 +205,7 @@ SPAWNS(posix_spawnp, true)
 static void end_shell(char **wrapped)
 {
 	fp_action_after_exec();
-	fp_child_command_free(wrapped);
+	fp_variables_free_command(*wrapped);
 }
 
 /* The thread may be cancelled inside, hence the clean-up attribute. */

@@ -8,38 +8,58 @@
 #include "lib/heap/heap.h"
 #include "lib/leak/leak.h"
 #include "lib/options/options.h"
-#include "lib/process/child.h"
+#include "lib/os/object.h"
+#include "lib/os/say.h"
+#include "lib/os/startup.h"
 #include "lib/process/ending.h"
 #include "lib/process/stderr.h"
+#include "lib/process/variables.h"
 #include "lib/record/session.h"
 
 #include <errno.h>
-#include <link.h>
 
-/* Does the program's malloc come before ours? */
+/* The first loaded object that defines name, or NULL. */
+static const struct link_map *definer_of(const char *name)
+{
+	const struct link_map *map = _r_debug.r_map;
+
+	while (map && !fp_object_export(map, name))
+		map = map->l_next;
+	return map;
+}
+
 static bool malloc_is_displaced(void)
 {
-	void *found = dlsym(RTLD_DEFAULT, "malloc");
-	struct dl_find_object owner;
-	const ElfW(Sym) *symbol = NULL;
-	Dl_info info;
+	return definer_of("malloc")->l_ld != _DYNAMIC;
+}
 
-	if (_dl_find_object(found, &owner) != 0 || owner.dlfo_link_map->l_ld == _DYNAMIC)
-		return false;
-	/* A program at a fixed address that takes malloc's address has a stub under that name. */
-	dladdr1(found, &info, (void **)&symbol, RTLD_DL_SYMENT);
-	return !symbol || symbol->st_shndx != SHN_UNDEF;
+/* A sanitizer that has not started yet would crash in the libc calls that we make. Only a program
+ * that is preloaded by hand gets here with one: all others were looked at before their exec. */
+static void refuse_sanitizer(void)
+{
+	if (definer_of("__interceptor_malloc"))
+		fp_refuse((const char *[]){ fp_startup_arguments()[0],
+					    " cannot be checked: it uses a sanitizer", NULL });
+}
+
+static void start_alone(void)
+{
+	if (fp_options.thorough || fp_options.fail_each)
+		fp_refuse((const char *[]){ "--thorough and --fail-each need the fencepost command",
+					    NULL });
+	fp_stderr_start();
 }
 
 __attribute__((constructor)) static void start(void)
 {
 	int saved = errno;
 
+	refuse_sanitizer();
 	fp_options_load();
 	fp_session_start(malloc_is_displaced() ? "it has its own malloc" : NULL);
-	fp_child_start();
+	fp_variables_start();
 	if (fp_session.alone)
-		fp_stderr_start();
+		start_alone();
 	fp_shim_watch_exit();
 	fp_shim_watch_fork();
 	if (fp_options.halt_on_error)

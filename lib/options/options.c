@@ -2,12 +2,11 @@
 
 #include "lib/options/table.h"
 #include "lib/os/memory.h"
+#include "lib/os/say.h"
 #include "lib/os/startup.h"
 #include "lib/os/text.h"
 
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define SAY(error, ...) fp_text_append((error)->text, sizeof((error)->text), __VA_ARGS__)
 #define BLANKS " \t\r\n"
@@ -329,10 +328,6 @@ void fp_options_load(void)
 	if (loaded)
 		return;
 	loaded = true;
-	if (fp_options_parse(&fp_options, fp_startup_variable(FP_OPTIONS_VARIABLE), &error))
-		return;
-	fp_text_write(STDERR_FILENO, "fencepost: " FP_OPTIONS_VARIABLE ": ");
-	fp_text_write(STDERR_FILENO, error.text);
-	fp_text_write(STDERR_FILENO, "\n");
-	syscall(SYS_exit_group, FP_EXIT_UNCHECKED);
+	if (!fp_options_parse(&fp_options, fp_startup_variable(FP_OPTIONS_VARIABLE), &error))
+		fp_refuse((const char *[]){ FP_OPTIONS_VARIABLE, ": ", error.text, NULL });
 }

@@ -65,7 +65,7 @@
 	X(fail_alloc, 0, "fail-alloc", NUMBER, "REQUEST", "make that allocation fail", \
 	  .min = 1, .max = INT64_MAX, .inherited = true) \
 	X(fail_each, false, "fail-each", FLAG, NULL, "rerun for each allocation stack, failing it") \
-	X(jobs, 0, "jobs", NUMBER, "N", "reruns at a time (default one for each CPU)", .max = 1024) \
+	X(jobs, 1, "jobs", NUMBER, "N", "reruns at a time (default 1)", .min = 1, .max = 1024) \
 	X(rerun_timeout, 0, "rerun-timeout", NUMBER, "SECONDS", \
 	  "time limit of a rerun (default automatic)", .max = INT32_MAX) \
 	X(trial, NULL, "trial", TEXT, "TRIAL", NULL, .inherited = true)

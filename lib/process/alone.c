@@ -4,10 +4,10 @@
 #include "lib/os/file.h"
 #include "lib/os/startup.h"
 #include "lib/os/text.h"
-#include "lib/process/child.h"
 #include "lib/process/plain.h"
 #include "lib/process/preload.h"
 #include "lib/process/stderr.h"
+#include "lib/process/variables.h"
 #include "lib/record/session.h"
 
 #include <sched.h>
@@ -62,7 +62,7 @@ static bool find_program(void)
 {
 	char *path = helper.program;
 
-	if (!realpath(fp_child_library(), path))
+	if (!realpath(fp_variables_value(FP_VAR_PRELOAD), path))
 		return false;
 	*strrchr(path, '/') = '\0';
 	fp_text_append(path, PATH_MAX, "/%s/fencepost",
@@ -74,8 +74,8 @@ static void choose_variables(void)
 {
 	size_t count = 0;
 
-	if (fp_child_options())
-		helper.envp[count++] = fp_child_options();
+	if (fp_variables_entry(FP_VAR_OPTIONS))
+		helper.envp[count++] = fp_variables_entry(FP_VAR_OPTIONS);
 	for (char **entry = environ; entry && *entry && count < MOST_VARIABLES - 1; entry++)
 		if (!fp_variable_value(*entry, FP_PRELOAD_VARIABLE) &&
 		    !fp_variable_value(*entry, FP_OPTIONS_VARIABLE))

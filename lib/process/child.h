@@ -1,20 +1,13 @@
 /* child.h - carry the checks over to the programs that this process starts.
  *
- * Context: also between vfork and exec, so what an exec needs lies on the stack. Never calls
- * malloc.
+ * Context: also between vfork and exec. Never calls malloc.
  */
 #ifndef FP_PROCESS_CHILD_H
 #define FP_PROCESS_CHILD_H
 
 #include "lib/base.h"
 
-/* Remembers the library's path and our variables, before the program can change them. */
-void fp_child_start(void);
-
-/* Absolute. */
-const char *fp_child_library(void);
-/* The entry of FENCEPOST_OPTIONS that this process started with, or NULL. */
-const char *fp_child_options(void);
+#include <sys/types.h>
 
 struct fp_child {
 	const char *file;
@@ -31,11 +24,11 @@ struct fp_child {
 void fp_child_run(const struct fp_child *child);
 
 /* For system() and popen(), which take no environment: NULL if the process's own will do, or else a
- * command that restores our variables and then runs this one. Preserves errno. */
+ * command that restores our variables and then runs this one. For
+ * fp_variables_free_command(). Preserves errno. */
 char *fp_child_command(const char *command);
-void fp_child_command_free(char **command);
 
 /* Call before the process becomes this user, so that its programs can still reach the records. */
-void fp_child_admit(unsigned user);
+void fp_child_admit(uid_t user);
 
 #endif

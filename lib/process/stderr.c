@@ -1,6 +1,7 @@
 #include "lib/process/stderr.h"
 
 #include "lib/os/file.h"
+#include "lib/os/say.h"
 #include "lib/os/text.h"
 
 #include <sys/stat.h>
@@ -91,4 +92,12 @@ int fp_stderr_open(void)
 		fd = open_parents();
 	errno = saved;
 	return fd;
+}
+
+void fp_stderr_say(const char *const *parts)
+{
+	int fd = fp_stderr_open();
+
+	fp_say(fd, parts);
+	fp_file_close(fd);
 }

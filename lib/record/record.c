@@ -115,8 +115,7 @@ bool fp_record_is_listed(const struct fp_finding *finding, bool system)
 
 static bool may_gate(const struct fp_finding *finding)
 {
-	return !finding->advisory && finding->kind != FP_KIND_CRASH &&
-	       finding->kind != FP_KIND_BAD_ARGUMENT &&
+	return !finding->advisory && finding->kind != FP_KIND_BAD_ARGUMENT &&
 	       counts(finding, is_system_leak(finding), fp_options.leaks);
 }
 

@@ -3,6 +3,7 @@
 #include "lib/options/select.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/os/say.h"
 #include "lib/os/signals.h"
 #include "lib/os/startup.h"
 #include "lib/os/text.h"
@@ -74,14 +75,9 @@ static void keep_records(const char *directory)
 		fp_text_append(path, sizeof(path), "%s/", cwd);
 	fp_text_append(path, sizeof(path), "%s", directory);
 	make_directories(path);
-	if (fp_store_create(&fp_session.store, path))
-		return;
-
-	const char *cause = strerrordesc_np(errno);
-	fp_text_append(path, sizeof(path), ": %s\n", cause);
-	fp_text_write(STDERR_FILENO, "fencepost: cannot keep records in ");
-	fp_text_write(STDERR_FILENO, path);
-	syscall(SYS_exit_group, FP_EXIT_UNCHECKED);
+	if (!fp_store_create(&fp_session.store, path))
+		fp_refuse((const char *[]){ "cannot write records in ", path, ": ",
+					    strerrordesc_np(errno), NULL });
 }
 
 static void open_store(void)

@@ -200,6 +200,8 @@ static void settle(struct launch *launch, int status)
 	fp_store_close(&launch->store);
 	while (!fp_store_trim(launch->store.path) && now() < deadline)
 		g_usleep(GRACE_POLL_US);
+	/* A descendant that changed its user has been given the file. */
+	(void)!fchown(launch->fd, geteuid(), (gid_t)-1);
 	if (access(launch->store.path, R_OK) != 0) {
 		g_snprintf(launch->by_descriptor, sizeof(launch->by_descriptor), "/proc/self/fd/%d",
 			   launch->fd);

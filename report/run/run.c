@@ -2,6 +2,7 @@
 
 #include "lib/process/alone.h"
 #include "report/records/paths.h"
+#include "report/rerun/checks.h"
 #include "report/run/deputy.h"
 #include "report/run/inquiry.h"
 #include "report/run/launch.h"
@@ -47,8 +48,6 @@ bool fp_run_options(struct fp_options *options)
 
 static int conclude(struct run *run)
 {
-	fp_reader_add_file(run->inquiry.reader, run->launch->records);
-
 	/* The loader gave up, over a missing library say, and has said so. */
 	bool never_ran = run->launch->wait_status == W_EXITCODE(FP_EXIT_NOT_FOUND, 0) &&
 			 !fp_reader_saw_program(run->inquiry.reader);
@@ -63,7 +62,8 @@ static void take_over(void *context)
 	struct run *run = context;
 
 	fp_launch_inherit(run->launch);
-	fp_reader_add_reason(run->inquiry.reader, "fencepost was killed before the program ended");
+	fp_reader_add_reason(run->inquiry.reader, "the run was killed before the program ended");
+	fp_reader_add_file(run->inquiry.reader, run->launch->records);
 	conclude(run);
 }
 
@@ -71,12 +71,15 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 {
 	struct fp_launch_request request = { options, argv, .records = options->records };
 	struct run run = { .write_log = write_log };
+	struct fp_series series;
 	g_autoptr(GError) error = NULL;
 	int deputy = -1;
 
 	if (!fp_inquiry_begin(&run.inquiry, options))
 		return FP_EXIT_UNCHECKED;
-	run.launch = fp_launch_start(&request, &error);
+	if (fp_series_begin(&series, &request, &error))
+		run.launch = fp_launch_start(&request, &error);
+	fp_series_started(&series);
 	if (!run.launch) {
 		fp_complain("%s", error->message);
 		fp_inquiry_end(&run.inquiry);
@@ -86,6 +89,9 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 		deputy = fp_deputy_appoint(take_over, &run);
 		fp_launch_wait();
 	}
+
+	fp_reader_add_file(run.inquiry.reader, run.launch->records);
+	fp_series_run(&series, run.launch, run.inquiry.report);
 
 	int own = run.launch->wait_status;
 	int status = conclude(&run);

@@ -69,6 +69,11 @@ static const struct script_case usage[] = {
 	  .report = { "/dev/full" } },
 	{ "moved, with spaces", "install_in a; mv a 'b c'; 'b c/fencepost' $T execle leak",
 	  .status = FINDINGS, .report = { "lose" } },
+	{ "alone, with spaces",
+	  "install_in 'a b'; LD_LIBRARY_PATH='a b/.libs' LD_PRELOAD=libfencepost.so $T execv leak",
+	  .status = FINDINGS, .report = { "lose" } },
+	{ "reruns alone", "FENCEPOST_OPTIONS=--thorough LD_PRELOAD=$LIBFENCEPOST $T say",
+	  .status = UNCHECKED, .report = { "--thorough" } },
 	{ "no library",
 	  "cp \"$(command -v fencepost)\" tmp; tmp/fencepost $T say; s=$?; rm tmp/*; exit $s",
 	  .status = UNCHECKED, .report = { "libfencepost.so" } },
@@ -124,6 +129,8 @@ static const struct script_case programs[] = {
 	  .out = "ran\n", .report = { "32-bit" } },
 	{ "sanitizer", "build -fsanitize=address; fencepost ./prog", .status = UNCHECKED,
 	  .out = "ran\n", .report = { "sanitizer" } },
+	{ "sanitizer alone", "build -fsanitize=address; LD_PRELOAD=$LIBFENCEPOST ./prog",
+	  .status = UNCHECKED, .report = { "sanitizer" } },
 	{ "set-uid",
 	  "as_root; build; chown 65534 prog; chmod u+s prog; findmnt -T . | grep -q nosuid && exit "
 	  "77\n"

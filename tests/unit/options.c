@@ -64,8 +64,9 @@ static void unquotes_as_the_shell(void **state)
 static void hands_down_what_processes_need(void **state)
 {
 	(void)state;
-	struct fp_options given = parsed("--guard-side=before --exact --fill=0 --leaks=possible "
-					 "--skip=\"it's *\" --focus=ab12 --json=out --jobs=3");
+	struct fp_options given =
+		parsed("--guard-side=before --exact --fill=0 --leaks=possible "
+		       "--skip=\"it's *\" --focus=ab12 --json=out --rerun-timeout=3");
 	struct fp_options got = parsed(keep_for_case(fp_inherited_options(&given), g_free));
 
 	assert_int_equal(got.guard_side, FP_SIDE_BEFORE);
@@ -75,7 +76,7 @@ static void hands_down_what_processes_need(void **state)
 	assert_int_equal(got.show_leaks, given.show_leaks);
 	assert_string_equal(got.skip.items[0], "it's *");
 	assert_string_equal(got.focus, "ab12");
-	assert_int_equal(got.json.count + got.jobs, 0);
+	assert_int_equal(got.json.count + got.rerun_timeout, 0);
 	assert_string_equal(keep_for_case(fp_inherited_options(&fp_option_defaults), g_free), "");
 }
 

@@ -1,0 +1,209 @@
+#include "lib/process/variables.h"
+
+#include "lib/options/options.h"
+#include "lib/os/memory.h"
+#include "lib/os/startup.h"
+#include "lib/os/text.h"
+#include "lib/process/preload.h"
+#include "lib/record/session.h"
+
+#include <alloca.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <paths.h>
+#include <string.h>
+
+#define FAILED_VARIABLE "FENCEPOST_FAILED"
+
+static const char *const names[FP_VAR_COUNT] = { FP_PRELOAD_VARIABLE, FP_RUN_VARIABLE,
+						 FP_OPTIONS_VARIABLE, FAILED_VARIABLE };
+static char *entries[FP_VAR_COUNT];
+
+static void remember(enum fp_variable variable, const char *directory, const char *value)
+{
+	if (!value)
+		return;
+
+	size_t size = strlen(names[variable]) + strlen(directory) + strlen(value) + sizeof("=/");
+	entries[variable] = fp_meta_alloc(size);
+	if (entries[variable])
+		fp_text_append(entries[variable], size, "%s=%s%s%s", names[variable], directory,
+			       *directory ? "/" : "", value);
+}
+
+void fp_variables_fail(void)
+{
+	static char entry[sizeof(FAILED_VARIABLE "=2147483647")];
+
+	entry[0] = '\0';
+	fp_text_append(entry, sizeof(entry), FAILED_VARIABLE "=%d", fp_session.start.pid);
+	entries[FP_VAR_FAILED] = entry;
+}
+
+void fp_variables_start(void)
+{
+	const char *failed = fp_startup_variable(FAILED_VARIABLE);
+	const char *cwd = fp_session.start.cwd;
+	struct dl_find_object self;
+
+	if (_dl_find_object((void *)entries, &self) == 0) {
+		const char *library = self.dlfo_link_map->l_name;
+
+		remember(FP_VAR_PRELOAD, library[0] != '/' && cwd ? cwd : "", library);
+	}
+	remember(FP_VAR_RUN, "", fp_startup_variable(FP_RUN_VARIABLE));
+	remember(FP_VAR_OPTIONS, "", fp_startup_variable(FP_OPTIONS_VARIABLE));
+	if (failed) {
+		fp_variables_fail();
+		fp_session.failed = strcmp(failed, fp_variables_value(FP_VAR_FAILED)) == 0;
+		entries[FP_VAR_FAILED] = NULL;
+	}
+}
+
+const char *fp_variables_entry(enum fp_variable variable)
+{
+	return entries[variable];
+}
+
+const char *fp_variables_value(enum fp_variable variable)
+{
+	return entries[variable] ? fp_variable_value(entries[variable], names[variable]) : "";
+}
+
+/* FP_VAR_COUNT if entry is none of ours. */
+static enum fp_variable variable_of(const char *entry)
+{
+	enum fp_variable variable = FP_VAR_PRELOAD;
+
+	while (variable < FP_VAR_COUNT && !fp_variable_value(entry, names[variable]))
+		variable++;
+	return variable;
+}
+
+struct fp_survey fp_variables_survey(char *const *envp)
+{
+	struct fp_survey survey = { .envp = envp, .library = fp_variables_value(FP_VAR_PRELOAD) };
+	bool has_search_path = false;
+
+	for (; envp && envp[survey.size]; survey.size++) {
+		const char *entry = envp[survey.size];
+		enum fp_variable variable = variable_of(entry);
+
+		if (variable < FP_VAR_COUNT)
+			survey.values[variable] = fp_variable_value(entry, names[variable]);
+		has_search_path |= fp_variable_value(entry, "LD_LIBRARY_PATH") != NULL;
+	}
+	/* LD_PRELOAD cannot hold such a path, so the loader must have searched for it. */
+	if (strpbrk(survey.library, FP_PRELOAD_SEPARATORS))
+		survey.library = has_search_path ? FP_LIBRARY_NAME : NULL;
+	survey.other_run = survey.values[FP_VAR_RUN] &&
+			   strcmp(survey.values[FP_VAR_RUN], fp_variables_value(FP_VAR_RUN)) != 0;
+	return survey;
+}
+
+static bool needs_mending(const struct fp_survey *survey, enum fp_variable variable)
+{
+	if (variable == FP_VAR_PRELOAD)
+		return !survey->library || !fp_preload_has_library(survey->values[variable]);
+	if (variable == FP_VAR_COUNT || !survey->library || !entries[variable])
+		return false;
+	return !survey->values[variable] ||
+	       (variable == FP_VAR_FAILED &&
+		strcmp(survey->values[variable], fp_variables_value(variable)) != 0);
+}
+
+static size_t preload_size(const struct fp_survey *survey)
+{
+	const char *others = survey->values[FP_VAR_PRELOAD];
+
+	return sizeof(FP_PRELOAD_VARIABLE "=:") + (survey->library ? strlen(survey->library) : 0) +
+	       (others ? strlen(others) : 0);
+}
+
+/* Stores the entries that must be set anew, and returns their number. preload is room for one. */
+static size_t mend(const struct fp_survey *survey, char **mended, char *preload)
+{
+	size_t count = 0;
+
+	if (needs_mending(survey, FP_VAR_PRELOAD)) {
+		char *value = stpcpy(preload, FP_PRELOAD_VARIABLE "=");
+
+		fp_preload_append(preload, preload_size(survey), survey->library,
+				  survey->values[FP_VAR_PRELOAD]);
+		if (*value)
+			mended[count++] = preload;
+	}
+	for (enum fp_variable variable = FP_VAR_RUN; variable < FP_VAR_COUNT; variable++)
+		if (needs_mending(survey, variable))
+			mended[count++] = entries[variable];
+	return count;
+}
+
+bool fp_variables_pass(const struct fp_survey *survey,
+		       bool (*start)(char *const *envp, void *context), void *context)
+{
+	char *mended[FP_VAR_COUNT];
+	size_t added = mend(survey, mended, alloca(preload_size(survey)));
+
+	if (!added && survey->library)
+		return start(survey->envp, context);
+
+	char **envp = alloca((survey->size + added + 1) * sizeof(*envp));
+	size_t count = 0;
+	for (size_t i = 0; i < survey->size; i++)
+		if (!needs_mending(survey, variable_of(survey->envp[i])))
+			envp[count++] = survey->envp[i];
+	for (size_t i = 0; i < added; i++)
+		envp[count++] = mended[i];
+	envp[count] = NULL;
+	return start(envp, context);
+}
+
+#define QUOTED_QUOTE "'\\''"
+#define EXPORT "export "
+#define RUN_AGAIN "; exec " _PATH_BSHELL " -c "
+#define SHELL_NAME "sh"
+
+static size_t quoted_size(const char *text)
+{
+	return strlen(text) * strlen(QUOTED_QUOTE) + strlen("'' ");
+}
+
+static char *put_quoted(char *out, const char *text)
+{
+	*out++ = '\'';
+	for (; *text; text++)
+		out = *text == '\'' ? stpcpy(out, QUOTED_QUOTE) : mempcpy(out, text, 1);
+	return stpcpy(out, "' ");
+}
+
+/* The command is preceded by the size of its allocation. */
+char *fp_variables_command(const struct fp_survey *survey, const char *command)
+{
+	char *mended[FP_VAR_COUNT];
+	size_t added = survey->library ? mend(survey, mended, alloca(preload_size(survey))) : 0;
+	size_t size = sizeof(size) + sizeof(EXPORT RUN_AGAIN SHELL_NAME) + quoted_size(command);
+
+	for (size_t i = 0; i < added; i++)
+		size += quoted_size(mended[i]);
+
+	size_t *block = added ? fp_meta_alloc(size) : NULL;
+	if (!block)
+		return NULL;
+	*block = size;
+
+	char *out = stpcpy((char *)(block + 1), EXPORT);
+	for (size_t i = 0; i < added; i++)
+		out = put_quoted(out, mended[i]);
+	stpcpy(put_quoted(stpcpy(out, RUN_AGAIN), command), SHELL_NAME);
+	return (char *)(block + 1);
+}
+
+void fp_variables_free_command(char *command)
+{
+	if (command) {
+		size_t *block = (size_t *)command - 1;
+
+		fp_meta_free(block, *block);
+	}
+}
