@@ -1,8 +1,9 @@
 #include "lib/leak/scan.h"
 
+/* The bounds point to no block themselves: they may lie on a stack that is one. */
 static void widen(struct fp_range *bounds, uintptr_t start, uintptr_t end)
 {
-	bounds->start = bounds->end ? FP_MIN(bounds->start, start) : start;
+	bounds->start = bounds->end ? FP_MIN(bounds->start, start - 1) : start - 1;
 	bounds->end = FP_MAX(bounds->end, end + 1);
 }
 

@@ -13,12 +13,15 @@
 
 /* Larger inaccessible mappings are address space in reserve. */
 #define LARGEST_HIDDEN (16 * FP_MIB)
+/* How much stack the scan uses on either side of survey(). */
+enum { MOST_ABOVE_SURVEY = 8192, LEAST_BELOW_SURVEY = 512 };
 
 struct roots {
 	struct fp_scan_state *scan;
 	fp_mappings mappings;
 	FP_VECTOR(struct fp_range) ours;
 	FP_VECTOR(struct fp_pair) holes; /* from key up to value, sorted */
+	struct fp_range own_frames;
 };
 
 /* The frames of the parent's other threads stay valid in a child, though glibc reuses them. */
@@ -64,6 +67,8 @@ static void leave_out_thread(uintptr_t thread, int tid, void *context)
 
 	if (live) {
 		add_hole(roots, dead_stack(roots, thread, live));
+		if (live->signal_stack.end)
+			add_hole(roots, (struct fp_range){ live->signal_stack.start, live->sp });
 	} else if (tid <= 0 && stack.end) {
 		/* The descriptor has the result, for whoever joins it. */
 		add_hole(roots, (struct fp_range){ stack.start, thread });
@@ -77,6 +82,16 @@ static void leave_out_cached(uintptr_t thread, int tid, void *roots)
 {
 	(void)tid;
 	add_hole(roots, fp_nptl_stack_block(thread));
+}
+
+/* A coroutine's stack has no known bottom, but the scan's own frames are there for certain. */
+static void leave_out_scan(struct roots *roots)
+{
+	uintptr_t here = (uintptr_t)__builtin_frame_address(0), sp = roots->scan->live.sp;
+
+	if (!roots->scan->context && sp - here < MOST_ABOVE_SURVEY)
+		roots->own_frames = (struct fp_range){ here - LEAST_BELOW_SURVEY, sp };
+	add_hole(roots, roots->own_frames);
 }
 
 static bool list_ours(struct roots *roots)
@@ -104,6 +119,7 @@ static bool survey(struct roots *roots)
 	}
 	for (size_t i = 0; i < roots->ours.count; i++)
 		add_hole(roots, roots->ours.items[i]);
+	leave_out_scan(roots);
 	fp_nptl_each_thread(leave_out_thread, roots);
 	if (!forked_among_threads)
 		fp_nptl_each_cached(leave_out_cached, roots);
@@ -236,6 +252,8 @@ static void mark_below_coroutine(uintptr_t thread, int tid, void *context)
 		return;
 
 	struct fp_range dead = dead_stack(roots, thread, live);
+	if (dead.end == roots->own_frames.end)
+		dead.end = roots->own_frames.start;
 	if (dead.end && fp_live_is_coroutine(live))
 		mark_memory(roots->scan, dead, false);
 }

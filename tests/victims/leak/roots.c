@@ -37,7 +37,9 @@ static NOINLINE void wipe(void)
 
 	for (size_t i = 0; i < sizeof(below); i++)
 		below[i] = 0;
-	__asm__ volatile("" : : "a"(0L), "c"(0L), "d"(0L), "S"(0L), "D"(0L));
+	__asm__ volatile(".irp n, 0,1,2,3,4,5,6,7; pxor %%xmm\\n, %%xmm\\n; .endr"
+			 :
+			 : "a"(0L), "c"(0L), "d"(0L), "S"(0L), "D"(0L));
 	__asm__ volatile(
 		"xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor %%r10d, %%r10d; xor %%r11d, %%r11d"
 		:

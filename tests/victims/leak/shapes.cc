@@ -221,7 +221,7 @@ static void runtime_blocks()
 
 static void open_stream()
 {
-	fopen("/dev/null", "r"); /* @stream */
+	require(fopen("/dev/null", "r") != nullptr); /* @stream */
 }
 
 static const victim_case cases[] = {
