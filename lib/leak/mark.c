@@ -16,9 +16,9 @@ enum {
 FP_INLINE void add_work(struct fp_scan_state *scan, struct fp_range range, size_t from)
 {
 	range.start = fp_align_up(range.start, FP_WORD);
-	range.end = fp_align_down(range.end, FP_WORD);
 	if (range.start < range.end)
-		FP_VECTOR_PUSH(&scan->work, (struct fp_work){ range, from });
+		FP_VECTOR_PUSH(&scan->work,
+			       (struct fp_work){ range.start, range.end - range.start, from });
 }
 
 /* A pool's objects are read only if they are reached themselves. */
@@ -124,8 +124,8 @@ FP_INLINE void claim(struct fp_scan_state *scan, const struct fp_block *block, u
 }
 
 /* The word at pointer holds value, whose address part lies in the slot of block. */
-FP_INLINE void follow(struct fp_scan_state *scan, enum fp_wave wave, const struct fp_block *block,
-		      uintptr_t value, uintptr_t pointer, size_t from)
+FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, uintptr_t value,
+		      uintptr_t pointer, size_t from)
 {
 	struct fp_block_record *record = block->record;
 	size_t offset = (value & ADDRESS_MASK) - block->data;
@@ -138,7 +138,7 @@ FP_INLINE void follow(struct fp_scan_state *scan, enum fp_wave wave, const struc
 	    (offset > FP_MIN_ALIGN || !fp_interior_is_known(block, offset)))
 		return;
 
-	switch (wave) {
+	switch (scan->wave) {
 	case FP_WAVE_REACH:
 		reach(scan, block,
 		      value == block->data ||
@@ -163,17 +163,27 @@ FP_INLINE void follow(struct fp_scan_state *scan, enum fp_wave wave, const struc
 	}
 }
 
-/* For what is rare: pools, and memory that has to be read through the kernel. */
-static FP_NOINLINE void examine_slowly(struct fp_scan_state *scan, uintptr_t value,
+/* A pointer to a pool's object keeps the block that it was cut from too. */
+static FP_NOINLINE void examine_pooled(struct fp_scan_state *scan, uintptr_t value,
 				       uintptr_t pointer, size_t from)
 {
 	struct fp_block block, chunk;
 
 	if (!fp_census_find(scan, value & ADDRESS_MASK, &block))
 		return;
-	follow(scan, scan->wave, &block, value, pointer, from);
+	follow(scan, &block, value, pointer, from);
 	if (!block.span && fp_block_at(block.data, &chunk))
-		follow(scan, scan->wave, &chunk, chunk.data, pointer, from);
+		follow(scan, &chunk, chunk.data, pointer, from);
+}
+
+static void examine(struct fp_scan_state *scan, uintptr_t value, uintptr_t pointer, size_t from)
+{
+	struct fp_block block;
+
+	if (FP_UNLIKELY(scan->objects.count))
+		examine_pooled(scan, value, pointer, from);
+	else if (fp_block_at(value & ADDRESS_MASK, &block))
+		follow(scan, &block, value, pointer, from);
 }
 
 /* The program may have protected the page that holds its only pointer. */
@@ -187,73 +197,111 @@ static FP_COLD void read_hidden(struct fp_scan_state *scan, struct fp_range rang
 		if (!got)
 			break;
 		for (size_t i = 0; i < got / FP_WORD; i++)
-			examine_slowly(scan, words[i], at + i * FP_WORD, from);
+			examine(scan, words[i], at + i * FP_WORD, from);
 	}
 	fp_file_close(memory);
 }
 
-FP_INLINE void read_piece(struct fp_scan_state *scan, enum fp_wave wave, struct fp_work piece)
+/* Settles the commonest case: value is the start of an ordinary small block. Nothing but branches
+ * depends on the lookup, so the CPU runs on down a list while the records are still on their way.
+ */
+FP_INLINE bool reach_quickly(struct fp_scan_state *scan, uintptr_t value)
+{
+	const struct fp_span *span = fp_span_at(value);
+	if (!span || span->kind != FP_SPAN_SLAB)
+		return false;
+
+	size_t index = fp_span_index(span, value);
+	if (index >= span->slots || value - span->first - FP_HEADER_SIZE != index * span->slot_size)
+		return false;
+
+	struct fp_block_record *record = &span->records[index];
+	if (record->state != FP_STATE_LIVE || record->align_shift)
+		return false;
+	if (record->mark != FP_MARK_REACHED) {
+		record->mark = FP_MARK_REACHED;
+		scan->unreached -= fp_scan_judges(scan, record);
+		FP_VECTOR_PUSH(&scan->work,
+			       (struct fp_work){ .start = value, .size = record->size });
+	}
+	return true;
+}
+
+FP_INLINE void read_piece(struct fp_scan_state *scan, bool plain, uintptr_t start, size_t size,
+			  size_t from)
 {
 	const struct fp_range bounds = scan->bounds;
 
-	for (uintptr_t at = piece.range.start; at < piece.range.end; at += FP_WORD) {
-		struct fp_block block;
+	for (uintptr_t at = start; at + FP_WORD <= start + size; at += FP_WORD) {
 		uintptr_t value;
 
 		if (!fp_peek(at, &value)) {
-			uintptr_t end = FP_MIN(fp_align_up(at + 1, FP_PAGE), piece.range.end);
+			uintptr_t end = FP_MIN(fp_align_up(at + 1, FP_PAGE), start + size);
 
-			read_hidden(scan, (struct fp_range){ at, end }, piece.from);
+			read_hidden(scan, (struct fp_range){ at, end }, from);
 			at = end - FP_WORD;
-		} else if (!fp_range_has(bounds, value & ADDRESS_MASK)) {
-			continue;
-		} else if (FP_UNLIKELY(scan->objects.count)) {
-			examine_slowly(scan, value, at, piece.from);
-		} else if (fp_block_at(value & ADDRESS_MASK, &block)) {
-			follow(scan, wave, &block, value, at, piece.from);
+		} else if (fp_range_has(bounds, value & ADDRESS_MASK)) {
+			/* So that the block and its record arrive together. */
+			__builtin_prefetch((const void *)value);
+			if (!plain || !reach_quickly(scan, value))
+				examine(scan, value, at, from);
 		}
 	}
 }
 
-FP_INLINE bool take_piece(struct fp_scan_state *scan, struct fp_work *piece)
+FP_INLINE bool has_work(const struct fp_scan_state *scan)
 {
-	if (scan->work_done == scan->work.count)
-		return false;
-
-	struct fp_work *work =
-		&scan->work.items[scan->tracing ? scan->work_done : scan->work.count - 1];
-	*piece = *work;
-	if (work->range.end - work->range.start > PIECE)
-		piece->range.end = work->range.start += PIECE;
-	else if (scan->tracing)
-		scan->work_done++;
-	else
-		scan->work.count--;
-	return true;
+	return scan->work_done != scan->work.count;
 }
 
-FP_INLINE void drain(struct fp_scan_state *scan, enum fp_wave wave)
+FP_INLINE struct fp_work take_piece(struct fp_scan_state *scan, bool queue)
+{
+	struct fp_work *work = &scan->work.items[queue ? scan->work_done : scan->work.count - 1];
+	struct fp_work piece = { work->start, FP_MIN(work->size, PIECE), work->from };
+
+	if (FP_UNLIKELY(work->size > PIECE)) {
+		work->start += PIECE;
+		work->size -= PIECE;
+	} else if (queue) {
+		scan->work_done++;
+	} else {
+		scan->work.count--;
+	}
+	return piece;
+}
+
+/* plain: the first wave, with neither tracing nor pools. */
+FP_INLINE void drain(struct fp_scan_state *scan, bool plain)
 {
 	struct fp_work ring[IN_FLIGHT];
+	size_t taken = 0, read = 0;
 
 	/* Once every block is reached there is nothing more to learn. */
-	for (size_t taken = 0, read = 0; scan->unreached; read++) {
-		for (; taken - read < IN_FLIGHT && take_piece(scan, &ring[taken % IN_FLIGHT]);
-		     taken++)
-			__builtin_prefetch((const void *)ring[taken % IN_FLIGHT].range.start);
-		if (taken == read)
-			break;
-		read_piece(scan, wave, ring[read % IN_FLIGHT]);
+	while (scan->unreached && (taken != read || has_work(scan))) {
+		struct fp_work piece;
+
+		if (!has_work(scan) || taken - read == IN_FLIGHT) {
+			piece = ring[read++ % IN_FLIGHT];
+		} else {
+			piece = take_piece(scan, !plain && scan->tracing);
+			/* It waits its turn if there is anything else to do meanwhile. */
+			if (taken != read || has_work(scan)) {
+				__builtin_prefetch((const void *)piece.start);
+				ring[taken++ % IN_FLIGHT] = piece;
+				continue;
+			}
+		}
+		read_piece(scan, plain, piece.start, piece.size, piece.from);
 	}
 	scan->work.count = scan->work_done = 0;
 }
 
 void fp_mark_drain(struct fp_scan_state *scan)
 {
-	if (scan->wave == FP_WAVE_REACH)
-		drain(scan, FP_WAVE_REACH);
+	if (scan->wave == FP_WAVE_REACH && !scan->tracing && !scan->objects.count)
+		drain(scan, true);
 	else
-		drain(scan, scan->wave);
+		drain(scan, false);
 }
 
 void fp_mark_possible(struct fp_scan_state *scan)

@@ -57,8 +57,8 @@ struct fp_doubt {
 };
 
 struct fp_work {
-	struct fp_range range;
-	size_t from;
+	uintptr_t start;
+	size_t size, from;
 };
 
 struct fp_amount {
