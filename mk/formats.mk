@@ -17,6 +17,7 @@ libreport_la_SOURCES += \
 	report/suppress/names.c report/suppress/names.h \
 	report/suppress/parse.c \
 	report/suppress/suppress.h \
+	report/suppress/tree.c report/suppress/tree.h \
 	report/valgrind/inert.c report/valgrind/inert.h \
 	report/valgrind/log.c report/valgrind/log.h \
 	report/valgrind/translate.c report/valgrind/translate.h

@@ -1,10 +1,12 @@
 /* match.c - find the first suppression that describes each finding.
  *
- * An entry can match only a stack that has every function it names, so it is filed under the
- * rarest of them, and a finding meets only the entries filed under its own functions.
+ * A finding walks the tree of entries with the set of positions in its stack at which the next line
+ * may start. All ways to match advance together, so no node is visited twice, and a node is found
+ * by the names of the frames, so the number of entries hardly matters.
  */
 #include "report/suppress/frame.h"
 #include "report/suppress/suppress.h"
+#include "report/suppress/tree.h"
 
 #include <string.h>
 
@@ -13,13 +15,13 @@
 struct matcher {
 	const struct fp_suppressions *set;
 	struct fp_frame_cache *cache;
-	GHashTable *filed; /* key of a function, or NULL for none -> ascending entry indexes */
+	struct fp_tree tree;
 	/* The finding in hand. */
 	const struct fp_report_finding *finding;
 	const struct fp_report_frame *frames;
 	GPtrArray *named; /* struct fp_named_frame, for each of frames */
-	GArray *reached;  /* bool, for each of frames and for the end: can the next line start here
-			   */
+	guint visit;	  /* marks the nodes that it has met */
+	guint best;	  /* the first entry that is known to match it */
 };
 
 const struct fp_report_stack *fp_suppressed_stack(const struct fp_report_finding *finding)
@@ -39,103 +41,45 @@ static const struct fp_entry *entry_at(const struct fp_suppressions *set, guint 
 	return &g_array_index(set->entries, struct fp_entry, index);
 }
 
-static const struct fp_pattern *pattern_at(const struct fp_suppressions *set, guint index)
+/* The keys of the entry points at the top of the findings' stacks. */
+static GHashTable *entry_points(const struct matcher *matcher, const GPtrArray *findings)
 {
-	return &g_array_index(set->patterns, struct fp_pattern, index);
+	GHashTable *keys = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_stack *stack = fp_suppressed_stack(findings->pdata[i]);
+
+		if (stack && stack->frames[0].entry)
+			g_hash_table_add(keys,
+					 (char *)fp_frame_cache_get(matcher->cache, stack->frames)
+						 ->spellings[0]
+						 .key);
+	}
+	return keys;
 }
 
-static const char *rarest_key(const struct fp_suppressions *set, const struct fp_entry *entry,
-			      GHashTable *counts)
+static void build_tree(struct matcher *matcher, const GPtrArray *findings)
 {
-	const char *rarest = NULL;
-	guint least = G_MAXUINT;
+	g_autoptr(GHashTable) keys = entry_points(matcher, findings);
 
-	for (guint i = entry->inner_lines; i < entry->pattern_count; i++) {
-		const char *key = pattern_at(set, entry->first_pattern + i)->key;
-		guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+	for (guint index = 0; index < matcher->set->entries->len; index++) {
+		const struct fp_entry *entry = entry_at(matcher->set, index);
 
-		if (key && count < least) {
-			rarest = key;
-			least = count;
-		}
-	}
-	return rarest;
-}
-
-static GHashTable *file_entries(const struct fp_suppressions *set)
-{
-	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-	GHashTable *filed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-
-	for (guint i = 0; i < set->patterns->len; i++) {
-		char *key = (char *)pattern_at(set, i)->key;
-		guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
-
-		g_hash_table_insert(counts, key, GUINT_TO_POINTER(count + 1));
-	}
-	for (guint i = 0; i < set->entries->len; i++) {
-		if (entry_at(set, i)->anywhere)
+		if (entry->anywhere)
 			continue;
 
-		char *key = (char *)rarest_key(set, entry_at(set, i), counts);
+		const struct fp_pattern *lines = &g_array_index(
+			matcher->set->patterns, struct fp_pattern, entry->first_pattern);
 
-		if (!g_hash_table_contains(filed, key))
-			g_hash_table_insert(filed, key, g_array_new(false, false, sizeof(guint)));
-		g_array_append_val(g_hash_table_lookup(filed, key), i);
+		fp_tree_add(&matcher->tree, lines, entry->pattern_count, index);
+		/* Valgrind sees into the entry point: memalign above posix_memalign, vfprintf above
+		 * printf. So an entry also counts from the line that names it. */
+		for (guint i = 1; i <= entry->inner_lines; i++) {
+			if (g_hash_table_contains(keys, lines[i].key))
+				fp_tree_add(&matcher->tree, lines + i, entry->pattern_count - i,
+					    index);
+		}
 	}
-	return filed;
-}
-
-/* Moves each reached position past a frame that pattern describes. False if none is left. */
-static bool step(const struct matcher *matcher, const struct fp_pattern *pattern)
-{
-	bool *reached = (bool *)matcher->reached->data;
-	guint depth = matcher->named->len;
-	/* Stacks may leave out what starts main() or a thread. */
-	bool any = reached[depth] && pattern->startup;
-
-	reached[depth] = any;
-	for (guint i = depth; i-- > 0;) {
-		const struct fp_named_frame *named = matcher->named->pdata[i];
-		bool match =
-			reached[i] && fp_pattern_matches(pattern, named, matcher->frames[i].line);
-
-		reached[i] = match && named->hides_caller;
-		reached[i + 1] |= match;
-		any |= match;
-	}
-	return any;
-}
-
-/* Lets reached positions pass over any frame or, if not all, over those that Valgrind may not have
- * seen: our entry point beside the libc function that it wraps, and what this libc has inlined. */
-static void skip_frames(const struct matcher *matcher, bool all)
-{
-	bool *reached = (bool *)matcher->reached->data;
-
-	for (guint i = 0; i < matcher->named->len; i++) {
-		const struct fp_named_frame *named = matcher->named->pdata[i];
-
-		if (reached[i] &&
-		    (all || named->frame.entry || (named->in_libc && named->frame.inlined)))
-			reached[i + 1] = true;
-	}
-}
-
-/* Whether the lines describe the top of the stack. All ways to match advance together, so this
- * takes at most lines times frames steps. */
-static bool lines_match(const struct matcher *matcher, const struct fp_pattern *lines, guint count)
-{
-	memset(matcher->reached->data, 0, matcher->reached->len * sizeof(bool));
-	g_array_index(matcher->reached, bool, 0) = true;
-	for (guint i = 0; i < count; i++) {
-		bool ellipsis = lines[i].type == FP_PATTERN_ELLIPSIS;
-
-		if (!ellipsis && !step(matcher, &lines[i]))
-			return false;
-		skip_frames(matcher, ellipsis);
-	}
-	return true;
 }
 
 static bool kind_matches(const struct matcher *matcher, const struct fp_entry *entry)
@@ -153,36 +97,67 @@ static bool kind_matches(const struct matcher *matcher, const struct fp_entry *e
 							    strstr(call, entry->system_call)));
 }
 
-static bool entry_matches(const struct matcher *matcher, const struct fp_entry *entry)
+/* Fills after with the positions that line leads to from those in before; both have one for each
+ * frame and one for the end. False if there is none. */
+static bool advance(const struct matcher *matcher, const struct fp_pattern *line,
+		    const bool *before, bool *after)
 {
-	const struct fp_pattern *lines = pattern_at(matcher->set, entry->first_pattern);
-	const struct fp_named_frame *top = matcher->named->pdata[0];
+	guint depth = matcher->named->len;
+	bool ellipsis = line->type == FP_PATTERN_ELLIPSIS;
+	bool any = false;
 
-	if (!kind_matches(matcher, entry))
-		return false;
-	if (lines_match(matcher, lines, entry->pattern_count))
-		return true;
-	/* Valgrind sees into the entry point: memalign above posix_memalign, vfprintf above printf.
-	 */
-	for (guint i = 1; top->frame.entry && i <= entry->inner_lines; i++) {
-		if (lines[i].key == top->spellings[0].key)
-			return lines_match(matcher, lines + i, entry->pattern_count - i);
+	after[0] = false;
+	for (guint i = 0; i < depth; i++) {
+		const struct fp_named_frame *named = matcher->named->pdata[i];
+		bool match = before[i] && fp_pattern_matches(line, named, matcher->frames[i].line);
+		/* Valgrind may not have seen our entry point, or what this libc has inlined. */
+		bool optional = named->frame.entry || (named->in_libc && named->frame.inlined);
+
+		after[i] |= match && (ellipsis || named->hides_caller);
+		after[i + 1] = match || (after[i] && (ellipsis || optional));
+		any |= match;
 	}
-	return false;
+	/* Stacks leave out what starts main() or a thread. */
+	after[depth] |= before[depth] && (ellipsis || line->startup);
+	return any || after[depth];
 }
 
-/* The first entry filed under key that matches, if it comes before best; else best. */
-static guint search(const struct matcher *matcher, const char *key, guint best)
+static void visit(struct matcher *matcher, struct fp_node *node, const bool *before);
+
+static void visit_children(struct matcher *matcher, const struct fp_node *node, const bool *reached)
 {
-	const GArray *indexes = g_hash_table_lookup(matcher->filed, key);
+	for (const GSList *child = node->keyless; child; child = child->next)
+		visit(matcher, child->data, reached);
+	for (guint i = 0; i < matcher->named->len; i++) {
+		const struct fp_named_frame *named = matcher->named->pdata[i];
 
-	for (guint i = 0; indexes && i < indexes->len; i++) {
-		guint index = g_array_index(indexes, guint, i);
+		for (size_t j = 0; reached[i] && j < named->spelling_count; j++) {
+			struct fp_node *child =
+				fp_tree_find(&matcher->tree, node, named->spellings[j].key);
 
-		if (index >= best || entry_matches(matcher, entry_at(matcher->set, index)))
-			return MIN(index, best);
+			for (; child; child = child->namesake)
+				visit(matcher, child, reached);
+		}
 	}
-	return best;
+}
+
+static void visit(struct matcher *matcher, struct fp_node *node, const bool *before)
+{
+	if (node->visit == matcher->visit)
+		return;
+	node->visit = matcher->visit;
+
+	g_autofree bool *after = g_new(bool, matcher->named->len + 1);
+
+	if (!advance(matcher, node->pattern, before, after))
+		return;
+	for (const GSList *end = node->entries; end; end = end->next) {
+		guint index = GPOINTER_TO_UINT(end->data);
+
+		if (index < matcher->best && kind_matches(matcher, entry_at(matcher->set, index)))
+			matcher->best = index;
+	}
+	visit_children(matcher, node, after);
 }
 
 static guint first_match(struct matcher *matcher, const struct fp_report_finding *finding)
@@ -190,26 +165,24 @@ static guint first_match(struct matcher *matcher, const struct fp_report_finding
 	static const struct fp_report_frame unknown;
 	const struct fp_report_stack *stack = fp_suppressed_stack(finding);
 	size_t depth = stack ? stack->depth : 1;
+	g_autofree bool *top = g_new0(bool, depth + 1);
 
 	matcher->finding = finding;
 	matcher->frames = stack ? stack->frames : &unknown;
-	g_array_set_size(matcher->reached, (guint)depth + 1);
+	matcher->visit++;
+	matcher->best = NO_ENTRY;
 	g_ptr_array_set_size(matcher->named, 0);
-	for (size_t i = 0; i < depth; i++)
-		g_ptr_array_add(matcher->named,
-				(void *)fp_frame_cache_get(matcher->cache, &matcher->frames[i]));
-
-	guint best = search(matcher, NULL, NO_ENTRY);
-
 	for (size_t i = 0; i < depth; i++) {
-		const struct fp_named_frame *named = matcher->named->pdata[i];
+		const struct fp_named_frame *named =
+			fp_frame_cache_get(matcher->cache, &matcher->frames[i]);
 
+		g_ptr_array_add(matcher->named, (void *)named);
 		if (finding->kind == FP_KIND_LEAK)
-			best = MIN(best, named->first_anywhere);
-		for (size_t j = 0; j < named->spelling_count; j++)
-			best = search(matcher, named->spellings[j].key, best);
+			matcher->best = MIN(matcher->best, named->first_anywhere);
 	}
-	return best;
+	top[0] = true;
+	visit_children(matcher, &matcher->tree.root, top);
+	return matcher->best;
 }
 
 void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *report)
@@ -217,16 +190,11 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 	if (set->entries->len == 0)
 		return;
 
-	g_autoptr(GHashTable) filed = file_entries(set);
 	g_autoptr(GPtrArray) named = g_ptr_array_new();
-	g_autoptr(GArray) reached = g_array_new(false, false, sizeof(bool));
-	struct matcher matcher = { .set = set,
-				   .cache = fp_frame_cache_new(set),
-				   .filed = filed,
-				   .named = named,
-				   .reached = reached };
+	struct matcher matcher = { .set = set, .cache = fp_frame_cache_new(set), .named = named };
 	guint first = report->suppressions->len;
 
+	build_tree(&matcher, report->findings);
 	for (guint i = 0; i < set->entries->len; i++) {
 		const struct fp_entry *entry = entry_at(set, i);
 		struct fp_report_suppression row = { .name = fp_report_string(report, entry->name),
@@ -248,5 +216,6 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 		row->uses += finding->count;
 		finding->suppression = row->name;
 	}
+	fp_tree_clear(&matcher.tree);
 	fp_frame_cache_free(matcher.cache);
 }

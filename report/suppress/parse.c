@@ -9,7 +9,10 @@
 #define ALL_LEAK_CLASSES ((1U << FP_LEAK_COUNT) - 1)
 #define KIND(id) (1U << FP_KIND_##id)
 #define BAD_ACCESS (KIND(OVERFLOW) | KIND(UNDERFLOW) | KIND(USE_AFTER_FREE))
-#define ANY_NUMBER G_MAXUINT
+/* Twice what Valgrind takes. Matching recurses once for each. */
+#define MAX_FRAME_LINES 1000
+/* How deep glibc goes inside a call that we check. */
+#define LIBC_DEPTH 16
 /* How much of a bad line a message repeats. */
 #define QUOTED "'%.60s'"
 
@@ -23,12 +26,12 @@ static const struct memcheck_kind {
 	{ "Mempool", KIND(DOUBLE_FREE) | KIND(INVALID_FREE), 0 },
 	{ "Overlap", KIND(OVERLAP), 0 },
 	/* A fault does not tell the size of the access, so any size matches. */
-	{ "Addr?", BAD_ACCESS | KIND(CRASH), ANY_NUMBER },
-	{ "Addr??", BAD_ACCESS | KIND(CRASH), ANY_NUMBER },
-	{ "Param", BAD_ACCESS | KIND(UNINITIALIZED), ANY_NUMBER },
-	{ "Cond", KIND(UNINITIALIZED), ANY_NUMBER },
-	{ "Value?", KIND(UNINITIALIZED), ANY_NUMBER },
-	{ "Value??", KIND(UNINITIALIZED), ANY_NUMBER },
+	{ "Addr?", BAD_ACCESS | KIND(CRASH), LIBC_DEPTH },
+	{ "Addr??", BAD_ACCESS | KIND(CRASH), LIBC_DEPTH },
+	{ "Param", BAD_ACCESS | KIND(UNINITIALIZED), LIBC_DEPTH },
+	{ "Cond", KIND(UNINITIALIZED), LIBC_DEPTH },
+	{ "Value?", KIND(UNINITIALIZED), LIBC_DEPTH },
+	{ "Value??", KIND(UNINITIALIZED), LIBC_DEPTH },
 	{ "Jump", KIND(CRASH), 0 },
 	{ "FishyValue", KIND(BAD_ARGUMENT), 0 },
 	{ "ReallocZero", KIND(BAD_ARGUMENT), 0 },
@@ -189,6 +192,8 @@ static bool parse_frames(struct parser *parser, struct fp_entry *entry)
 
 	entry->first_pattern = parser->set->patterns->len;
 	for (; !at_close(parser); entry->pattern_count++) {
+		if (entry->pattern_count == MAX_FRAME_LINES)
+			return fail(parser, "an entry may have at most %d frames", MAX_FRAME_LINES);
 		specific |= strcmp(parser->line, "...") != 0;
 		if (!parse_frame(parser) || !advance_within(parser, entry))
 			return false;

@@ -182,6 +182,17 @@ static void utf16_is_refused(G_GNUC_UNUSED void **state)
 	assert_contains(error->message, "file:1:", "UTF-8");
 }
 
+static void endless_entry_is_refused(G_GNUC_UNUSED void **state)
+{
+	g_autoptr(GString) text = g_string_new("{\nname\nMemcheck:Leak\n");
+	g_autoptr(GError) error = NULL;
+
+	for (int i = 0; i < 2000; i++)
+		g_string_append(text, "...\n");
+	assert_false(fp_suppressions_parse(new_set(), "file", text->str, text->len, &error));
+	assert_contains(error->message, "file:1004: an entry may have at most 1000 frames");
+}
+
 static void first_entry_wins(G_GNUC_UNUSED void **state)
 {
 	struct fp_report *report = make_report(FP_KIND_LEAK, "!malloc;f;main");
@@ -253,9 +264,9 @@ static void generated_entries_match(G_GNUC_UNUSED void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		harness_test(utf16_is_refused),		harness_test(first_entry_wins),
-		harness_test(wildcards_do_not_explode), harness_test(glob_agrees_with_fnmatch),
-		harness_test(generated_entries_match),
+		harness_test(utf16_is_refused),		harness_test(endless_entry_is_refused),
+		harness_test(first_entry_wins),		harness_test(wildcards_do_not_explode),
+		harness_test(glob_agrees_with_fnmatch), harness_test(generated_entries_match),
 	};
 
 	return RUN_TABLE(matches, check_match) + RUN_TABLE(errors, check_error) +
