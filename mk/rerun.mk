@@ -12,3 +12,6 @@ libreport_la_SOURCES += \
 	report/rerun/rerun.c report/rerun/rerun.h \
 	report/rerun/series.c \
 	report/rerun/thorough.c
+
+check_PROGRAMS += tests/e2e/rerun
+victims: tests/victims/rerun/layout tests/victims/rerun/parser
