@@ -1,5 +1,6 @@
 /* fast.c - the calls of heap.h for an ordinary small block. Anything else, and anything wrong,
  * goes untouched to the general paths. */
+#include "lib/cpu/scrub.h"
 #include "lib/guard/policy.h"
 #include "lib/heap/alloc.h"
 #include "lib/heap/fine.h"
@@ -72,18 +73,19 @@ FP_INLINE void *alloc(size_t size, enum fp_family family, bool zeroed,
 		if (FP_LIKELY(data))
 			return data;
 	}
-	return fp_alloc_general(
+	return fp_scrub_frames(fp_alloc_general(
 		&(struct fp_request){
 			.size = size, .family = family, .zeroed = zeroed, .stack = stack },
-		caller);
+		caller));
 }
 
-void *fp_heap_alloc(size_t size, enum fp_family family, const struct fp_caller *caller)
+FP_SCRUBS_REGISTERS void *fp_heap_alloc(size_t size, enum fp_family family,
+					const struct fp_caller *caller)
 {
 	return alloc(size, family, false, caller);
 }
 
-void *fp_heap_alloc_zeroed(size_t size, const struct fp_caller *caller)
+FP_SCRUBS_REGISTERS void *fp_heap_alloc_zeroed(size_t size, const struct fp_caller *caller)
 {
 	return alloc(size, FP_FAMILY_MALLOC, true, caller);
 }
@@ -174,20 +176,21 @@ void fp_heap_free_sized(void *pointer, size_t size, size_t align, enum fp_family
 	release(pointer, size, align, family, caller);
 }
 
-void *fp_heap_realloc(void *pointer, size_t size, const struct fp_caller *caller)
+FP_SCRUBS_REGISTERS void *fp_heap_realloc(void *pointer, size_t size,
+					  const struct fp_caller *caller)
 {
 	struct fp_thread *thread = fp_self;
 	struct leaving old;
 
 	if (!may_take(thread, size) || !find(thread, (uintptr_t)pointer, &old))
-		return fp_realloc_general(pointer, size, 0, caller);
+		return fp_scrub_frames(fp_realloc_general(pointer, size, 0, caller));
 
 	fp_stack_id stack = fp_stack_capture(caller);
 	struct fp_block_record record = *old.slot.record;
 	struct fp_block_record next = { .status = thread->live_status };
 	if (record.moves >= FP_EAGER_MOVES || record.type != next.type ||
 	    !is_ordinary(&old, record, FP_FAMILY_MALLOC))
-		return fp_realloc_general(pointer, size, stack, caller);
+		return fp_scrub_frames(fp_realloc_general(pointer, size, stack, caller));
 
 	/* To the program the two blocks are one, which the peak counts once. */
 	thread->live_bytes -= (int64_t)record.size;
@@ -195,7 +198,7 @@ void *fp_heap_realloc(void *pointer, size_t size, const struct fp_caller *caller
 			  (uint8_t)fp_options.fill, stack);
 	thread->live_bytes += (int64_t)record.size;
 	if (!data)
-		return fp_realloc_general(pointer, size, stack, caller);
+		return fp_scrub_frames(fp_realloc_general(pointer, size, stack, caller));
 	memcpy(data, pointer, FP_MIN(size, (size_t)record.size));
 	if (FP_UNLIKELY(!put(thread, &old, record, stack)))
 		fp_heap_free(pointer, FP_FAMILY_MALLOC, caller);
