@@ -7,6 +7,8 @@
 enum {
 	SYSTEM_SITE_GUARDS = 4,
 	USER_SITE_GUARDS = 8,
+	SYSTEM_ALLOWANCE = 256,
+	REQUESTS_PER_SYSTEM_GUARD = 1024,
 	/* Overflows are far more common than underflows. */
 	ONE_BEFORE_IN = 4,
 	/* A site is known by SITE_SLOT_BITS of its hash for its slot, and more for its tag. */
@@ -50,6 +52,18 @@ static void settle(fp_stack_id stack)
 		atomic_fetch_or(&fp_settled_stacks[stack / 8], (uint8_t)(1U << stack % 8));
 }
 
+/* A test run is mostly shells, compilers and interpreters. Where none of the user's code is on the
+ * stack, guards must be earned. */
+static bool spend_on_system(const struct fp_request *request)
+{
+	static _Atomic uint64_t spent;
+
+	if (spent >= SYSTEM_ALLOWANCE + request->number / REQUESTS_PER_SYSTEM_GUARD)
+		return false;
+	spent++;
+	return true;
+}
+
 /* No type of this size needs more than the largest power of two that divides it. */
 static size_t exact_alignment(size_t size)
 {
@@ -83,7 +97,8 @@ bool fp_policy_forbids_spare(const struct fp_request *request)
 
 bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan)
 {
-	bool due = request->sampled || request->size + request->spare > FP_SLAB_SIZE;
+	bool large = request->size + request->spare > FP_SLAB_SIZE;
+	bool due = request->sampled || large;
 
 	if (!due && fp_policy_is_settled(request->stack))
 		return false;
@@ -104,13 +119,14 @@ bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan
 	bool user = fp_stack_is_user(request->stack);
 	unsigned wanted = user ? USER_SITE_GUARDS : SYSTEM_SITE_GUARDS;
 	unsigned count = count_site(request->stack, wanted, due);
-	if (count >= wanted) {
+	bool young = count < wanted;
+	if (!young)
 		settle(request->stack);
-		plan->rank = user ? FP_RANK_USER_SAMPLE : FP_RANK_SYSTEM_SAMPLE;
-	} else {
-		plan->rank = user ? FP_RANK_USER_SITE : FP_RANK_SYSTEM_SITE;
-	}
+	if (user)
+		plan->rank = young ? FP_RANK_USER_SITE : FP_RANK_USER_SAMPLE;
+	else
+		plan->rank = young ? FP_RANK_SYSTEM_SITE : FP_RANK_SYSTEM_SAMPLE;
 	if (fp_options.guard_side == FP_SIDE_AUTO && !fp_options.exact)
 		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1;
-	return due || count < wanted;
+	return large || ((due || young) && (user || spend_on_system(request)));
 }
