@@ -127,3 +127,11 @@ void require_program(const char *program)
 	if (!keep_for_case(g_find_program_in_path(program), g_free))
 		skip();
 }
+
+void skip_under_valgrind(void)
+{
+	const char *preload = g_getenv("LD_PRELOAD");
+
+	if (preload && strstr(preload, "vgpreload"))
+		skip();
+}
