@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SYSCALL_SIZE = 2, MOVE_TO_EAX = 0xb8, MOVE_SIZE = 5, NO_CALL = -1 };
+enum { SYSCALL_SIZE = 2, MOVE_TO_EAX = 0xb8, MOVE_SIZE = 5, CLEAR_EAX = 0xc031, NO_CALL = -1 };
 
 uintptr_t fp_interrupted_pc(const ucontext_t *context)
 {
@@ -51,15 +51,29 @@ bool fp_interrupted_in_call(const ucontext_t *context)
 	       registers[REG_RCX] == registers[REG_RIP] + SYSCALL_SIZE;
 }
 
-/* The result has replaced the number in rax, so take it from the instruction that loaded it. */
+/* The result has replaced the number in rax, so take it from the instruction that set it. In
+ * glibc that comes last, or before a load of one argument from the stack. */
 static int call_number(uintptr_t pc)
 {
-	uintptr_t code;
+	static const struct {
+		size_t size;
+		uint64_t mask, bytes;
+	} between[] = {
+		{ 0, 0, 0 },
+		{ 4, 0xffc7ff, 0x24448b },     /* mov n(%rsp), %e.. */
+		{ 5, 0xffc7ffff, 0x24448b48 }, /* mov n(%rsp), %r.. */
+	};
+	uintptr_t call = pc - SYSCALL_SIZE, code;
 
-	if (!fp_peek(pc - sizeof(code), &code))
-		return NO_CALL;
-	code >>= 8 * (sizeof(code) - SYSCALL_SIZE - MOVE_SIZE);
-	return (uint8_t)code == MOVE_TO_EAX ? (int)(code >> 8) : NO_CALL;
+	for (size_t i = 0; i < FP_COUNT(between); i++) {
+		uintptr_t next = call - between[i].size;
+
+		if (fp_peek(next, &code) && (code & between[i].mask) == between[i].bytes &&
+		    fp_peek(next - MOVE_SIZE, &code) && (uint8_t)code == MOVE_TO_EAX)
+			return (int)(code >> 8);
+	}
+	static_assert(SYS_read == 0, "it is set by xor");
+	return fp_peek(call - 2, &code) && (uint16_t)code == CLEAR_EAX ? SYS_read : NO_CALL;
 }
 
 static bool can_retry(int number, const greg_t *registers, bool timed)
@@ -83,6 +97,7 @@ static bool can_retry(int number, const greg_t *registers, bool timed)
 	case SYS_clock_nanosleep: /* sleep() has the time that is left stored over its request */
 		return timed || registers[REG_RSI] || registers[REG_RDX] == registers[REG_R10];
 	case SYS_nanosleep:
+	case SYS_epoll_pwait2:
 	case SYS_semtimedop:
 	case SYS_futex:
 	case SYS_accept: /* these fail only on a socket with a time-out */
@@ -91,6 +106,7 @@ static bool can_retry(int number, const greg_t *registers, bool timed)
 	case SYS_readv:
 	case SYS_recvfrom:
 	case SYS_recvmsg:
+	case SYS_recvmmsg:
 	case SYS_write:
 	case SYS_writev:
 	case SYS_sendto:

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,6 +14,9 @@ struct entry {
 	char text[56];
 };
 
+enum way { EPOLL_WAIT, EPOLL_PWAIT, SELECT, PSELECT, READ, RECVFROM, SLEEP, WAYS };
+
+static int ends[2];
 static struct entry *volatile cache;
 
 static void leak(void)
@@ -49,11 +53,34 @@ static void *churn(void *unused)
 	}
 }
 
-static void *idle(void *unused)
+static void *idle(void *way)
 {
 	struct epoll_event event;
+	struct timeval long_time = { .tv_sec = 1000 };
 
-	epoll_wait(epoll_create1(0), &event, 1, -1);
+	setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &long_time, sizeof(long_time));
+	switch ((enum way)(intptr_t)way) {
+	case EPOLL_WAIT:
+		epoll_wait(epoll_create1(0), &event, 1, -1);
+		break;
+	case EPOLL_PWAIT:
+		epoll_pwait(epoll_create1(0), &event, 1, -1, NULL);
+		break;
+	case SELECT:
+		select(0, NULL, NULL, NULL, &long_time);
+		break;
+	case PSELECT:
+		pselect(0, NULL, NULL, NULL, NULL, NULL);
+		break;
+	case READ:
+		read(ends[0], &event, 1);
+		break;
+	case RECVFROM:
+		recvfrom(ends[0], &event, 1, 0, NULL, NULL);
+		break;
+	default:
+		sleep(long_time.tv_sec);
+	}
 	abort();
 }
 
@@ -64,8 +91,10 @@ int main(int argc, char **argv)
 	pthread_t thread;
 	char request;
 
+	socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
 	pthread_create(&thread, NULL, churn, NULL);
-	pthread_create(&thread, NULL, idle, NULL);
+	for (intptr_t way = 0; way < WAYS; way++)
+		pthread_create(&thread, NULL, idle, (void *)way);
 	for (;;) {
 		dprintf(STDOUT_FILENO, "%d\n", getpid());
 		require(poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, -1) == 1);
