@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	lib/call/transfer.c lib/call/transfer.h \
 	lib/cpu/stub.h \
 	lib/cpu/switch.c lib/cpu/switch.h \
+	lib/cpu/variadic.h \
 	lib/cpu/zero.h \
 	lib/cxx/operators.c lib/cxx/operators.h \
 	lib/signal/action.c lib/signal/action.h \

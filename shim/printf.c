@@ -2,8 +2,11 @@
 #include "shim/checked.h"
 
 #include "lib/call/format.h"
+#include "lib/cpu/variadic.h"
 
 #include <stdio.h>
+
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
 #define TO_STREAM(name, list_name, parameters, passed)                               \
 	FP_VARIADIC(name, list_name, parameters,                                     \
@@ -13,18 +16,40 @@
 TO_STREAM(printf, vprintf, (const char *format), (format))
 TO_STREAM(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format))
 TO_STREAM(dprintf, vdprintf, (int fd, const char *format), (fd, format))
-TO_STREAM(asprintf, vasprintf, (char **text, const char *format), (text, format))
 TO_STREAM(wprintf, vwprintf, (const wchar_t *format), (format))
 TO_STREAM(fwprintf, vfwprintf, (FILE * stream, const wchar_t *format), (stream, format))
 TO_STREAM(__printf_chk, __vprintf_chk, (int flag, const char *format), (flag, format))
 TO_STREAM(__fprintf_chk, __vfprintf_chk, (FILE * stream, int flag, const char *format),
 	  (stream, flag, format))
 TO_STREAM(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format), (fd, flag, format))
-TO_STREAM(__asprintf_chk, __vasprintf_chk, (char **text, int flag, const char *format),
-	  (text, flag, format))
 TO_STREAM(__wprintf_chk, __vwprintf_chk, (int flag, const wchar_t *format), (flag, format))
 TO_STREAM(__fwprintf_chk, __vfwprintf_chk, (FILE * stream, int flag, const wchar_t *format),
 	  (stream, flag, format))
+
+/* These allocate, and users' suppressions name them in that stack. So unless there is a finding,
+ * the call goes on to the same function and not to its va_list form. */
+#define ALLOCATING(name, list_name, parameters, passed, fortified)                           \
+	int name(FP_LIST parameters, ...);                                                   \
+	FP_FORWARDED(int, list_name, (FP_LIST parameters, va_list arguments),                \
+		     (FP_LIST passed, arguments),                                            \
+		     fp_call_format(&call, format, arguments, FP_NARROW, NULL))              \
+	__attribute__((used)) static struct fp_onward before_##name(va_list arguments)       \
+	{                                                                                    \
+		FP_CALL(#name);                                                              \
+		char **text = va_arg(arguments, char **);                                    \
+		__attribute__((unused)) int flag = (fortified) ? va_arg(arguments, int) : 0; \
+		const char *format = va_arg(arguments, const char *);                        \
+		fp_call_format(&call, format, arguments, FP_NARROW, NULL);                   \
+		if (!call.patch_count)                                                       \
+			return (struct fp_onward){ .function = (void *)FP_REAL(name) };      \
+		return (struct fp_onward){ .result = FP_REAL(list_name)(FP_LIST passed,      \
+									arguments) };        \
+	}                                                                                    \
+	FP_FORWARD_VARIADIC(name, before_##name);
+
+ALLOCATING(asprintf, vasprintf, (char **text, const char *format), (text, format), false)
+ALLOCATING(__asprintf_chk, __vasprintf_chk, (char **text, int flag, const char *format),
+	   (text, flag, format), true)
 
 /* The trailing arguments are members of a struct fp_print. */
 #define TO_BUFFER(name, list_name, parameters, ...)                                              \

@@ -19,7 +19,7 @@ FP_FORWARDED(void, perror, (const char *text), (text), fp_call_string(&call, tex
 	FP_CHECKED(size_t, name, (const void *buffer, size_t size, size_t count, FILE *stream), \
 		   buffer = fp_call_reads(&call, buffer, size * count);                         \
 		   count = FP_REAL(name)(buffer, size, count, stream);                          \
-		   fp_call_sent(&call, buffer, size * count); return count)
+		   fp_call_outputs(&call, buffer, size * count); return count)
 
 WRITE(fwrite)
 WRITE(fwrite_unlocked)

@@ -102,44 +102,29 @@ FP_INLINE size_t parse_modifier(struct parser *parser, bool *long_double)
 /* False for a conversion that the program has registered, whose arguments we cannot know. */
 FP_INLINE bool classify(wchar_t letter, bool long_double, struct conversion *conversion)
 {
-	static const struct {
-		uint8_t known, type, use;
-	} letters['z' + 1] = {
-		['%'] = { true, TYPE_NONE },
-		['m'] = { true, TYPE_NONE },
-		['d'] = { true, TYPE_WORD },
-		['i'] = { true, TYPE_WORD },
-		['u'] = { true, TYPE_WORD },
-		['o'] = { true, TYPE_WORD },
-		['x'] = { true, TYPE_WORD },
-		['X'] = { true, TYPE_WORD },
-		['b'] = { true, TYPE_WORD },
-		['B'] = { true, TYPE_WORD },
-		['c'] = { true, TYPE_WORD },
-		['C'] = { true, TYPE_WORD },
-		['p'] = { true, TYPE_WORD },
-		['n'] = { true, TYPE_WORD, USE_COUNT },
-		['a'] = { true, TYPE_DOUBLE },
-		['A'] = { true, TYPE_DOUBLE },
-		['e'] = { true, TYPE_DOUBLE },
-		['E'] = { true, TYPE_DOUBLE },
-		['f'] = { true, TYPE_DOUBLE },
-		['F'] = { true, TYPE_DOUBLE },
-		['g'] = { true, TYPE_DOUBLE },
-		['G'] = { true, TYPE_DOUBLE },
-		['s'] = { true, TYPE_WORD, USE_STRING },
-		['S'] = { true, TYPE_WORD, USE_WIDE_STRING },
-	};
-
-	if ((size_t)letter >= FP_COUNT(letters) || !letters[letter].known)
+	conversion->value.type = TYPE_WORD;
+	/* clang-format off */
+	switch (letter) {
+	case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B':
+	case 'c': case 'C': case 'p':
+		return true;
+	case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
+		conversion->value.type = long_double ? TYPE_LONG_DOUBLE : TYPE_DOUBLE;
+		return true;
+	case '%': case 'm':
+		conversion->value.type = TYPE_NONE;
+		return true;
+	case 's': case 'S':
+		conversion->use = letter == 'S' || conversion->size == sizeof(long) ? USE_WIDE_STRING
+										    : USE_STRING;
+		return true;
+	case 'n':
+		conversion->use = USE_COUNT;
+		return true;
+	default:
 		return false;
-	conversion->value.type = letters[letter].type;
-	conversion->use = letters[letter].use;
-	if (conversion->value.type == TYPE_DOUBLE && long_double)
-		conversion->value.type = TYPE_LONG_DOUBLE;
-	if (conversion->use == USE_STRING && conversion->size == sizeof(long))
-		conversion->use = USE_WIDE_STRING;
-	return true;
+	}
+	/* clang-format on */
 }
 
 /* Finds the next conversion. False at the end of what can be understood. */
@@ -170,9 +155,9 @@ FP_INLINE uintptr_t fetch(va_list *arguments, enum type type)
 {
 	if (type == TYPE_WORD)
 		return va_arg(*arguments, uintptr_t);
-	if (type == TYPE_DOUBLE) /* NOLINT(bugprone-branch-clone): the types differ */
+	if (type == TYPE_DOUBLE)
 		(void)va_arg(*arguments, double);
-	else if (type == TYPE_LONG_DOUBLE)
+	if (type == TYPE_LONG_DOUBLE)
 		(void)va_arg(*arguments, long double);
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include "lib/options/options.h"
 #include "lib/os/text.h"
 #include "lib/record/record.h"
+#include "lib/trial/output.h"
 
 #include <limits.h>
 
@@ -45,7 +46,7 @@ static bool fill_is_distinctive(void)
 	return fp_options.fill > SCHAR_MAX && fp_options.fill < UINT8_MAX;
 }
 
-void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size)
+void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size)
 {
 	uintptr_t start = (uintptr_t)buffer, word;
 	uintptr_t fill = fp_options.fill * EVERY_BYTE;
@@ -60,6 +61,12 @@ void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size)
 			return;
 		}
 	}
+}
+
+void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size)
+{
+	fp_trial_note_output(buffer, size);
+	fp_call_outputs(call, buffer, size);
 }
 
 static void *exchange(struct fp_call *call, void *buffer, size_t size, enum fp_access access)

@@ -7,8 +7,10 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-/* The call has sent size bytes out of the process. If they came from a block and hold a word of its
+/* The call has taken size bytes as output. If they came from a block and hold a word of its
  * first fill, that is a finding that does not gate: the data might just look like that. */
+void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size);
+/* The same for a system call, whose bytes --thorough also compares between runs. */
 void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size);
 
 /* access is what the call does to the buffers. Returns the vector to pass to libc, and afterwards

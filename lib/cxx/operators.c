@@ -10,8 +10,6 @@
 #define SYMBOL(symbol, ...) #symbol,
 static const char *const symbols[FP_OPERATOR_COUNT] = { FP_OPERATORS(SYMBOL) };
 
-static atomic_bool hidden_operators;
-
 /* A search of every loaded object but ours, for the first that passes test. */
 struct query {
 	bool (*test)(const struct fp_object *object, struct query *query);
@@ -140,6 +138,7 @@ static int count_loads(struct dl_phdr_info *listed, size_t size, void *loads)
  * was: any such module is an excuse. So is one that allocated the block and has been unloaded. */
 bool fp_cxx_operators_hidden(fp_stack_id alloc)
 {
+	static atomic_bool hidden_operators;
 	static atomic_ullong loads_examined;
 	unsigned long long loads = 0;
 	struct fp_frame frame;
@@ -151,9 +150,4 @@ bool fp_cxx_operators_hidden(fp_stack_id alloc)
 	loads_examined = loads;
 	return hidden_operators ||
 	       (fp_stack_frames(alloc, &frame, 1) == 1 && fp_module_at(frame.pc) != frame.module);
-}
-
-void fp_cxx_expect_hidden_operators(void)
-{
-	hidden_operators = true;
 }

@@ -39,7 +39,5 @@ bool fp_cxx_operators_replaced(void);
  * private to a module and calls malloc() or free()? If so, mixing those with new and delete is no
  * mismatch. Slow at first: ask only once a mismatch has been found. */
 bool fp_cxx_operators_hidden(fp_stack_id alloc);
-/* Makes that true from now on: some module is about to bind the runtime's own operators. */
-void fp_cxx_expect_hidden_operators(void);
 
 #endif

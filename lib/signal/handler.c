@@ -115,11 +115,9 @@ static void call_program(const struct event *event, const struct sigaction *acti
 	if (action->sa_flags & SA_RESETHAND)
 		fp_action_change(event->number, &by_default, NULL);
 
-	/* Our own handler's mask is no part of the program's history. */
-	pthread_sigmask(SIG_SETMASK, &event->context->uc_sigmask, NULL);
-	fp_mask_change(SIG_SETMASK, &(sigset_t){ { during } }, NULL);
+	fp_mask_enter_handler(before, during);
 	action->sa_sigaction(event->number, event->info, event->context);
-	fp_mask_note(noted, before, before);
+	fp_mask_leave_handler(before, noted);
 }
 
 /* Returns whether the program's own handler is due. */

@@ -18,7 +18,8 @@ fp_signals fp_mask_noted(fp_signals real)
 	return ((note.witnesses & ~real) ? 0 : note.faults) | (real & FP_FAULT_SIGNALS);
 }
 
-void fp_mask_note(fp_signals faults, fp_signals before, fp_signals after)
+/* Notes which fault signals are blocked from now on, as the real mask goes from before to after. */
+static void take_note(fp_signals faults, fp_signals before, fp_signals after)
 {
 	if (faults & ~fp_mask_noted(before & ~FP_FAULT_SIGNALS))
 		note.witnesses = (before & FP_FAULT_SIGNALS) ? after : after & ~before;
@@ -81,10 +82,21 @@ int fp_mask_change(int how, const sigset_t *set, sigset_t *old)
 	fp_signals shown = before | fp_mask_noted(before);
 	fp_signals wanted = set ? apply(how, shown, change) : shown;
 
-	fp_mask_note(wanted & FP_FAULT_SIGNALS, before, blockable(wanted));
+	take_note(wanted & FP_FAULT_SIGNALS, before, blockable(wanted));
 	if (old)
 		fp_signals_store(old, shown);
 	return 0;
+}
+
+void fp_mask_enter_handler(fp_signals before, fp_signals during)
+{
+	take_note(during & FP_FAULT_SIGNALS, before, blockable(during));
+	change_real(SIG_SETMASK, blockable(during));
+}
+
+void fp_mask_leave_handler(fp_signals before, fp_signals noted)
+{
+	take_note(noted, before, before);
 }
 
 void fp_mask_expose(void)
@@ -99,7 +111,7 @@ void fp_mask_adopt(void)
 
 	/* The note comes first, so that a pending signal stays pending. */
 	if (real & FP_FAULT_SIGNALS) {
-		fp_mask_note(fp_mask_noted(real), real, real);
+		take_note(fp_mask_noted(real), real, real);
 		change_real(SIG_UNBLOCK, FP_FAULT_SIGNALS);
 	}
 }

@@ -34,8 +34,10 @@ int fp_mask_change(int how, const sigset_t *set, sigset_t *old);
 
 /* The fault signals that the program takes to be blocked, given the thread's real mask. */
 fp_signals fp_mask_noted(fp_signals real);
-/* Notes which fault signals are blocked from now on, as the real mask goes from before to after. */
-void fp_mask_note(fp_signals faults, fp_signals before, fp_signals after);
+/* Bracket a handler of the program's that we call: before is the real mask that was interrupted,
+ * during is the one for the handler to see, and noted is what fp_mask_noted() said before. */
+void fp_mask_enter_handler(fp_signals before, fp_signals during);
+void fp_mask_leave_handler(fp_signals before, fp_signals noted);
 /* libc is about to restore a mask that it saved, as in siglongjmp(). */
 void fp_mask_restoring(void);
 

@@ -76,6 +76,13 @@ static const struct twins edges[] = {
 	{ .victim = "calls/edges long_text" },
 };
 
+static void asprintf_keeps_its_frame(void **state G_GNUC_UNUSED)
+{
+	assert_as_native("calls/edges allocated_print", NULL);
+	assert_contains(run_victim("calls/edges allocated_print bug", NULL)->err, "in asprintf",
+			"in allocated_print");
+}
+
 /* Such a reference would send the library's own calls through its checks. */
 static void library_calls_no_entry_point(void **state G_GNUC_UNUSED)
 {
@@ -90,7 +97,8 @@ static void library_calls_no_entry_point(void **state G_GNUC_UNUSED)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { harness_test(library_calls_no_entry_point) };
+	const struct CMUnitTest tests[] = { harness_test(asprintf_keeps_its_frame),
+					    harness_test(library_calls_no_entry_point) };
 
 	return RUN_TABLE(probe_runs, check_probes) +
 	       RUN_TABLE_ON_BOTH_BACKENDS(guarded_probe_runs, check_probes) +

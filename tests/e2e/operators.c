@@ -24,6 +24,15 @@ static const struct twins cases[] = {
 	MISUSE("operators-private", "array_as_one", "mismatched-free"),
 };
 
+/* The first request is the C++ runtime's own. */
+static void a_failed_request_is_not_retried(void **state G_GNUC_UNUSED)
+{
+	assert_contains(run_victim("calls/operators failing", "--fail-alloc=2")->out,
+			"null\nallocated");
+	assert_contains(run_victim("calls/operators failing", "--fail-alloc=3")->out,
+			"allocated\nthrown");
+}
+
 static void works_with_libcxx(void **state G_GNUC_UNUSED)
 {
 	if (run_shell("clang++ -stdlib=libc++ -std=c++17 -fsized-deallocation -g -w -o operators "
@@ -48,7 +57,8 @@ static void displaces_a_linked_allocator(void **state G_GNUC_UNUSED)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { harness_test(works_with_libcxx),
+	const struct CMUnitTest tests[] = { harness_test(a_failed_request_is_not_retried),
+					    harness_test(works_with_libcxx),
 					    harness_test(displaces_a_linked_allocator) };
 
 	return RUN_TABLE(cases, check_twins) + cmocka_run_group_tests(tests, NULL, NULL);

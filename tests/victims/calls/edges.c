@@ -72,6 +72,18 @@ static void scanned_word(void)
 	free(word);
 }
 
+static void allocated_print(void)
+{
+	static const char format[] = "%d %d %d %d %d %g %g %g %g %g %g %g %g %g %Lg %s";
+	char **text = malloc(sizeof(*text));
+
+	asprintf(text, format, 1, 2, 3, 4, 5, .1, .2, .3, .4, .5, .6, .7, .8, .9, 1.L, "end");
+	puts(*text);
+	if (!bug)
+		free(*text);
+	free(text);
+}
+
 static void unwritten(void)
 {
 	char *record = malloc(64);
@@ -168,6 +180,6 @@ static void long_text(void)
 }
 
 MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underflow),
-     CASE(negative_size), CASE(forgot_terminator), CASE(scanned_word), CASE(unwritten),
-     CASE(fortified), CASE(print_onto_itself), CASE(odd_formats), CASE(wild_pointers),
-     CASE(protected_tail), CASE(loader_error), CASE(long_text))
+     CASE(negative_size), CASE(forgot_terminator), CASE(scanned_word), CASE(allocated_print),
+     CASE(unwritten), CASE(fortified), CASE(print_onto_itself), CASE(odd_formats),
+     CASE(wild_pointers), CASE(protected_tail), CASE(loader_error), CASE(long_text))

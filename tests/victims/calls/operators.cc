@@ -58,6 +58,15 @@ static void exhaustion()
 	CHECK(!operator new(too_much, wide, std::nothrow) && attempts == 5);
 }
 
+static void failing()
+{
+	int *number = new (std::nothrow) int;
+
+	puts(number ? "allocated" : "null");
+	delete number;
+	puts(throws([] { delete new int; }) ? "thrown" : "allocated");
+}
+
 struct Own {
 	static void *operator new(size_t size)
 	{
@@ -127,5 +136,5 @@ static void exchange()
 	drop_number(new int);
 }
 
-MAIN(CASE(every_form), CASE(exhaustion), CASE(placement), CASE(array_as_one), CASE(freed),
-     CASE(deleted), CASE(sliced), CASE(misaligned), CASE(exchange))
+MAIN(CASE(every_form), CASE(exhaustion), CASE(failing), CASE(placement), CASE(array_as_one),
+     CASE(freed), CASE(deleted), CASE(sliced), CASE(misaligned), CASE(exchange))
