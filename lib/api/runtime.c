@@ -5,13 +5,19 @@
 #include "lib/heap/block.h"
 #include "lib/os/nptl.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <pthread.h>
-#include <sys/auxv.h>
+#include <stdio.h>
 
 /* The C++ library allocates through the program's operator new, if it has one, and its helper. */
 #define ALLOCATOR_DEPTH 3
+
+/* glibc exports its chain of open streams, but no longer declares it. */
+extern FILE *_IO_list_all;
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
 
 /* Keyed by the block's address. */
 struct fp_reached {
@@ -74,10 +80,13 @@ static void trace(struct fp_runtime *runtime, uintptr_t start, size_t size, enum
 {
 	uintptr_t word;
 
-	for (uintptr_t at = fp_align_up(start, sizeof(word));
-	     at + sizeof(word) <= start + size && fp_peek(at, &word); at += sizeof(word))
-		if (word)
+	for (uintptr_t at = fp_align_up(start, sizeof(word)); at + sizeof(word) <= start + size;
+	     at += sizeof(word)) {
+		if (!fp_peek(at, &word))
+			at = fp_align_down(at, FP_PAGE) + FP_PAGE - sizeof(word);
+		else if (word)
 			follow(runtime, word, pointers);
+	}
 }
 
 /* The linker moves variables such as environ and std::cout into the executable that names them. */
@@ -106,53 +115,59 @@ static void trace_copies(struct fp_runtime *runtime, const ElfW(Dyn) * dynamic, 
 			      symbols[ELF64_R_SYM(relocations[i].r_info)].st_size, ANY_POINTERS);
 }
 
-static fp_module_id module_of(const struct dl_phdr_info *object)
+/* A library's variables follow its dynamic section. */
+static void trace_library(struct fp_runtime *runtime, uintptr_t dynamic)
 {
-	for (size_t i = 0; i < object->dlpi_phnum; i++)
-		if (object->dlpi_phdr[i].p_type == PT_LOAD)
-			return fp_module_at(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-	return 0;
-}
+	fp_module_id module = fp_module_at(dynamic);
+	struct dl_find_object object;
 
-static int trace_object(struct dl_phdr_info *object, size_t info_size, void *context)
-{
-	struct fp_runtime *runtime = context;
-	fp_module_id module = module_of(object);
-	bool executable = (uintptr_t)object->dlpi_phdr == getauxval(AT_PHDR);
-	bool library = !executable && is_runtime_module(module) &&
-		       module != fp_module_at((uintptr_t)trace_object);
+	if (!is_runtime_module(module) || module == fp_module_at((uintptr_t)trace_library) ||
+	    _dl_find_object((void *)dynamic, &object) != 0)
+		return;
 	/* libc holds its own blocks by their start. What points inside one is strtok()'s bookmark.
 	 */
-	enum pointers pointers = module == runtime->libc ? START_POINTERS : ANY_POINTERS;
-
-	(void)info_size;
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-		uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-
-		if (executable && segment->p_type == PT_DYNAMIC)
-			trace_copies(runtime, (const ElfW(Dyn) *)start, object->dlpi_addr);
-		else if (library && segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
-			trace(runtime, start, segment->p_memsz, pointers);
-		else if (library && segment->p_type == PT_TLS && object->dlpi_tls_data)
-			trace(runtime, (uintptr_t)object->dlpi_tls_data, segment->p_memsz,
-			      ANY_POINTERS);
-	}
-	return 0;
+	trace(runtime, dynamic, (uintptr_t)object.dlfo_map_end - dynamic,
+	      module == runtime->libc ? START_POINTERS : ANY_POINTERS);
 }
 
-static void trace_all(struct fp_runtime *runtime)
+/* Not dl_iterate_phdr(): a child that is forked meanwhile would find its lock taken for ever. */
+static void trace_libraries(struct fp_runtime *runtime, const struct link_map *first)
 {
-	struct fp_range thread = fp_nptl_descriptor((uintptr_t)pthread_self());
+	for (uintptr_t map = (uintptr_t)first, dynamic; map;) {
+		if (!fp_peek(map + offsetof(struct link_map, l_ld), &dynamic) ||
+		    !fp_peek(map + offsetof(struct link_map, l_next), &map)) {
+			runtime->incomplete = true;
+			return;
+		}
+		trace_library(runtime, dynamic);
+	}
+}
 
-	dl_iterate_phdr(trace_object, runtime);
-	trace(runtime, thread.start, thread.end - thread.start, ANY_POINTERS);
+static void trace_pending(struct fp_runtime *runtime)
+{
 	while (runtime->pending) {
 		const struct fp_reached *block = runtime->pending;
 
 		runtime->pending = block->next_pending;
 		trace(runtime, block->node.key, block->size, ANY_POINTERS);
 	}
+}
+
+static void trace_all(struct fp_runtime *runtime)
+{
+	const struct link_map *executable = _r_debug.r_map;
+	struct fp_range thread = fp_nptl_storage((uintptr_t)pthread_self());
+
+	/* Streams are chained, and one that another thread closes would hide those behind it. */
+	_IO_list_lock();
+	trace(runtime, (uintptr_t)&_IO_list_all, sizeof(_IO_list_all), START_POINTERS);
+	trace_pending(runtime);
+	_IO_list_unlock();
+
+	trace_copies(runtime, executable->l_ld, executable->l_addr);
+	trace_libraries(runtime, executable->l_next);
+	trace(runtime, thread.start, thread.end - thread.start, ANY_POINTERS);
+	trace_pending(runtime);
 	runtime->traced = true;
 }
 

@@ -17,10 +17,10 @@ struct fp_runtime {
 	struct fp_reached *pending;
 	fp_module_id libc;
 	bool traced;
-	bool incomplete; /* memory ran out, so whatever the runtime allocated may be its own */
+	bool incomplete; /* the trace was cut short, so whatever it allocated may be its own */
 };
 
-/* For the live block at data. Takes the loader's lock: hold none of ours. */
+/* For the live block at data. Takes a lock of stdio's: hold none of ours. */
 bool fp_runtime_owns(struct fp_runtime *runtime, uintptr_t data, fp_stack_id alloc);
 void fp_runtime_drop(struct fp_runtime *runtime);
 

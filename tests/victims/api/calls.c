@@ -206,6 +206,35 @@ static void release_in_child(void)
 	show(WEXITSTATUS(status));
 }
 
+static void *release_among_streams(void *miscounts)
+{
+	for (int i = 0; i < 300; i++) {
+		fencepost_mark_t mark = fencepost_mark();
+		FILE *file = fopen("/dev/null", "w");
+		char *volatile text = strdup("text");
+
+		fputs(text, file);
+		if (i % 50 == 0 && fork() == 0)
+			_exit(fencepost_release(mark) > 1);
+		*(size_t *)miscounts += fencepost_release(mark) != (size_t)fencepost_active();
+		fclose(file);
+	}
+	return NULL;
+}
+
+static void release_concurrently(void)
+{
+	size_t miscounts[2] = { 0, 0 };
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, release_among_streams, &miscounts[0]);
+	release_among_streams(&miscounts[1]);
+	pthread_join(thread, NULL);
+	for (int status; wait(&status) > 0;)
+		miscounts[0] += status != 0;
+	show(miscounts[0] + miscounts[1]);
+}
+
 static void right_size(void)
 {
 	fencepost_free_sized(malloc(24), 24);
@@ -327,6 +356,7 @@ static const struct victim_case cases[] = {
 	{ "release-frees-gifts", release_frees_gifts },
 	{ "release-own-thread", release_own_thread },
 	{ "release-in-child", release_in_child },
+	{ "release-concurrently", release_concurrently },
 	{ "right-size", right_size },
 	{ "wrong-size", wrong_size },
 	{ "check", check },
