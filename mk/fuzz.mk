@@ -34,7 +34,7 @@ fuzz/corpus: | $(bin_PROGRAMS) libfencepost.la $(firstword $(FUZZ_VICTIM))
 .PHONY: fuzz clean-fuzz $(FUZZ_TARGETS:%=fuzz-%)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzz/% | fuzz/corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 \
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 		-artifact_prefix=fuzz/ fuzz/corpus/$*
 
 clean-local: clean-fuzz

@@ -11,7 +11,6 @@ enum fp_pattern_type {
 	FP_PATTERN_MODULE,   /* obj: */
 	FP_PATTERN_SOURCE,   /* src: */
 	FP_PATTERN_ELLIPSIS, /* any number of frames */
-	FP_PATTERN_ENTRY,    /* a frame in Valgrind's preload, so our entry point */
 	FP_PATTERN_INLINED,  /* an inlined function that Valgrind could not name */
 };
 
@@ -22,6 +21,7 @@ struct fp_pattern {
 	const char *stem; /* fun: only; see names.h */
 	const char *key;  /* fun: only; NULL unless it names exactly one function */
 	bool demangled;	  /* fun: only; written as in the source, not as a symbol */
+	bool preload;	  /* obj: and src: only; names Valgrind's replacement for an entry point */
 	bool startup;	  /* fun: only; may name the code that starts main() or a thread */
 	unsigned line;	  /* src: only; 0 for any */
 };

@@ -180,6 +180,8 @@ bool fp_pattern_matches(const struct fp_pattern *pattern, const struct fp_named_
 {
 	const char *file = named->frame.file ? named->frame.file : UNKNOWN;
 
+	if (pattern->preload && named->frame.entry)
+		return true;
 	switch (pattern->type) {
 	case FP_PATTERN_FUNCTION:
 		return function_matches(pattern, named);
@@ -189,10 +191,8 @@ bool fp_pattern_matches(const struct fp_pattern *pattern, const struct fp_named_
 		return (pattern->line == 0 || pattern->line == line) &&
 		       (fp_glob(pattern->glob, base_name(file)) ||
 			(strchr(pattern->glob, '/') && fp_glob(pattern->glob, file)));
-	case FP_PATTERN_ENTRY:
-		return named->frame.entry;
 	case FP_PATTERN_INLINED:
-		return named->frame.inlined;
+		return named->frame.inlined || function_matches(pattern, named);
 	case FP_PATTERN_ELLIPSIS:
 		break;
 	}

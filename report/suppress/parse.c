@@ -163,7 +163,8 @@ static bool parse_frame(struct parser *parser)
 	if ((text = after(parser, "fun:"))) {
 		pattern.type = FP_PATTERN_FUNCTION;
 	} else if ((text = after(parser, "obj:"))) {
-		pattern.type = strstr(text, "vgpreload") ? FP_PATTERN_ENTRY : FP_PATTERN_MODULE;
+		pattern.type = FP_PATTERN_MODULE;
+		pattern.preload = strstr(text, "vgpreload") != NULL;
 	} else if ((text = after(parser, "src:"))) {
 		char *colon = strrchr(text, ':');
 		guint64 line = 0;
@@ -173,7 +174,8 @@ static bool parse_frame(struct parser *parser)
 				return fail(parser, QUOTED " is not a line number", colon + 1);
 			*colon = '\0';
 		}
-		pattern.type = strstr(text, "vg_replace_") ? FP_PATTERN_ENTRY : FP_PATTERN_SOURCE;
+		pattern.type = FP_PATTERN_SOURCE;
+		pattern.preload = strstr(text, "vg_replace_") != NULL;
 		pattern.line = (unsigned)line;
 	}
 	if (text && *text == '\0')

@@ -11,7 +11,8 @@
 #define ENTRY(kind, lines) "{\nname\n" kind "\n" lines "\n}\n"
 
 /* Frames are parted by ';', and each is SYMBOL or SYMBOL=DEMANGLED after a mark: '!' for the entry
- * point, '+' for an inlined function, '~' for one in libc. "?" has no name. */
+ * point, '+' for an inlined function, '~' for one in libc, '@' for one in an oddly named module.
+ * "?" has no name. */
 static const struct fp_report_stack *make_stack(struct fp_report *report, const char *text)
 {
 	g_auto(GStrv) words = g_strsplit(text, ";", -1);
@@ -20,12 +21,13 @@ static const struct fp_report_stack *make_stack(struct fp_report *report, const 
 
 	for (size_t i = 0; words[i]; i++) {
 		struct fp_report_frame *frame = &frames[i];
-		g_auto(GStrv) names = g_strsplit(words[i] + strspn(words[i], "!+~"), "=", 2);
+		const char *module = strchr(words[i], '~') ? "/x/libc.so.6" : "/x/app";
+		g_auto(GStrv) names = g_strsplit(words[i] + strspn(words[i], "!+~@"), "=", 2);
 
 		frame->entry = words[i][0] == '!';
 		frame->inlined = words[i][0] == '+';
 		frame->module =
-			fp_report_string(report, strchr(words[i], '~') ? "/x/libc.so.6" : "/x/app");
+			fp_report_string(report, words[i][0] == '@' ? "/x/vgpreload_app" : module);
 		if (strcmp(names[0], "?") == 0)
 			continue;
 		frame->symbol = fp_report_string(report, names[0]);
@@ -80,6 +82,8 @@ static const struct match_case {
 	{ "source", LEAK("...\nsrc:app.c:12"), FP_KIND_LEAK, "!malloc;f;g", "!malloc;f" },
 	{ "preload", LEAK("obj:*/vgpreload_memcheck-amd64-linux.so\nfun:f"), FP_KIND_LEAK,
 	  "!malloc;f", "g;f" },
+	{ "a module like the preload", LEAK("fun:malloc\nobj:*/vgpreload_app"), FP_KIND_LEAK,
+	  "!malloc;@?", "!malloc;?" },
 	{ "realloc of NULL", LEAK("fun:malloc\nfun:f"), FP_KIND_LEAK, "!realloc;f", "!calloc;f" },
 	{ "inside the entry point", LEAK("fun:memalign\nfun:posix_memalign\nfun:f"), FP_KIND_LEAK,
 	  "!posix_memalign;f", "!malloc;f" },
