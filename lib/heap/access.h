@@ -2,7 +2,7 @@
 #ifndef FP_HEAP_ACCESS_H
 #define FP_HEAP_ACCESS_H
 
-#include "lib/heap/block.h"
+#include "lib/heap/layout.h"
 
 #include <signal.h>
 
@@ -19,6 +19,33 @@ FP_INLINE size_t fp_access_room(const void *pointer)
 	size_t offset = address - block.data;
 	return block.record->state == FP_STATE_LIVE && offset <= block.size ? block.size - offset
 									    : 0;
+}
+
+/* For the hot paths: the same or less, and quicker, because it takes a small block's size from the
+ * header, which is likelier to be in the cache than the record. A freed slot's header is all fill.
+ * Since the program may have damaged the header, no finding may rest on this. */
+FP_INLINE size_t fp_access_room_hint(const void *pointer)
+{
+	uintptr_t address = (uintptr_t)pointer;
+	const struct fp_span *span = fp_span_at(address);
+	size_t offset, size;
+
+	if (!span)
+		return SIZE_MAX;
+	if (FP_LIKELY(span->kind == FP_SPAN_SLAB)) {
+		uintptr_t slot = span->first + fp_span_index(span, address) * span->slot_size;
+
+		offset = address - slot - FP_HEADER_SIZE;
+		size = ((const struct fp_header *)slot)->size;
+		if (FP_UNLIKELY(size > FP_SLAB_SIZE))
+			return 0;
+	} else {
+		offset = address - span->data;
+		size = span->size;
+		if (FP_UNLIKELY(!size || span->records->state != FP_STATE_LIVE))
+			return 0;
+	}
+	return FP_LIKELY(offset < size) ? size - offset : 0;
 }
 
 /* Reports that a call touches size bytes at pointer, more than fp_access_room(). Until

@@ -16,6 +16,8 @@
 #include "lib/heap/slab.h"
 
 #define FP_EPOCHS 4
+/* A ring is too long to stay in the cache, so its entries are fetched this far ahead. */
+#define FP_RING_AHEAD 12
 
 struct fp_bin {
 	_Alignas(64) struct fp_slot *ring;
@@ -57,7 +59,10 @@ void fp_cache_flush(struct fp_cache *cache);
 FP_INLINE void fp_cache_put(struct fp_cache *cache, struct fp_bin *bin, struct fp_slot slot,
 			    size_t slot_size)
 {
-	*fp_bin_at(bin, bin->tail) = slot;
+	struct fp_slot *tail = fp_bin_at(bin, bin->tail);
+
+	*tail = slot;
+	__builtin_prefetch(tail + FP_RING_AHEAD, 1);
 	bin->tail++;
 	cache->epoch_left -= (int64_t)slot_size;
 	if (FP_UNLIKELY(cache->epoch_left < 0))

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Slots come out of quarantine cold. This many requests ahead, they are fetched in time. */
-enum { PREFETCH_DISTANCE = 2, CACHE_LINE = 64 };
+enum { PREFETCH_DISTANCE = 3, CACHE_LINE = 64 };
 
 FP_INLINE bool may_take(const struct fp_thread *thread, size_t size)
 {
@@ -27,6 +27,7 @@ FP_INLINE void prefetch(const struct fp_bin *bin, size_t slot_size)
 	__builtin_prefetch((const void *)(slot->start + CACHE_LINE), 1);
 	__builtin_prefetch((const void *)(slot->start + slot_size - 1), 1);
 	__builtin_prefetch(slot->record, 1);
+	__builtin_prefetch(slot + FP_RING_AHEAD);
 }
 
 /* may_take() holds. NULL leaves the request to the general path. */
