@@ -51,4 +51,3 @@ victims: \
 tests/victims/api/calls-cxx: tests/victims/api/calls.c $(VICTIM_INCLUDES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 		$(CXX) $(AM_CPPFLAGS) -g -w -fno-builtin -fno-pie -no-pie -pthread -o $@ -x c++ $<
-tests/victims/api/ported: private VICTIM_FLAGS = -I$(srcdir)/include/fencepost

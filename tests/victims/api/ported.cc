@@ -1,6 +1,6 @@
 // A program as one writes it for Visual C++. With an argument, it leaks.
 #define _CRTDBG_MAP_ALLOC
-#include <crtdbg.h>
+#include <fencepost/crtdbg.h>
 #include <stdlib.h>
 
 #include <string>
