@@ -199,8 +199,10 @@ static bool call_spawn(char *const *envp, void *context)
 		return call.error;                                                                \
 	}
 
+/* NOLINTBEGIN(readability-non-const-parameter): glibc's prototypes */
 SPAWNS(posix_spawn, false)
 SPAWNS(posix_spawnp, true)
+/* NOLINTEND(readability-non-const-parameter) */
 
 static void end_shell(char **wrapped)
 {

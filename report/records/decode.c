@@ -158,7 +158,7 @@ static const char *get_data(struct source *from)
 static void get_chain(struct source *from, struct fp_report_leak *leak)
 {
 	size_t length = fp_get_count(&from->in);
-	g_autofree struct fp_report_link *chain = g_new0(struct fp_report_link, length);
+	struct fp_report_link *chain = g_new0(struct fp_report_link, length);
 
 	for (size_t i = 0; i < length; i++) {
 		uint64_t holder = fp_get_number(&from->in);
@@ -172,6 +172,7 @@ static void get_chain(struct source *from, struct fp_report_leak *leak)
 	leak->chain_length = length;
 	if (length)
 		leak->chain = fp_report_copy(from->to->report, chain, length * sizeof(*chain));
+	g_free(chain);
 }
 
 /* What takes symbols to read. */

@@ -1,6 +1,7 @@
 #include "report/records/read.h"
 
 #include "lib/options/select.h"
+#include "lib/os/file.h"
 #include "report/progress.h"
 #include "report/records/decode.h"
 #include "report/records/walk.h"
@@ -219,16 +220,32 @@ void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void 
 		fp_reader_add_reason(reader, "records were lost from %s: %s", name, file.fault);
 }
 
+/* A process that outlives the run may lengthen the file at any moment. With the header from before
+ * its length was taken, it does not seem cut short. */
+static GMappedFile *map_records(int fd, GError **error)
+{
+	char header[sizeof(struct fp_file_header)];
+	size_t size = fp_file_read(fd, header, sizeof(header), 0);
+	GMappedFile *file = g_mapped_file_new_from_fd(fd, true, error);
+
+	if (file && size && size <= g_mapped_file_get_length(file))
+		memcpy(g_mapped_file_get_contents(file), header, size);
+	return file;
+}
+
 void fp_reader_add_file(struct fp_reader *reader, const char *path)
 {
+	int fd = fp_file_open(path, O_RDONLY);
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
+	g_autoptr(GMappedFile) file = fd < 0 ? NULL : map_records(fd, &error);
 
+	fp_file_close(fd);
 	if (file)
 		fp_reader_add_bytes(reader, path, g_mapped_file_get_contents(file),
 				    g_mapped_file_get_length(file));
 	else
-		fp_reader_add_reason(reader, "records were lost: %s", error->message);
+		fp_reader_add_reason(reader, "cannot read %s: %s", path,
+				     error ? error->message : g_strerror(errno));
 }
 
 bool fp_reader_saw_program(const struct fp_reader *reader)

@@ -64,9 +64,10 @@ const char *fp_records_walk(const void *bytes, size_t size, GPtrArray *heads)
 	if (size < sizeof(*header))
 		return "it is cut short";
 
-	/* Processes that outlive the run may still be appending. */
 	uint64_t used = header->used;
 	const char *fault = judge_header(header, size);
+
+	/* A writer that was killed may have left a record past that end. */
 	for (size_t offset = sizeof(*header); size - offset >= sizeof(uint64_t);) {
 		if ((offset >= used && !*(const uint64_t *)(walk.bytes + offset)) ||
 		    walk.wasted > MOST_WASTE * size)

@@ -93,13 +93,16 @@ static const struct script_case signals[] = {
 	  .report = { "double-free" } },
 	{ "timed out and clean", "fencepost $T hang & cat ready; kill $!; wait $!",
 	  .status = STATUS_SIGNAL_BASE + SIGTERM },
+	/* The one pipe that the command keeps is the line to its deputy. */
 	{ "killed",
-	  "{ fencepost $T misuse ignore-term hang & cat ready; kill $!; sleep .5; kill -9 $!; } "
-	  "2>&1 | cat >&2",
+	  "pipes() { find /proc/$1/fd -name '[3-9]' -lname 'pipe:*' -printf %M; }\n"
+	  "{ fencepost $T misuse ignore-term hang & cat ready; kill $!\n"
+	  "until [ \"$(pipes $! 2>&1)\" = l-wx------ ]; do sleep .05; done; kill -9 $!; } 2>&1 | "
+	  "cat >&2",
 	  .status = 0, .report = { "double-free" } },
 	{ "inherited state",
-	  "state() { env --ignore-signal=CHLD,HUP --block-signal=USR2,SEGV \"$@\" grep -E "
-	  "'^Sig(Ign)' /proc/self/status; }\n"
+	  "state() { env --ignore-signal=CHLD,HUP --block-signal=USR2 \"$@\" grep -E "
+	  "'^Sig(Ign|Blk)' /proc/self/status; }\n"
 	  "need state; test \"$(state)\" = \"$(state fencepost)\"",
 	  .status = 0 },
 	{ "outlived",
