@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SYSCALL_SIZE = 2, MOVE_TO_EAX = 0xb8, MOVE_SIZE = 5, CLEAR_EAX = 0xc031, NO_CALL = -1 };
+enum { SYSCALL_SIZE = 2, NO_CALL = -1 };
 
 uintptr_t fp_interrupted_pc(const ucontext_t *context)
 {
@@ -51,29 +51,29 @@ bool fp_interrupted_in_call(const ucontext_t *context)
 	       registers[REG_RCX] == registers[REG_RIP] + SYSCALL_SIZE;
 }
 
+static bool ends_with(uintptr_t end, size_t size, uint64_t mask, uint64_t bytes)
+{
+	uintptr_t code;
+
+	return fp_peek(end - size, &code) && (code & mask) == bytes;
+}
+
 /* The result has replaced the number in rax, so take it from the instruction that set it. In
- * glibc that comes last, or before a load of one argument from the stack. */
+ * glibc that comes last, but for loads of arguments from the stack. */
 static int call_number(uintptr_t pc)
 {
-	static const struct {
-		size_t size;
-		uint64_t mask, bytes;
-	} between[] = {
-		{ 0, 0, 0 },
-		{ 4, 0xffc7ff, 0x24448b },     /* mov n(%rsp), %e.. */
-		{ 5, 0xffc7ffff, 0x24448b48 }, /* mov n(%rsp), %r.. */
-	};
-	uintptr_t call = pc - SYSCALL_SIZE, code;
-
-	for (size_t i = 0; i < FP_COUNT(between); i++) {
-		uintptr_t next = call - between[i].size;
-
-		if (fp_peek(next, &code) && (code & between[i].mask) == between[i].bytes &&
-		    fp_peek(next - MOVE_SIZE, &code) && (uint8_t)code == MOVE_TO_EAX)
-			return (int)(code >> 8);
+	for (uintptr_t end = pc - SYSCALL_SIZE, number;;) {
+		if (ends_with(end, 5, 0xffff0000ff, 0xb8)) /* mov $number, %eax */
+			return fp_peek(end - 4, &number) ? (int)number : NO_CALL;
+		if (ends_with(end, 2, 0xffff, 0xc031)) /* xor %eax, %eax */
+			return 0;
+		if (ends_with(end, 5, 0xffc7fffb, 0x24448b48)) /* mov offset(%rsp), %r.. */
+			end -= 5;
+		else if (ends_with(end, 4, 0xffc7ff, 0x24448b)) /* mov offset(%rsp), %e.. */
+			end -= 4;
+		else
+			return NO_CALL;
 	}
-	static_assert(SYS_read == 0, "it is set by xor");
-	return fp_peek(call - 2, &code) && (uint16_t)code == CLEAR_EAX ? SYS_read : NO_CALL;
 }
 
 static bool can_retry(int number, const greg_t *registers, bool timed)
