@@ -120,28 +120,42 @@ static void call_program(const struct event *event, const struct sigaction *acti
 	fp_mask_leave_handler(before, noted);
 }
 
-/* Returns whether the program's own handler is due. */
-static bool triage(struct event *event, const struct sigaction *action)
+static bool is_blocked(const struct event *event)
 {
-	bool sent = event->info->si_code <= 0;
-	bool blocked = fp_mask_noted(interrupted_mask(event)) & FP_SIGNAL(event->number);
+	return fp_mask_noted(interrupted_mask(event)) & FP_SIGNAL(event->number);
+}
 
-	if (!(FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)) {
-		if (!(is_stop_request(event->number) && fp_lock_any_held() &&
-		      postpone(event->number)))
-			die(event);
+/* These three return whether the program's own handler is due. */
+
+static bool on_fault(struct event *event, const struct sigaction *action)
+{
+	if (fp_peek_recover(event->context))
+		return false;
+	fp_sigstack_run(judge_fault, event, event->context);
+	if (event->fault == FP_FAULT_FOREIGN && fp_action_is_handler(action) && !is_blocked(event))
+		return true;
+	if (event->fault != FP_FAULT_RESUME)
+		die(event);
+	return false;
+}
+
+static bool on_sent_fault_signal(struct event *event, const struct sigaction *action)
+{
+	if (is_blocked(event)) {
+		keep_pending(event);
 		return false;
 	}
-	if (!sent) {
-		if (fp_peek_recover(event->context))
-			return false;
-		fp_sigstack_run(judge_fault, event, event->context);
-	}
-	if (event->fault == FP_FAULT_FOREIGN && !blocked && fp_action_is_handler(action))
-		return true;
-	if (sent && blocked)
-		keep_pending(event);
-	else if (sent ? action->sa_handler == SIG_DFL : event->fault != FP_FAULT_RESUME)
+	if (action->sa_handler == SIG_DFL)
+		die(event);
+	return fp_action_is_handler(action);
+}
+
+static bool triage(struct event *event, const struct sigaction *action)
+{
+	if (FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)
+		return event->info->si_code > 0 ? on_fault(event, action)
+						: on_sent_fault_signal(event, action);
+	if (!is_stop_request(event->number) || !fp_lock_any_held() || !postpone(event->number))
 		die(event);
 	return false;
 }
