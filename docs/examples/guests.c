@@ -12,7 +12,8 @@ static struct guest *invite(const char *name, struct guest *others)
 {
 	struct guest *guest = malloc(sizeof(*guest));
 
-	guest->name = strdup(name);
+	guest->name = malloc(strlen(name));
+	strcpy(guest->name, name);
 	guest->next = others;
 	return guest;
 }
@@ -21,9 +22,12 @@ int main(void)
 {
 	struct guest *guests = invite("the neighbours", NULL);
 
-	for (struct guest *guest = guests; guest; guest = guest->next) {
-		printf("Goodbye to %s.\n", guest->name);
-		free(guest);
+	while (guests) {
+		struct guest *leaving = guests;
+
+		guests = leaving->next;
+		printf("Goodbye.\n");
+		free(leaving);
 	}
 	return 0;
 }
