@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum { STACK_SIZE = 64 * 1024, MOST_VARIABLES = 1024 };
@@ -120,9 +121,13 @@ static int execute(void *unused)
 static void feed(const void *bytes, size_t size, void *unused)
 {
 	(void)unused;
-	for (long done = 0; size && done >= 0; size -= (size_t)done) {
-		bytes = (const char *)bytes + done;
-		done = syscall(SYS_write, helper.pipe[1], bytes, size);
+	while (size) {
+		long written = syscall(SYS_write, helper.pipe[1], bytes, size);
+
+		if (written <= 0)
+			return;
+		bytes = (const char *)bytes + written;
+		size -= (size_t)written;
 	}
 }
 
@@ -154,6 +159,7 @@ static int help(void *unused)
 	lift_limit(RLIMIT_AS);
 	lift_limit(RLIMIT_DATA);
 	lift_limit(RLIMIT_FSIZE);
+	umask(umask(0) & ~(mode_t)S_IRWXU);
 	fp_file_close(STDIN_FILENO);
 	restore_stderr();
 	syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);

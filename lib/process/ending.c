@@ -56,29 +56,41 @@ static int conclude_once(int status)
 	return ending.status;
 }
 
+/* A child of vfork or of a raw system call is a stranger to the session. */
+static bool is_stranger(void)
+{
+	return getpid() != fp_session.start.pid;
+}
+
+/* Only what a stranger found itself is its affair. */
+static bool must_report(void)
+{
+	return fp_session.alone && (is_stranger() ? fp_session.last_finder == getpid()
+						  : fp_session.failed || fp_alone_has_report());
+}
+
+static int conclude_any(int status)
+{
+	if (is_stranger())
+		return must_report() ? status_for(fp_alone_report()) : KEEP_STATUS;
+	return conclude_once(status);
+}
+
 int fp_ending_conclude(int status, bool flush)
 {
-	int pid = getpid();
-
-	/* A child of vfork or of a raw clone: only what it found itself is its affair. */
-	if (pid != fp_session.start.pid)
-		return fp_session.alone && fp_session.last_finder == pid
-			       ? status_for(fp_alone_report())
-			       : KEEP_STATUS;
 	/* A signal handler has interrupted us, and a report could deadlock. */
 	if (fp_lock_any_held())
-		return fp_session.alone && fp_session.gating ? status_for(FP_ANSWER_FINDINGS)
-							     : KEEP_STATUS;
+		return must_report() && fp_session.gating ? status_for(FP_ANSWER_FINDINGS)
+							  : KEEP_STATUS;
 	/* What exit() does next. Unlike fflush(), it does not wait for other threads' locks. */
-	if (flush && fp_session.alone && (fp_session.failed || fp_alone_has_report()))
+	if (flush && must_report())
 		fcloseall();
-	return conclude_once(status);
+	return conclude_any(status);
 }
 
 bool fp_ending_before_exec(void)
 {
-	if (!fp_session.alone || !(fp_session.listed || fp_session.failed) ||
-	    getpid() != fp_session.start.pid)
+	if (!fp_session.alone || is_stranger())
 		return false;
 	if (fp_session.listed && !fp_lock_any_held()) {
 		fp_session.failed |= fp_alone_report() == FP_ANSWER_FINDINGS;
@@ -98,6 +110,7 @@ void fp_ending_halt(void)
 		fflush_unlocked(stdout);
 		funlockfile(stdout);
 	}
-	fp_ending_conclude(status, false);
+	/* Whatever locks we hold, the finding has just been recorded under them. */
+	conclude_any(status);
 	syscall(SYS_exit_group, status);
 }

@@ -71,8 +71,10 @@ size_t fp_get_count(struct fp_decoder *in)
 const uint8_t *fp_get_bytes(struct fp_decoder *in, size_t *size)
 {
 	*size = fp_get_count(in);
+	if (!*size)
+		return NULL;
 	in->next += *size;
-	return *size ? in->next - *size : NULL;
+	return in->next - *size;
 }
 
 const char *fp_get_string(struct fp_decoder *in)

@@ -71,7 +71,7 @@ void fp_session_export(void (*visit)(const void *bytes, size_t size, void *conte
 /* Would a report list it? system: it is a leak of system code alone. */
 bool fp_record_is_listed(const struct fp_finding *finding, bool system);
 
-/* handler is called, with no lock held, after each new finding but a leak that may gate. */
+/* handler is called, outside the record lock, after each new finding but a leak that may gate. */
 void fp_record_on_error(void (*handler)(void));
 
 #endif

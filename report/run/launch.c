@@ -112,6 +112,30 @@ static void execute(const struct fp_launch_request *request, char **envp)
 	execvpe(request->argv[0], request->argv, envp);
 }
 
+/* execvp() says EACCES for a directory on PATH that is closed, even if it lacks the program. */
+static bool is_on_path(const char *name)
+{
+	const char *path = g_getenv("PATH");
+	g_auto(GStrv) directories = g_strsplit(path ? path : "", ":", -1);
+
+	for (char **directory = directories; *directory; directory++) {
+		g_autofree char *file = g_build_filename(*directory, name, NULL);
+
+		if (g_file_test(file, G_FILE_TEST_EXISTS))
+			return true;
+	}
+	return false;
+}
+
+static void explain(GError **error, const char *name, int cause)
+{
+	bool unknown = !strchr(name, '/') && !is_on_path(name);
+
+	g_set_error(error, FP_ERROR,
+		    unknown || cause == ENOENT ? FP_EXIT_NOT_FOUND : FP_EXIT_CANNOT_RUN,
+		    "cannot run %s: %s", name, unknown ? "command not found" : g_strerror(cause));
+}
+
 static bool spawn(struct launch *launch, const struct fp_launch_request *request, char **envp,
 		  GError **error)
 {
@@ -133,11 +157,7 @@ static bool spawn(struct launch *launch, const struct fp_launch_request *request
 	close(failure[1]);
 	if (read(failure[0], &cause, sizeof(cause)) > 0) {
 		waitpid(pid, NULL, 0);
-		g_set_error(error, FP_ERROR,
-			    cause == ENOENT ? FP_EXIT_NOT_FOUND : FP_EXIT_CANNOT_RUN,
-			    "cannot run %s: %s", name,
-			    cause == ENOENT && !strchr(name, '/') ? "command not found"
-								  : g_strerror(cause));
+		explain(error, name, cause);
 	}
 	close(failure[0]);
 	launch->public.pid = pid;

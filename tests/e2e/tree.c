@@ -65,6 +65,8 @@ static const struct e2e_case alone[] = {
 	{ TREE "leak quick_exit", ALONE, LEAKS },
 	{ TREE "misuse abort", ALONE, MISUSES },
 	{ TREE "say misuse say", "--halt-on-error", ALONE, MISUSES, .out = "said\n" },
+	{ TREE "overrun", "--halt-on-error --guard=none", ALONE, .status = STATUS_FINDINGS,
+	  .report = { "overflow", "overrun" } },
 	{ TREE "leak", "--error-exitcode=9", .status = 9, ALONE },
 	{ TREE "fail", .status = 7, ALONE, .absent = "fencepost" },
 	{ TREE "crash", .status = STATUS_SIGNAL_BASE + SIGSEGV, ALONE, .report = { "crash" } },

@@ -62,6 +62,15 @@ static void free_global(void)
 	free(address);
 }
 
+/* Unguarded, it is found only as the process ends. */
+static void overrun(void)
+{
+	static char *kept;
+
+	kept = malloc(10);
+	kept[10] = 0;
+}
+
 static void say(void)
 {
 	printf("said\n");
@@ -355,6 +364,7 @@ static const struct {
 	{ "misuse", misuse },
 	{ "misuse-often", misuse_often },
 	{ "free-global", free_global },
+	{ "overrun", overrun },
 	{ "say", say },
 	{ "variables", show_variables },
 	{ "descriptors", count_descriptors },
