@@ -55,7 +55,8 @@ bool fp_write_github(FILE *out, const struct fp_report *report,
 {
 	struct fp_checkout *checkout = fp_checkout_new(report);
 	/* A command counts only at the start of a line, and the program may have left one open. */
-	g_autoptr(GString) text = g_string_new(report->verdict == FP_VERDICT_CLEAN ? "" : "\n");
+	g_autoptr(GString) text =
+		g_string_new(report->findings->len + report->unchecked->len > 0 ? "\n" : "");
 
 	/* First, because GitHub shows only ten errors of a step. */
 	for (guint i = 0; i < report->unchecked->len; i++) {

@@ -97,8 +97,8 @@ static bool kind_matches(const struct matcher *matcher, const struct fp_entry *e
 							    strstr(call, entry->system_call)));
 }
 
-/* Fills after with the positions that line leads to from those in before; both have one for each
- * frame and one for the end. False if there is none. */
+/* Sets in after, which starts clear, the positions that line leads to from those in before; both
+ * have one for each frame and one for the end. False if there is none. */
 static bool advance(const struct matcher *matcher, const struct fp_pattern *line,
 		    const bool *before, bool *after)
 {
@@ -106,7 +106,6 @@ static bool advance(const struct matcher *matcher, const struct fp_pattern *line
 	bool ellipsis = line->type == FP_PATTERN_ELLIPSIS;
 	bool any = false;
 
-	after[0] = false;
 	for (guint i = 0; i < depth; i++) {
 		const struct fp_named_frame *named = matcher->named->pdata[i];
 		bool match = before[i] && fp_pattern_matches(line, named, matcher->frames[i].line);
@@ -120,6 +119,16 @@ static bool advance(const struct matcher *matcher, const struct fp_pattern *line
 	/* Stacks leave out what starts main() or a thread. */
 	after[depth] |= before[depth] && (ellipsis || line->startup);
 	return any || after[depth];
+}
+
+static void consider(struct matcher *matcher, const GSList *entries)
+{
+	for (; entries; entries = entries->next) {
+		guint index = GPOINTER_TO_UINT(entries->data);
+
+		if (index < matcher->best && kind_matches(matcher, entry_at(matcher->set, index)))
+			matcher->best = index;
+	}
 }
 
 static void visit(struct matcher *matcher, struct fp_node *node, const bool *before);
@@ -147,17 +156,13 @@ static void visit(struct matcher *matcher, struct fp_node *node, const bool *bef
 		return;
 	node->visit = matcher->visit;
 
-	g_autofree bool *after = g_new(bool, matcher->named->len + 1);
+	bool *after = g_new0(bool, matcher->named->len + 1);
 
-	if (!advance(matcher, node->pattern, before, after))
-		return;
-	for (const GSList *end = node->entries; end; end = end->next) {
-		guint index = GPOINTER_TO_UINT(end->data);
-
-		if (index < matcher->best && kind_matches(matcher, entry_at(matcher->set, index)))
-			matcher->best = index;
+	if (advance(matcher, node->pattern, before, after)) {
+		consider(matcher, node->entries);
+		visit_children(matcher, node, after);
 	}
-	visit_children(matcher, node, after);
+	g_free(after);
 }
 
 static guint first_match(struct matcher *matcher, const struct fp_report_finding *finding)
@@ -165,7 +170,7 @@ static guint first_match(struct matcher *matcher, const struct fp_report_finding
 	static const struct fp_report_frame unknown;
 	const struct fp_report_stack *stack = fp_suppressed_stack(finding);
 	size_t depth = stack ? stack->depth : 1;
-	g_autofree bool *top = g_new0(bool, depth + 1);
+	bool *top = g_new0(bool, depth + 1);
 
 	matcher->finding = finding;
 	matcher->frames = stack ? stack->frames : &unknown;
@@ -182,6 +187,7 @@ static guint first_match(struct matcher *matcher, const struct fp_report_finding
 	}
 	top[0] = true;
 	visit_children(matcher, &matcher->tree.root, top);
+	g_free(top);
 	return matcher->best;
 }
 

@@ -104,20 +104,31 @@ static void write_finding(struct log *log, const struct fp_report_finding *findi
 	speak_for(log, log->first);
 }
 
+static uint64_t sum(const uint64_t *values, size_t count)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < count; i++)
+		total += values[i];
+	return total;
+}
+
+/* As in Valgrind, the runtime's own blocks, which no scan reports, count as freed. */
 static void write_heap_summary(struct log *log)
 {
 	const struct fp_usage *usage = log->first->usage;
+	uint64_t blocks = sum(log->first->leak_blocks, FP_LEAK_COUNT);
 
-	if (!usage)
+	if (!usage || log->first->leak_scan == FP_SCAN_NONE)
 		return;
 	say(log, "HEAP SUMMARY:", NULL);
 	g_string_append(log->line, "    in use at exit: ");
-	append_count(log, usage->live_bytes, " bytes in ");
-	append_count(log, usage->live_blocks, " blocks");
+	append_count(log, sum(log->first->leak_bytes, FP_LEAK_COUNT), " bytes in ");
+	append_count(log, blocks, " blocks");
 	end_line(log);
 	g_string_append(log->line, "  total heap usage: ");
 	append_count(log, usage->total_blocks, " allocs, ");
-	append_count(log, usage->total_blocks - usage->live_blocks, " frees, ");
+	append_count(log, usage->total_blocks - MIN(blocks, usage->total_blocks), " frees, ");
 	append_count(log, usage->total_bytes, " bytes allocated");
 	end_line(log);
 	end_line(log);
@@ -151,6 +162,10 @@ static void add_totals(struct totals *totals, const GPtrArray *findings)
 
 static void write_leak_summary(struct log *log, const struct totals *totals)
 {
+	if (sum(totals->blocks, G_N_ELEMENTS(totals->blocks)) == 0) {
+		say(log, "All heap blocks were freed -- no leaks are possible", NULL);
+		end_line(log);
+	}
 	say(log, "LEAK SUMMARY:", NULL);
 	for (size_t row = 0; row <= SUPPRESSED; row++) {
 		g_string_printf(log->line, "%18s: ",

@@ -16,8 +16,8 @@
 static const struct fp_report_stack *make_stack(struct fp_report *report, const char *text)
 {
 	g_auto(GStrv) words = g_strsplit(text, ";", -1);
-	g_autofree struct fp_report_frame *frames =
-		g_new0(struct fp_report_frame, g_strv_length(words));
+	struct fp_report_frame *frames =
+		keep_for_case(g_new0(struct fp_report_frame, g_strv_length(words)), g_free);
 
 	for (size_t i = 0; words[i]; i++) {
 		struct fp_report_frame *frame = &frames[i];
