@@ -22,6 +22,7 @@ libcore_la_SOURCES += \
 	lib/os/nptl.c lib/os/nptl.h \
 	lib/os/touched.c lib/os/touched.h \
 	lib/os/proc.c lib/os/proc.h \
+	lib/os/scratch.c lib/os/scratch.h \
 	lib/os/vector.c lib/os/vector.h
 
 check_PROGRAMS += tests/e2e/leaks

@@ -6,6 +6,7 @@
 #include "lib/leak/threads.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
+#include "lib/os/scratch.h"
 #include "lib/os/signals.h"
 
 #include <errno.h>
@@ -39,13 +40,13 @@ void fp_leak_thread_created(void)
 
 static FP_NOINLINE void record_totals(const struct fp_scan_totals *totals)
 {
-	struct fp_usage *usage = fp_meta_alloc(sizeof(*usage));
+	struct fp_usage *usage = fp_scratch_alloc(sizeof(*usage));
 
 	if (usage) {
 		fp_heap_usage(usage);
 		fp_record_scan(totals, usage);
 	}
-	fp_meta_free(usage, sizeof(*usage));
+	fp_scratch_free(usage, sizeof(*usage));
 }
 
 static void check_all(enum fp_ending ending, const ucontext_t *context)

@@ -6,6 +6,7 @@
 #include "lib/leak/threads.h"
 #include "lib/os/file.h"
 #include "lib/os/lock.h"
+#include "lib/os/scratch.h"
 #include "lib/record/session.h"
 #include "lib/signal/stack.h"
 
@@ -83,10 +84,10 @@ static void respond(void *context)
 	if (answer->connection < 0)
 		return;
 
-	struct fp_snapshot_reply *reply = fp_meta_alloc(sizeof(*reply));
+	struct fp_snapshot_reply *reply = fp_scratch_alloc(sizeof(*reply));
 	if (reply && connect_to_owner(answer))
 		take(answer, reply);
-	fp_meta_free(reply, sizeof(*reply));
+	fp_scratch_free(reply, sizeof(*reply));
 	fp_file_close(answer->connection);
 }
 

@@ -5,6 +5,7 @@
 #include "lib/cpu/peek.h"
 #include "lib/heap/heap.h"
 #include "lib/os/nptl.h"
+#include "lib/os/scratch.h"
 #include "lib/os/signals.h"
 #include "lib/signal/mask.h"
 
@@ -29,7 +30,7 @@ struct slot {
 	const struct fp_live *_Atomic live; /* on the thread's stack, once it has stopped */
 };
 
-/* Open addressing by tid. Never unmapped, because a handler may run at any later time. */
+/* Open addressing by tid. Never freed, because a handler may run at any later time. */
 struct table {
 	size_t capacity, used;
 	struct slot slots[];
@@ -141,7 +142,7 @@ static bool prepare_table(size_t threads)
 		return true;
 	}
 	capacity += capacity / 2;
-	table = fp_memory_map(sizeof(*table) + capacity * sizeof(struct slot));
+	table = fp_scratch_alloc(sizeof(*table) + capacity * sizeof(struct slot));
 	if (table) {
 		table->capacity = capacity;
 		world.table = table;

@@ -2,7 +2,7 @@
 
 #include "lib/cpu/caller.h"
 #include "lib/os/file.h"
-#include "lib/os/memory.h"
+#include "lib/os/scratch.h"
 
 #include <string.h>
 #include <sys/syscall.h>
@@ -33,12 +33,12 @@ static bool read_lines(int fd, char *buffer, void (*visit)(const char *, void *)
 bool fp_proc_each_line(const char *path, void (*visit)(const char *line, void *context),
 		       void *context)
 {
-	char *buffer = fp_meta_alloc(FP_PAGE);
+	char *buffer = fp_scratch_alloc(FP_PAGE);
 	int fd = buffer ? fp_file_open(path, O_RDONLY) : -1;
 	bool whole = fd >= 0 && read_lines(fd, buffer, visit, context);
 
 	fp_file_close(fd);
-	fp_meta_free(buffer, FP_PAGE);
+	fp_scratch_free(buffer, FP_PAGE);
 	return whole;
 }
 

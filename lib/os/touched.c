@@ -3,6 +3,7 @@
 #include "lib/cpu/caller.h"
 #include "lib/os/file.h"
 #include "lib/os/proc.h"
+#include "lib/os/scratch.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -26,7 +27,7 @@ void fp_touched_close(struct fp_touched *pages)
 {
 	if (pages->opened)
 		fp_file_close(pages->pagemap);
-	fp_meta_free(pages->answers, ANSWERS_SIZE);
+	fp_scratch_free(pages->answers, ANSWERS_SIZE);
 }
 
 /* The ask functions leave one byte for each page in answers, odd if it may have been written, and
@@ -88,7 +89,7 @@ void fp_touched_each(struct fp_touched *pages, struct fp_range range, bool priva
 		     void (*visit)(struct fp_range run, void *context), void *context)
 {
 	if (!pages->answers)
-		pages->answers = fp_meta_alloc(ANSWERS_SIZE);
+		pages->answers = fp_scratch_alloc(ANSWERS_SIZE);
 	if (!pages->answers) {
 		visit(range, context);
 		return;

@@ -1,6 +1,6 @@
 #include "lib/os/vector.h"
 
-#include "lib/os/memory.h"
+#include "lib/os/scratch.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ enum { FIRST_CAPACITY = 512 };
 bool fp_vector_grow(void *items, struct fp_vector_state *state, size_t size)
 {
 	size_t capacity = FP_MAX(FP_MAX(size, 2 * state->capacity), FIRST_CAPACITY);
-	void *grown = state->failed ? NULL : fp_meta_alloc(capacity);
+	void *grown = state->failed ? NULL : fp_scratch_alloc(capacity);
 	void *old;
 
 	if (!grown) {
@@ -27,7 +27,7 @@ bool fp_vector_grow(void *items, struct fp_vector_state *state, size_t size)
 
 void fp_vector_free(void *items, const struct fp_vector_state *state)
 {
-	fp_meta_free(items, state->capacity);
+	fp_scratch_free(items, state->capacity);
 }
 
 enum { DIGIT_BITS = 6, DIGITS = 1 << DIGIT_BITS }; /* few, so that the counters suit any stack */
@@ -57,7 +57,7 @@ bool fp_pairs_sort(struct fp_pair *pairs, size_t count)
 	if (sorted)
 		return true;
 
-	struct fp_pair *spare = fp_meta_alloc(count * sizeof(*pairs));
+	struct fp_pair *spare = fp_scratch_alloc(count * sizeof(*pairs));
 	if (!spare)
 		return false;
 
@@ -73,6 +73,6 @@ bool fp_pairs_sort(struct fp_pair *pairs, size_t count)
 	}
 	if (from == spare)
 		memcpy(pairs, spare, count * sizeof(*pairs));
-	fp_meta_free(spare, count * sizeof(*pairs));
+	fp_scratch_free(spare, count * sizeof(*pairs));
 	return true;
 }

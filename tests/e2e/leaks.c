@@ -34,6 +34,7 @@ static const struct root_case {
 	{ "below_coroutine", "stack" },
 	{ "below_signal_stack", "stack" },
 	{ "without_descriptors", "mapping" },
+	{ "without_memory", "mapping" },
 	{ "without_proc", "mapping" },
 	{ "as_another_user", "mapping" },
 	{ "in_forked_child", "global" },

@@ -408,6 +408,18 @@ static void without_descriptors(void)
 		continue;
 }
 
+static void without_memory(void)
+{
+	static void **volatile hoard;
+
+	in_mapping_among_threads();
+	setrlimit(RLIMIT_AS, &(struct rlimit){ 0, 0 });
+	for (void **block; (block = malloc(1000));) {
+		*block = hoard;
+		hoard = block;
+	}
+}
+
 static void without_proc(void)
 {
 	in_mapping_among_threads();
@@ -505,6 +517,7 @@ static const struct victim_case cases[] = {
 	CASE(below_coroutine),
 	CASE(below_signal_stack),
 	CASE(without_descriptors),
+	CASE(without_memory),
 	CASE(without_proc),
 	CASE(as_another_user),
 	CASE(in_forked_child),
