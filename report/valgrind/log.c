@@ -104,36 +104,6 @@ static void write_finding(struct log *log, const struct fp_report_finding *findi
 	speak_for(log, log->first);
 }
 
-static uint64_t sum(const uint64_t *values, size_t count)
-{
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < count; i++)
-		total += values[i];
-	return total;
-}
-
-/* As in Valgrind, the runtime's own blocks, which no scan reports, count as freed. */
-static void write_heap_summary(struct log *log)
-{
-	const struct fp_usage *usage = log->first->usage;
-	uint64_t blocks = sum(log->first->leak_blocks, FP_LEAK_COUNT);
-
-	if (!usage || log->first->leak_scan == FP_SCAN_NONE)
-		return;
-	say(log, "HEAP SUMMARY:", NULL);
-	g_string_append(log->line, "    in use at exit: ");
-	append_count(log, sum(log->first->leak_bytes, FP_LEAK_COUNT), " bytes in ");
-	append_count(log, blocks, " blocks");
-	end_line(log);
-	g_string_append(log->line, "  total heap usage: ");
-	append_count(log, usage->total_blocks, " allocs, ");
-	append_count(log, usage->total_blocks - MIN(blocks, usage->total_blocks), " frees, ");
-	append_count(log, usage->total_bytes, " bytes allocated");
-	end_line(log);
-	end_line(log);
-}
-
 struct totals {
 	uint64_t bytes[SUPPRESSED + 1], blocks[SUPPRESSED + 1];
 	uint64_t errors, error_contexts, suppressed, suppressed_contexts;
@@ -160,9 +130,40 @@ static void add_totals(struct totals *totals, const GPtrArray *findings)
 	}
 }
 
+static uint64_t sum(const uint64_t rows[SUPPRESSED + 1])
+{
+	uint64_t total = 0;
+
+	for (size_t row = 0; row <= SUPPRESSED; row++)
+		total += rows[row];
+	return total;
+}
+
+/* usage is that of the run's only process, or NULL. */
+static void write_heap_summary(struct log *log, const struct totals *totals,
+			       const struct fp_usage *usage)
+{
+	uint64_t blocks = sum(totals->blocks);
+
+	say(log, "HEAP SUMMARY:", NULL);
+	g_string_append(log->line, "    in use at exit: ");
+	append_count(log, sum(totals->bytes), " bytes in ");
+	append_count(log, blocks, " blocks");
+	end_line(log);
+	if (usage) {
+		g_string_append(log->line, "  total heap usage: ");
+		append_count(log, usage->total_blocks, " allocs, ");
+		append_count(log, usage->total_blocks - MIN(blocks, usage->total_blocks),
+			     " frees, ");
+		append_count(log, usage->total_bytes, " bytes allocated");
+		end_line(log);
+	}
+	end_line(log);
+}
+
 static void write_leak_summary(struct log *log, const struct totals *totals)
 {
-	if (sum(totals->blocks, G_N_ELEMENTS(totals->blocks)) == 0) {
+	if (sum(totals->blocks) == 0) {
 		say(log, "All heap blocks were freed -- no leaks are possible", NULL);
 		end_line(log);
 	}
@@ -213,9 +214,11 @@ static void write_summaries(struct log *log, const struct fp_report *report, uns
 
 	add_totals(&totals, report->findings);
 	add_totals(&totals, report->hidden);
-	write_heap_summary(log);
-	if (add_unlisted(&totals, report, listed) && report->verdict != FP_VERDICT_UNCHECKED)
+	if (add_unlisted(&totals, report, listed) && report->verdict != FP_VERDICT_UNCHECKED) {
+		write_heap_summary(log, &totals,
+				   report->processes->len == 1 ? log->first->usage : NULL);
 		write_leak_summary(log, &totals);
+	}
 	for (guint i = 0; i < report->notes->len; i++)
 		say(log, "", report->notes->pdata[i]);
 	g_string_printf(log->line,
