@@ -69,9 +69,10 @@
 	FP_CHECKED(int, name, (FP_LIST parameters, ...), va_list arguments;              \
 		   va_start(arguments, format); __VA_ARGS__; va_end(arguments); return result)
 
+/* May be false for a range that fits; the slow path then has the last word. */
 FP_INLINE bool fp_fits(const void *buffer, size_t size)
 {
-	return size <= fp_access_room(buffer);
+	return size <= fp_access_room_hint(buffer);
 }
 
 #endif

@@ -13,7 +13,7 @@
 
 FP_INLINE bool ends(const char *text)
 {
-	size_t room = fp_access_room(text);
+	size_t room = fp_access_room_hint(text);
 
 	return room == SIZE_MAX || fp_short_string_size(text, room) ||
 	       fp_string_plainly_ends(text, room);
@@ -21,7 +21,7 @@ FP_INLINE bool ends(const char *text)
 
 FP_INLINE bool is_short_copy(const char *to, const char *from)
 {
-	size_t size = fp_short_string_size(from, fp_access_room(from));
+	size_t size = fp_short_string_size(from, fp_access_room_hint(from));
 
 	return size && to != from && !fp_copy_overlaps(to, from, size) && fp_fits(to, size);
 }
@@ -33,7 +33,7 @@ FP_INLINE bool is_short_copy(const char *to, const char *from)
 		     return FP_LIBC(name) arguments)                                            \
 	FP_ENTRY(size_t, name, parameters)                                                      \
 	{                                                                                       \
-		size_t room = fp_access_room(text);                                             \
+		size_t room = fp_access_room_hint(text);                                        \
 		if (fp_bytes(bound, WIDTH(unit)) <= room)                                       \
 			return FP_LIBC(name) arguments;                                         \
 		size_t length = FP_LIBC(bounded)(text, room / WIDTH(unit));                     \
@@ -45,24 +45,29 @@ LENGTH(strnlen, char, (const char *text, size_t bound), (text, bound), bound, st
 LENGTH(wcslen, wchar_t, (const wchar_t *text), (text), FP_UNBOUNDED, wcsnlen)
 LENGTH(wcsnlen, wchar_t, (const wchar_t *text, size_t bound), (text, bound), bound, wcsnlen)
 
+/* Compares count characters, and returns the result if that settles it. */
+#define TRY_COMPARING(count, bounded, length)                                                \
+	int order = FP_LIBC(bounded)(a, b, count);                                           \
+	if (FP_LIKELY(order != 0 || (count) == most || FP_LIBC(length)(a, count) < (count))) \
+	return order
 #define COMPARE(name, unit, parameters, arguments, bound, bounded, length)               \
-	FP_SLOW_PATH(int, name, (const unit *a, const unit *b),                          \
-		     fp_call_compared_to_end(&call, a, b, WIDTH(unit));                  \
-		     return 1)                                                           \
-	static FP_NOINLINE int within_##name(const unit *a, const unit *b, size_t count) \
+	FP_SLOW_PATH(int, name, (const unit *a, const unit *b, size_t most),             \
+		     size_t count = fp_call_comparable(a, b, most, WIDTH(unit));         \
+		     TRY_COMPARING(count, bounded, length);                              \
+		     fp_call_compared_to_end(&call, a, b, WIDTH(unit)); return 1)        \
+	static FP_NOINLINE int within_##name(const unit *a, const unit *b, size_t count, \
+					     size_t most)                                \
 	{                                                                                \
-		int order = FP_LIBC(bounded)(a, b, count);                               \
-		if (FP_LIKELY(order != 0 || FP_LIBC(length)(a, count) < count))          \
-			return order;                                                    \
-		return slow_##name(a, b);                                                \
+		TRY_COMPARING(count, bounded, length);                                   \
+		return slow_##name(a, b, most);                                          \
 	}                                                                                \
 	FP_ENTRY(int, name, parameters)                                                  \
 	{                                                                                \
-		size_t room_a = fp_access_room(a), room_b = fp_access_room(b);           \
+		size_t room_a = fp_access_room_hint(a), room_b = fp_access_room_hint(b); \
 		size_t room = FP_MIN(room_a, room_b);                                    \
 		if (fp_bytes(bound, WIDTH(unit)) <= room)                                \
 			return FP_LIBC(name) arguments;                                  \
-		return within_##name(a, b, room / WIDTH(unit));                          \
+		return within_##name(a, b, room / WIDTH(unit), bound);                   \
 	}
 #define COMPARE_PAIR(name, bounded, unit, length)                                                  \
 	COMPARE(name, unit, (const unit *a, const unit *b), (a, b), FP_UNBOUNDED, bounded, length) \

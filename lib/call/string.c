@@ -153,10 +153,22 @@ void fp_call_parses(struct fp_call *call, const char *text, int base)
 		     stops_after_number);
 }
 
+static const void *shorter_of(const void *a, const void *b)
+{
+	return fp_access_room(a) <= fp_access_room(b) ? a : b;
+}
+
+size_t fp_call_comparable(const void *a, const void *b, size_t bound, enum fp_width width)
+{
+	size_t fitting = fp_access_room(shorter_of(a, b)) / width;
+
+	return FP_MIN(bound, fitting);
+}
+
 void fp_call_compared_to_end(const struct fp_call *call, const void *a, const void *b,
 			     enum fp_width width)
 {
-	const void *shorter = fp_access_room(a) <= fp_access_room(b) ? a : b;
+	const void *shorter = shorter_of(a, b);
 
 	fp_call_report(call, shorter, fp_align_down(fp_access_room(shorter), width) + width,
 		       FP_ACCESS_READ);

@@ -61,6 +61,8 @@ void fp_call_seeks(struct fp_call *call, const void *text, wchar_t sought, enum 
 #define FP_BASE_FLOATING (-1)
 void fp_call_parses(struct fp_call *call, const char *text, int base);
 
+/* How many characters, up to bound, lie in the blocks of both a and b. */
+size_t fp_call_comparable(const void *a, const void *b, size_t bound, enum fp_width width);
 /* The call has found a and b equal, with no terminator, up to the end of one's block. */
 void fp_call_compared_to_end(const struct fp_call *call, const void *a, const void *b,
 			     enum fp_width width);

@@ -71,6 +71,7 @@ static const struct twins edges[] = {
 	{ .victim = "calls/edges print_onto_itself" },
 	{ .victim = "calls/edges odd_formats" },
 	{ .victim = "calls/edges wild_pointers" },
+	{ "calls/edges aligned_blocks", .options = "--guard=none" },
 	{ .victim = "calls/edges protected_tail" },
 	{ .victim = "calls/edges loader_error" },
 	{ .victim = "calls/edges long_text" },

@@ -145,6 +145,16 @@ static void wild_pointers(void)
 	CHECK(open(wild, O_RDONLY) == -1 && errno == EFAULT);
 }
 
+/* The quick look-up knows nothing of small aligned blocks. */
+static void aligned_blocks(void)
+{
+	char *a = strcpy(aligned_alloc(256, 8), "abc"), *b = memcpy(aligned_alloc(256, 4), a, 4);
+
+	printf("%zu %d %d %d %s\n", strlen(a), strcmp(a, b), strncmp(a, "abx", 2), memcmp(a, b, 4),
+	       strchr(b, 'b'));
+	free(a), free(b);
+}
+
 static void protected_tail(void)
 {
 	char *block = strcpy(aligned_alloc(4096, 8192), "a;b");
@@ -182,4 +192,5 @@ static void long_text(void)
 MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underflow),
      CASE(negative_size), CASE(forgot_terminator), CASE(scanned_word), CASE(allocated_print),
      CASE(unwritten), CASE(fortified), CASE(print_onto_itself), CASE(odd_formats),
-     CASE(wild_pointers), CASE(protected_tail), CASE(loader_error), CASE(long_text))
+     CASE(wild_pointers), CASE(aligned_blocks), CASE(protected_tail), CASE(loader_error),
+     CASE(long_text))
