@@ -1,5 +1,6 @@
 #include "lib/process/ending.h"
 
+#include "lib/heap/inspect.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"
@@ -29,8 +30,20 @@ static int status_for(enum fp_answer answer)
 	return answer == FP_ANSWER_UNCHECKED ? FP_EXIT_UNCHECKED : KEEP_STATUS;
 }
 
+/* After a crash, say, the summary still tells how many blocks were guarded. */
+static void count_blocks(void)
+{
+	static struct fp_usage usage;
+
+	if (fp_session.counted || fp_session_is_idle() || fp_lock_any_held())
+		return;
+	fp_heap_usage(&usage);
+	fp_record_usage(&usage);
+}
+
 static int conclude(int status)
 {
+	count_blocks();
 	fp_session_end(status);
 	if (!fp_session.alone)
 		return KEEP_STATUS;

@@ -166,14 +166,26 @@ bool fp_record_finding(const struct fp_finding *finding)
 	return fresh;
 }
 
+static void write_scan(const struct fp_scan_totals *totals, const struct fp_usage *usage)
+{
+	fp_session_append(FP_RECORD_SCAN, fp_put_scan, &(struct fp_scan_event){ totals, usage });
+	fp_session.counted = true;
+}
+
 void fp_record_scan(const struct fp_scan_totals *totals, const struct fp_usage *usage)
 {
 	fp_session_enter();
 	if (!fp_session_is_idle()) {
-		fp_session_append(FP_RECORD_SCAN, fp_put_scan,
-				  &(struct fp_scan_event){ totals, usage });
+		write_scan(totals, usage);
 		if (totals->scan == FP_SCAN_NONE)
 			fp_session_give_up("there was no memory left for the leak scan");
 	}
+	fp_session_leave();
+}
+
+void fp_record_usage(const struct fp_usage *usage)
+{
+	fp_session_enter();
+	write_scan(&(struct fp_scan_totals){ .scan = FP_SCAN_NONE }, usage);
 	fp_session_leave();
 }

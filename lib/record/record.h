@@ -68,4 +68,7 @@ struct fp_scan_totals {
 
 void fp_record_scan(const struct fp_scan_totals *totals, const struct fp_usage *usage);
 
+/* For a process that ends without a scan. */
+void fp_record_usage(const struct fp_usage *usage);
+
 #endif

@@ -162,6 +162,7 @@ void fp_session_leave(void)
 static void start_afresh(void)
 {
 	fp_session.listed = fp_session.gating = fp_session.store.lost = false;
+	fp_session.counted = false;
 	fp_session.unchecked = NULL;
 	record_start();
 }

@@ -15,6 +15,7 @@ struct fp_session {
 	bool listed;	       /* a report would list something */
 	bool gating;	       /* a finding gates, unless a suppression or the baseline has it */
 	bool failed;	       /* a report that is already printed had a gating finding */
+	bool counted;	       /* its use of the heap is recorded */
 	const char *unchecked; /* why this process is not checked, though it should be */
 	int last_finder;       /* differs from start.pid in a child that ran no fork handlers */
 	uint32_t tag;

@@ -76,8 +76,8 @@ static bool map_file(struct fp_store *store, int fd)
 	errno = ENOMEM;
 	if (!start)
 		return false;
-	if (syscall(SYS_mmap, start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) ==
-	    -1) {
+	if (mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) ==
+	    MAP_FAILED) {
 		fp_memory_unmap(start, size);
 		return false;
 	}
@@ -167,7 +167,7 @@ bool fp_store_trim(const char *path)
 	if (idle && read_header(fd, &header) && header.used < header.capacity &&
 	    file_size_limit() >= header.used) {
 		header.capacity = header.used;
-		if (syscall(SYS_pwrite64, fd, &header, sizeof(header), 0) == sizeof(header))
+		if (syscall(SYS_pwrite64, fd, &header, sizeof(header), (off_t)0) == sizeof(header))
 			syscall(SYS_ftruncate, fd, header.used);
 	}
 	fp_file_close(fd);

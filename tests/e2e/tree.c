@@ -131,6 +131,15 @@ static void a_killed_process_is_listed(void **state)
 			 STATUS_SIGNAL_BASE + SIGKILL);
 }
 
+static void a_crash_keeps_the_counts(void **state)
+{
+	(void)state;
+	const struct run *run = RUN(.victim = TREE "leak crash");
+
+	assert_string_equal(json_text_at(run->json, "processes.0.leak_scan"), "none");
+	assert_true(json_int_at(run->json, "processes.0.allocations") >= 2);
+}
+
 static void reused_descriptors_are_left_alone(void **state)
 {
 	(void)state;
@@ -155,6 +164,7 @@ int main(void)
 		harness_test(each_process_answers_for_itself),
 		harness_test(repeats_are_counted),
 		harness_test(a_killed_process_is_listed),
+		harness_test(a_crash_keeps_the_counts),
 		harness_test(reused_descriptors_are_left_alone),
 		harness_test(halting_spares_a_suppressed_error),
 	};
