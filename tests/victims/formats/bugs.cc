@@ -68,10 +68,10 @@ template <typename T> struct Pen {
 	}
 };
 
-void *in_thread(void *)
+void *in_thread(void *result)
 {
 	sink = malloc(77);
-	return nullptr;
+	return result;
 }
 
 // Leaks in each way that Valgrind has a spelling of its own for.
