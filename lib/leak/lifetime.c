@@ -18,6 +18,7 @@ static struct {
 	int pid; /* a vfork child shares this memory, and has another */
 	struct fp_lock lock;
 	bool finished;
+	atomic_bool has_threads;
 } process;
 
 void fp_leak_start(void)
@@ -32,9 +33,7 @@ void fp_leak_start(void)
 
 void fp_leak_thread_created(void)
 {
-	static atomic_bool done;
-
-	if (process.pid && !done && !atomic_exchange(&done, true))
+	if (process.pid && !process.has_threads && !atomic_exchange(&process.has_threads, true))
 		fp_threads_take_signal();
 }
 

@@ -202,9 +202,8 @@ static FP_COLD void read_hidden(struct fp_scan_state *scan, struct fp_range rang
 	fp_file_close(memory);
 }
 
-/* Settles the commonest case: value is the start of an ordinary small block. Nothing but branches
- * depends on the lookup, so the CPU runs on down a list while the records are still on their way.
- */
+/* Settles the commonest case: value is the start of an ordinary small block. Only branches depend
+ * on the lookup, so the CPU runs on down a list while the records are on their way. */
 FP_INLINE bool reach_quickly(struct fp_scan_state *scan, uintptr_t value)
 {
 	const struct fp_span *span = fp_span_at(value);

@@ -24,6 +24,8 @@ struct roots {
 	struct fp_range own_frames;
 };
 
+typedef void root_source(struct roots *roots);
+
 /* The frames of the parent's other threads stay valid in a child, though glibc reuses them. */
 static bool forked_among_threads;
 
@@ -62,6 +64,7 @@ static struct fp_range dead_stack(const struct roots *roots, uintptr_t thread,
 static void leave_out_thread(uintptr_t thread, int tid, void *context)
 {
 	struct roots *roots = context;
+	uintptr_t main_stack_bottom = roots->scan->main_stack.start;
 	const struct fp_live *live = live_of(roots->scan, thread, tid);
 	struct fp_range stack = fp_nptl_stack_block(thread);
 
@@ -73,8 +76,7 @@ static void leave_out_thread(uintptr_t thread, int tid, void *context)
 		/* The descriptor has the result, for whoever joins it. */
 		add_hole(roots, (struct fp_range){ stack.start, thread });
 	} else if (tid <= 0) {
-		add_hole(roots, (struct fp_range){ roots->scan->main_stack.start,
-						   fp_nptl_main_stack_top() });
+		add_hole(roots, (struct fp_range){ main_stack_bottom, fp_nptl_main_stack_top() });
 	}
 }
 
@@ -301,7 +303,7 @@ static void mark_unstopped(struct roots *roots)
 
 void fp_roots_mark(struct fp_scan_state *scan)
 {
-	static void (*const sources[])(struct roots * roots) = {
+	static root_source *const sources[] = {
 		mark_writable,	mark_threads,	     mark_exempt,    mark_below_coroutines,
 		mark_protected, mark_kernel_cookies, mark_unstopped,
 	};

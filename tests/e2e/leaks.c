@@ -38,6 +38,7 @@ static const struct root_case {
 	{ "without_proc", "mapping" },
 	{ "as_another_user", "mapping" },
 	{ "in_forked_child", "global" },
+	{ "in_openmp_team", "tls" },
 	{ "among_busy_threads", "global" },
 };
 
@@ -112,6 +113,7 @@ static const struct shape_case {
 	{ "head_of_ring", "definite", 1, 2, 0 },
 	{ "ring_of_older_ring", "definite", 1, 3, 2 },
 	{ "self_pointer", "definite", 1, 0, 0 },
+	{ "then_errx", "definite", 1, 0, 0 },
 	{ "past_the_end", "definite", 1, 0, 0 },
 	{ "interior", "possible", 1, 0, 0 },
 	{ "low_tag", "possible", 1, 0, 0 },

@@ -2,9 +2,8 @@
  * "lose" that pointer is overwritten, or its place dies. */
 #include "cases.h"
 
-#include <errno.h>
+#include <dlfcn.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -448,6 +447,26 @@ static void in_forked_child(void)
 	free(parents);
 }
 
+static void hold_in_team(void *first)
+{
+	if (__atomic_exchange_n((bool *)first, false, __ATOMIC_RELAXED))
+		hold(&local);
+}
+
+/* What `#pragma omp parallel` compiles to. The team's threads stay, waiting for more. */
+static void in_openmp_team(void)
+{
+	void *library = dlopen("libgomp.so.1", RTLD_NOW);
+	bool first = true;
+
+	if (!library)
+		exit(SKIPPED);
+
+	void (*parallel)(void (*)(void *), void *, unsigned, unsigned) =
+		dlsym(library, "GOMP_parallel");
+	parallel(hold_in_team, &first, 4, 0);
+}
+
 static void *churn(void *unused)
 {
 	for (void *volatile list = NULL;;) {
@@ -521,6 +540,7 @@ static const struct victim_case cases[] = {
 	CASE(without_proc),
 	CASE(as_another_user),
 	CASE(in_forked_child),
+	CASE(in_openmp_team),
 	CASE(among_busy_threads),
 	CASE(beside_unstoppable_thread),
 };

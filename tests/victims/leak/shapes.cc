@@ -2,6 +2,7 @@
 #include "cases.h"
 
 #include <dlfcn.h>
+#include <err.h>
 #include <locale.h>
 #include <pthread.h>
 #include <pwd.h>
@@ -94,6 +95,13 @@ static void self_pointer()
 	node *head = make_head();
 
 	head->next = head;
+}
+
+/* libc's live frames cover the allocator's dead ones. */
+static void then_errx()
+{
+	make_head();
+	errx(0, "done");
 }
 
 static void interior()
@@ -246,6 +254,7 @@ static const victim_case cases[] = {
 	CASE(freed_holder),
 	CASE(runtime_blocks),
 	CASE(open_stream),
+	CASE(then_errx),
 };
 
 int main(int argc, char **argv)
