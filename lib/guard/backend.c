@@ -4,6 +4,7 @@
 #include "lib/os/memory.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -93,4 +94,26 @@ bool fp_backend_close(const struct fp_run *run, struct fp_range pages)
 bool fp_backend_hide(struct fp_range pages)
 {
 	return mprotect((void *)pages.start, pages.end - pages.start, PROT_NONE) == 0;
+}
+
+bool fp_backend_move(struct fp_range from, struct fp_range to)
+{
+	size_t size = from.end - from.start;
+
+	/* One step would either leave a hole, which another thread might fill, or leave the result
+	 * in two mappings, which older kernels cannot move again. */
+	void *aside =
+		mremap((void *)from.start, size, size, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
+	if (aside == MAP_FAILED)
+		return false;
+	if (mremap(aside, size, to.end - to.start, MREMAP_MAYMOVE | MREMAP_FIXED, to.start) !=
+	    MAP_FAILED)
+		return true;
+
+	/* The kernel may have unmapped the target before it failed. */
+	(void)!mmap((void *)to.start, to.end - to.start, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	memcpy((void *)to.start, aside, size);
+	munmap(aside, size);
+	return true;
 }

@@ -24,4 +24,8 @@ bool fp_backend_close(const struct fp_run *run, struct fp_range pages);
 /* Closes them but keeps their memory, in the protected arena only. */
 bool fp_backend_hide(struct fp_range pages);
 
+/* Moves open pages of the protected arena to the start of others, whose remainder becomes zero.
+ * The former stay mapped. Needs no lock. */
+bool fp_backend_move(struct fp_range from, struct fp_range to);
+
 #endif

@@ -229,6 +229,20 @@ void fp_guard_put(struct fp_run *run)
 	fp_lock_release(&guards.lock);
 }
 
+static bool is_movable(const struct fp_block *block)
+{
+	return block->span->guarded && fp_run_of(block->span)->arena == &fp_protected_arena;
+}
+
+bool fp_guard_hand_over(const struct fp_block *from, const struct fp_block *to, size_t size)
+{
+	if (!is_movable(from) || !is_movable(to) || (from->data - to->data) % FP_PAGE)
+		return false;
+
+	struct fp_range pages = { from->span->first, fp_align_up(from->data + size, FP_PAGE) };
+	return fp_backend_move(pages, slot_of(fp_run_of(to->span)));
+}
+
 static bool is_breach(uintptr_t page)
 {
 	struct fp_span *span = fp_span_at(page);

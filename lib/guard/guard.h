@@ -34,6 +34,10 @@ bool fp_guard_take(const struct fp_request *request, const struct fp_guard_plan 
 /* Takes over a block that is FREED. */
 void fp_guard_put(struct fp_run *run);
 
+/* Moves the first size bytes of one BUSY block to another by remapping their pages, if both are
+ * guarded and lie alike within a page. The bytes around the data are then undefined. */
+bool fp_guard_hand_over(const struct fp_block *from, const struct fp_block *to, size_t size);
+
 /* The run, free or not, in which we have closed the page at address; or NULL. */
 struct fp_run *fp_guard_closed_at(uintptr_t address);
 /* Has a bad access come to this guard page through a whole breached one? */

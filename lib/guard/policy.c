@@ -127,6 +127,6 @@ bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan
 	else
 		plan->rank = young ? FP_RANK_SYSTEM_SITE : FP_RANK_SYSTEM_SAMPLE;
 	if (fp_options.guard_side == FP_SIDE_AUTO && !fp_options.exact)
-		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1;
+		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1 && !request->spare;
 	return large || ((due || young) && (user || spend_on_system(request)));
 }

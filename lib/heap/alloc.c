@@ -89,7 +89,8 @@ static bool take_unguarded(struct fp_thread *thread, const struct fp_request *re
 				       : fp_lone_take(request, block);
 }
 
-static bool take(struct fp_thread *thread, const struct fp_request *request, struct fp_block *block)
+bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
+		   struct fp_block *block)
 {
 	struct fp_guard_plan plan;
 
@@ -102,8 +103,8 @@ static bool take(struct fp_thread *thread, const struct fp_request *request, str
 	return fp_heap_give_way(request->size) && take_unguarded(thread, request, block);
 }
 
-struct fp_block_record fp_alloc_record(const struct fp_thread *thread,
-				       const struct fp_request *request)
+void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request,
+		      const struct fp_block *block, size_t offset)
 {
 	struct fp_block_record record = { .size = (uint16_t)request->size,
 					  .moves = request->moves,
@@ -116,34 +117,25 @@ struct fp_block_record fp_alloc_record(const struct fp_thread *thread,
 		record.type = request->type;
 	record.align_shift = request->align ? FP_MAX(fp_log2(request->align), 1) : 0;
 	record.alloc_stack = request->stack;
-	return record;
-}
+	*block->record = record;
 
-void fp_alloc_fill(const struct fp_request *request, const struct fp_block *block, size_t offset)
-{
 	/* Beyond the filled part, a zeroed block has been given fresh pages. */
 	if (FP_UNLIKELY(fp_trial) && !request->zeroed)
 		fp_trial_fill(request, block, offset);
 	else
 		memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
 		       FP_MIN(block->size - offset, FP_FILLED));
+	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block->size)], block->size);
+	if (block->size > FP_SLAB_SIZE)
+		fp_thread_settle(thread);
 }
 
-void *fp_alloc_place(struct fp_thread *thread, const struct fp_request *request)
+void *fp_alloc_finish(const struct fp_block *block)
 {
-	struct fp_block block;
-	if (!take(thread, request, &block))
-		return NULL;
+	struct fp_block_record record = *block->record;
 
-	struct fp_block_record record = fp_alloc_record(thread, request);
-	*block.record = record;
-	fp_alloc_fill(request, &block, 0);
-	fp_block_dress(&block);
-	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block.size)], block.size);
-	if (block.size > FP_SLAB_SIZE)
-		fp_thread_settle(thread);
 	record.state = FP_STATE_LIVE;
-	return fp_alloc_commit(block.record, record.status, block.data);
+	return fp_alloc_commit(block->record, record.status, block->data);
 }
 
 void *fp_alloc_general(struct fp_request *request, const struct fp_caller *caller)
@@ -153,9 +145,14 @@ void *fp_alloc_general(struct fp_request *request, const struct fp_caller *calle
 
 	int saved = errno;
 	struct fp_thread *thread = fp_thread_enter();
-	void *data =
-		fp_alloc_admit(thread, request, caller) ? fp_alloc_place(thread, request) : NULL;
+	struct fp_block block;
+	void *data = NULL;
 
+	if (fp_alloc_admit(thread, request, caller) && fp_alloc_take(thread, request, &block)) {
+		fp_alloc_furnish(thread, request, &block, 0);
+		fp_block_dress(&block);
+		data = fp_alloc_finish(&block);
+	}
 	fp_thread_leave(thread);
 	errno = data ? saved : ENOMEM;
 	return data;

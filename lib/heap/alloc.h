@@ -7,18 +7,19 @@
 /* As fp_heap_alloc(). Captures the request's stack if it has none yet. */
 void *fp_alloc_general(struct fp_request *request, const struct fp_caller *caller);
 
-/* The stages of that, for realloc. The first is false if the request is to fail, and the second
- * NULL if memory has run out. */
+/* The stages of that, for realloc. */
+
+/* False if the request is to fail. */
 bool fp_alloc_admit(struct fp_thread *thread, struct fp_request *request,
 		    const struct fp_caller *caller);
-void *fp_alloc_place(struct fp_thread *thread, const struct fp_request *request);
-
-/* What the record of a block for request holds, except that it is BUSY. */
-struct fp_block_record fp_alloc_record(const struct fp_thread *thread,
-				       const struct fp_request *request);
-
-/* Gives the block its first contents, from an offset on. */
-void fp_alloc_fill(const struct fp_request *request, const struct fp_block *block, size_t offset);
+/* Finds it a place, whose record is BUSY. False if memory has run out. */
+bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
+		   struct fp_block *block);
+/* Writes the record, still BUSY, and fills the data from an offset on. */
+void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request,
+		      const struct fp_block *block, size_t offset);
+/* Once the header and the fences are written too: makes the block LIVE. */
+void *fp_alloc_finish(const struct fp_block *block);
 
 /* Gives a new block's record its status. A leak scan may stop this thread anywhere: from here on,
  * the returned pointer is in one of its registers. */

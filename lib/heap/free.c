@@ -48,7 +48,7 @@ static void put_slot(struct fp_thread *thread, const struct fp_block *block)
 		fp_slab_give(size_class, &slot, 1);
 }
 
-void fp_free_block(struct fp_thread *thread, const struct fp_block *block, size_t kept,
+bool fp_free_begin(struct fp_thread *thread, const struct fp_block *block, size_t kept,
 		   fp_stack_id stack)
 {
 	if (block->record->shielded)
@@ -60,17 +60,21 @@ void fp_free_block(struct fp_thread *thread, const struct fp_block *block, size_
 	struct fp_block_record record = *block->record;
 	if (record.state != FP_STATE_LIVE || !fp_free_claim(block->record, record.status)) {
 		fp_misuse_not_a_block(&(struct fp_release){ block->data, .stack = stack }, block);
-		return;
+		return false;
 	}
 	if (thread) {
 		thread->live_bytes -= (int64_t)block->size;
 		if (block->size > FP_SLAB_SIZE)
 			fp_thread_settle(thread);
 	}
+	return true;
+}
 
+void fp_free_finish(struct fp_thread *thread, const struct fp_block *block, fp_stack_id stack)
+{
 	if (!block->span->guarded)
 		fp_bytes_fill(fp_block_freed_extent(block), FP_FILL_FREED);
-	fp_free_commit(block->record, record.status, stack);
+	fp_free_commit(block->record, block->record->status, stack);
 	if (block->span->kind == FP_SPAN_SLAB)
 		put_slot(thread, block);
 	else if (block->span->guarded)
@@ -94,8 +98,8 @@ void fp_free_general(struct fp_release *release, const struct fp_caller *caller)
 		release->stack = fp_stack_capture(caller);
 	if (thread)
 		fp_request_tick(thread, caller);
-	if (fp_free_resolve(release, &block))
-		fp_free_block(thread, &block, 0, release->stack);
+	if (fp_free_resolve(release, &block) && fp_free_begin(thread, &block, 0, release->stack))
+		fp_free_finish(thread, &block, release->stack);
 	fp_thread_leave(thread);
 	errno = saved;
 }

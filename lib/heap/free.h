@@ -20,11 +20,15 @@ extern FP_HIDDEN bool fp_frees_watched;
 /* As fp_heap_free_sized(). Captures the stack if release has none yet. */
 void fp_free_general(struct fp_release *release, const struct fp_caller *caller);
 
-/* The stages of that, for realloc. The first reports what is wrong with the call, and says whether
- * there is a live block to free. kept is as for an fp_free_observer. */
+/* The stages of that, for realloc. */
+
+/* Reports what is wrong with the call, and says whether there is a live block to free. */
 bool fp_free_resolve(const struct fp_release *release, struct fp_block *block);
-void fp_free_block(struct fp_thread *thread, const struct fp_block *block, size_t kept,
+/* Checks the block and makes it BUSY, its data intact. False if another thread has just freed it.
+ * kept is as for an fp_free_observer. */
+bool fp_free_begin(struct fp_thread *thread, const struct fp_block *block, size_t kept,
 		   fp_stack_id stack);
+void fp_free_finish(struct fp_thread *thread, const struct fp_block *block, fp_stack_id stack);
 
 /* Makes a live block BUSY. Of two threads that free it at once, one gets false. */
 FP_INLINE bool fp_free_claim(struct fp_block_record *record, uint64_t status)

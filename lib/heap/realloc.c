@@ -1,5 +1,6 @@
 #include "lib/heap/realloc.h"
 
+#include "lib/guard/guard.h"
 #include "lib/guard/policy.h"
 #include "lib/heap/alloc.h"
 #include "lib/heap/bypass.h"
@@ -12,6 +13,9 @@
 #include <string.h>
 
 enum { SPARE_FRACTION = 4 };
+#define REMAPPED_FROM (128 * FP_KIB)
+/* Copying would make a sparse block dense. */
+#define NEVER_COPIED_FROM (64 * FP_MIB)
 
 static bool can_stay(const struct fp_block *block, size_t size)
 {
@@ -33,28 +37,45 @@ static void *resize_in_place(struct fp_thread *thread, struct fp_block *block,
 	if (fp_block_front_damage(block).start || fp_bytes_unlike(absorbed, FP_FILL_FENCE).start)
 		fp_damage_report(block, FP_DETECTED_FREE, request->stack);
 
-	struct fp_block_record record = fp_alloc_record(thread, request);
+	size_t kept = FP_MIN(block->size, request->size);
 	block->record->state = FP_STATE_BUSY;
 	FP_BARRIER();
-	*block->record = record;
 	thread->live_bytes -= (int64_t)block->size;
 	block->size = request->size;
 	if (block->span->kind == FP_SPAN_LONE)
 		block->span->size = block->size;
+	fp_alloc_furnish(thread, request, block, kept);
 
-	uintptr_t extent_end = fp_block_extent(block).end;
-	if (new_end > old_end) {
-		fp_alloc_fill(request, block, old_end - block->data);
-		fp_bytes_fill((struct fp_range){ FP_MAX(new_end, fenced), extent_end },
-			      FP_FILL_FENCE);
-	} else {
-		fp_bytes_fill((struct fp_range){ new_end, FP_MIN(old_end, extent_end) },
-			      FP_FILL_FENCE);
-	}
+	struct fp_range fence = { new_end, fp_block_extent(block).end };
+	if (new_end > old_end)
+		fence.start = FP_MAX(fence.start, fenced);
+	else
+		fence.end = FP_MIN(fence.end, old_end);
+	fp_bytes_fill(fence, FP_FILL_FENCE);
 	fp_block_write_header(block);
-	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block->size)], block->size);
-	record.state = FP_STATE_LIVE;
-	return fp_alloc_commit(block->record, record.status, block->data);
+	return fp_alloc_finish(block);
+}
+
+/* old is NULL after a bad pointer: the program then goes on with a fresh block. */
+static void *move(struct fp_thread *thread, const struct fp_block *old, struct fp_request *request)
+{
+	struct fp_block block;
+
+	if (!fp_alloc_take(thread, request, &block)) {
+		request->spare = 0;
+		if (!fp_alloc_take(thread, request, &block))
+			return NULL;
+	}
+
+	size_t kept = old ? FP_MIN(old->size, request->size) : 0;
+	if (old && fp_free_begin(thread, old, kept, request->stack)) {
+		if (kept < REMAPPED_FROM || !fp_guard_hand_over(old, &block, kept))
+			memcpy((void *)block.data, (const void *)old->data, kept);
+		fp_free_finish(thread, old, request->stack);
+	}
+	fp_alloc_furnish(thread, request, &block, kept);
+	fp_block_dress(&block);
+	return fp_alloc_finish(&block);
 }
 
 static void *resize(struct fp_thread *thread, struct fp_block *old, struct fp_request *request)
@@ -63,26 +84,19 @@ static void *resize(struct fp_thread *thread, struct fp_block *old, struct fp_re
 		fp_shield_lift(old);
 	request->type = old->record->type;
 	request->moves = FP_MIN(old->record->moves, FP_EAGER_MOVES) + 1U;
-	if (request->moves > FP_EAGER_MOVES && !fp_policy_forbids_spare(request)) {
-		if (can_stay(old, request->size))
-			return resize_in_place(thread, old, request);
-		request->spare = request->size / SPARE_FRACTION + FP_MIN_FENCE;
-	}
 
-	/* To the program the two blocks are one, which the peak counts once. */
-	thread->live_bytes -= (int64_t)old->size;
-	void *data = fp_alloc_place(thread, request);
-	if (!data && request->spare) {
-		request->spare = 0;
-		data = fp_alloc_place(thread, request);
-	}
-	thread->live_bytes += (int64_t)old->size;
-	if (data) {
-		size_t kept = FP_MIN(old->size, request->size);
-		memcpy(data, (const void *)old->data, kept);
-		fp_free_block(thread, old, kept, request->stack);
-	}
-	return data;
+	bool restless = request->moves > FP_EAGER_MOVES && !fp_policy_forbids_spare(request);
+	if (restless && can_stay(old, request->size))
+		return resize_in_place(thread, old, request);
+	if (restless)
+		request->spare = request->size / SPARE_FRACTION + FP_MIN_FENCE;
+
+	/* A guarded block's room ends with a page. If that leaves its data where it was within a
+	 * page, the pages can be remapped. */
+	size_t kept = FP_MIN(old->size, request->size);
+	if (kept >= (restless ? REMAPPED_FROM : NEVER_COPIED_FROM))
+		request->spare += -(old->data + request->size + request->spare) % FP_PAGE;
+	return move(thread, old, request);
 }
 
 void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,
@@ -100,11 +114,9 @@ void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,
 	struct fp_block old;
 	void *data = NULL;
 
-	/* After a bad pointer the program goes on with a fresh block. */
-	if (!fp_free_resolve(&release, &old))
-		data = admitted ? fp_alloc_place(thread, &request) : NULL;
-	else if (admitted)
-		data = resize(thread, &old, &request);
+	bool valid = fp_free_resolve(&release, &old);
+	if (admitted)
+		data = valid ? resize(thread, &old, &request) : move(thread, NULL, &request);
 	fp_thread_leave(thread);
 	errno = data ? saved : ENOMEM;
 	return data;

@@ -41,7 +41,7 @@ static size_t random_size(void)
 {
 	static const size_t limits[] = { 30, 30, 100, 100, 100, 600, 600, 5000 };
 
-	return below(100) ? below(limits[below(G_N_ELEMENTS(limits))]) : below(300000);
+	return below(100) ? below(limits[below(G_N_ELEMENTS(limits))]) : below(400000);
 }
 
 static void assert_filled(const uint8_t *data, size_t size, uint8_t byte)
