@@ -132,8 +132,10 @@ FP_INLINE bool is_ordinary(const struct leaving *block, struct fp_block_record r
 
 /* is_ordinary() holds. */
 FP_INLINE bool put(struct fp_thread *thread, const struct leaving *block,
-		   struct fp_block_record record, fp_stack_id stack)
+		   struct fp_block_record record, size_t kept, fp_stack_id stack)
 {
+	if (FP_UNLIKELY(fp_frees_observed))
+		fp_free_announce(block->slot.start + FP_HEADER_SIZE, kept, stack);
 	if (FP_UNLIKELY(!fp_free_claim(block->slot.record, record.status)))
 		return false;
 	fp_fine_fill(block->slot.start, block->slot_size, FP_FILL_FREED);
@@ -159,7 +161,7 @@ FP_INLINE void release(void *pointer, size_t size, size_t align, enum fp_family 
 		bool claims_hold = (size == FP_UNSTATED || size == record.size) &&
 				   (align == FP_UNSTATED || align == 0);
 		if (FP_LIKELY(claims_hold && is_ordinary(&block, record, family) &&
-			      put(thread, &block, record, stack)))
+			      put(thread, &block, record, 0, stack)))
 			return;
 	}
 	fp_free_general(&(struct fp_release){ (uintptr_t)pointer, size, align, family, stack },
@@ -201,7 +203,7 @@ FP_SCRUBS_REGISTERS void *fp_heap_realloc(void *pointer, size_t size,
 	if (!data)
 		return fp_scrub_frames(fp_realloc_general(pointer, size, stack, caller));
 	memcpy(data, pointer, FP_MIN(size, (size_t)record.size));
-	if (FP_UNLIKELY(!put(thread, &old, record, stack)))
+	if (FP_UNLIKELY(!put(thread, &old, record, FP_MIN(size, (size_t)record.size), stack)))
 		fp_heap_free(pointer, FP_FAMILY_MALLOC, caller);
 	return data;
 }

@@ -13,7 +13,7 @@
 
 enum { OBSERVERS = 4 };
 
-bool fp_frees_watched;
+bool fp_frees_watched, fp_frees_observed;
 static fp_free_observer *observers[OBSERVERS];
 static atomic_size_t observer_count;
 
@@ -23,7 +23,16 @@ void fp_heap_observe_frees(fp_free_observer *observer)
 
 	FP_ASSERT(index < OBSERVERS);
 	observers[index] = observer;
-	fp_frees_watched = true;
+	fp_frees_observed = true;
+}
+
+void fp_free_announce(uintptr_t data, size_t kept, fp_stack_id stack)
+{
+	struct fp_span *span = fp_span_at(data);
+	struct fp_block block = fp_span_block(span, fp_span_index(span, data));
+
+	for (size_t i = 0; i < OBSERVERS && observers[i]; i++)
+		observers[i](&block, kept, stack);
 }
 
 bool fp_free_resolve(const struct fp_release *release, struct fp_block *block)
@@ -54,8 +63,8 @@ bool fp_free_begin(struct fp_thread *thread, const struct fp_block *block, size_
 	if (block->record->shielded)
 		fp_shield_lift(block);
 	fp_damage_report(block, FP_DETECTED_FREE, stack);
-	for (size_t i = 0; i < OBSERVERS && observers[i]; i++)
-		observers[i](block, kept, stack);
+	if (fp_frees_observed)
+		fp_free_announce(block->data, kept, stack);
 
 	struct fp_block_record record = *block->record;
 	if (record.state != FP_STATE_LIVE || !fp_free_claim(block->record, record.status)) {

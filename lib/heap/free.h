@@ -17,6 +17,10 @@ struct fp_release {
 /* While true, no free may take the fast path. */
 extern FP_HIDDEN bool fp_frees_watched;
 
+/* While true, each live block is announced to the fp_free_observers before it is freed. */
+extern FP_HIDDEN bool fp_frees_observed;
+void fp_free_announce(uintptr_t data, size_t kept, fp_stack_id stack);
+
 /* As fp_heap_free_sized(). Captures the stack if release has none yet. */
 void fp_free_general(struct fp_release *release, const struct fp_caller *caller);
 

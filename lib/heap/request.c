@@ -118,6 +118,7 @@ uint64_t fp_heap_mark(void)
 void fp_heap_forked(void)
 {
 	first_own = fp_heap_mark();
+	fp_thread_forget_totals();
 }
 
 uint64_t fp_heap_first_own_request(void)

@@ -113,6 +113,15 @@ uint64_t fp_thread_settle(struct fp_thread *thread)
 	return (uint64_t)FP_MAX(peak, reached);
 }
 
+void fp_thread_forget_totals(void)
+{
+	for (struct fp_thread *thread = threads.all; thread; thread = thread->next) {
+		thread->total_bytes = thread->guarded_blocks = 0;
+		for (size_t i = 0; i < FP_COUNT(thread->cache.bins); i++)
+			thread->cache.bins[i].requests = 0;
+	}
+}
+
 uint32_t fp_heap_thread_id(void)
 {
 	struct fp_thread *thread = fp_thread_enter();
