@@ -128,10 +128,9 @@ void require_program(const char *program)
 		skip();
 }
 
-void skip_under_valgrind(void)
+bool under_valgrind(void)
 {
 	const char *preload = g_getenv("LD_PRELOAD");
 
-	if (preload && strstr(preload, "vgpreload"))
-		skip();
+	return preload && strstr(preload, "vgpreload");
 }

@@ -121,7 +121,7 @@ void *keep_for_case(void *object, GDestroyNotify destroy);
 /* Skips the case unless program is on PATH. */
 void require_program(const char *program);
 /* For a unit test of what Valgrind does not model: guard regions, the true address space. */
-void skip_under_valgrind(void);
+bool under_valgrind(void);
 
 /* For cases outside a table: an entry of a CMUnitTest array. */
 #define harness_test(function) cmocka_unit_test_teardown(function, end_case)

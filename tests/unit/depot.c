@@ -135,6 +135,7 @@ int main(void)
 		cmocka_unit_test(a_full_table_keeps_shorter_stacks),
 	};
 
-	skip_under_valgrind("a_full_table*"); /* too slow */
+	if (under_valgrind())
+		cmocka_set_skip_filter("a_full_table*"); /* too slow */
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

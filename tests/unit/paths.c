@@ -96,11 +96,3 @@ void prepare_signal_frames(int flags)
 
 	sigaction(SIGUSR1, &action, NULL);
 }
-
-void skip_under_valgrind(const char *pattern)
-{
-	const char *preload = getenv("LD_PRELOAD");
-
-	if (preload && strstr(preload, "vgpreload"))
-		cmocka_set_skip_filter(pattern);
-}

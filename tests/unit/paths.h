@@ -25,7 +25,4 @@ extern _Thread_local fp_stack_id last;
 
 size_t depth_of(fp_stack_id id);
 
-/* Skips the tests whose names match pattern, if this runs under Valgrind. */
-void skip_under_valgrind(const char *pattern);
-
 #endif

@@ -357,6 +357,7 @@ int main(void)
 	};
 
 	/* libunwind probes unwritten stack, and the smashed stacks are read on purpose. */
-	skip_under_valgrind("*");
+	if (under_valgrind())
+		cmocka_set_skip_filter("*");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,7 +59,8 @@ static void probing_finds_what_proc_lists(void **state)
 	char *pages = map_pages(3);
 
 	(void)state;
-	skip_under_valgrind();
+	if (under_valgrind())
+		skip();
 	munmap(pages + FP_PAGE, FP_PAGE);
 	mprotect(pages, FP_PAGE, PROT_READ);
 	assert_true(fp_maps_list(&listed));
