@@ -3,6 +3,7 @@
 
 #include "lib/heap/inspect.h"
 #include "lib/leak/leak.h"
+#include "lib/limit/space.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>
@@ -60,6 +61,9 @@ FP_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
 {
 	int error = create_thread(thread, attributes, routine, argument, FP_CALLER());
 
+	/* There may have been no room for its stack. */
+	if (error == EAGAIN && fp_space_make_room(0))
+		error = create_thread(thread, attributes, routine, argument, FP_CALLER());
 	fp_leak_thread_created();
 	return error;
 }

@@ -1,17 +1,18 @@
 #include "lib/guard/limits.h"
 
 #include "lib/cpu/caller.h"
+#include "lib/limit/space.h"
+#include "lib/os/proc.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { ADDRESS_SPACE_SHARE = 32, DEFAULT_MAP_COUNT = 65530 };
+enum { ADDRESS_SPACE_SHARE = 32, DEFAULT_MAP_COUNT = 65530, SPARE_MAPPINGS = 16 };
 
 /* 0 until they are needed. */
-static size_t address_space, mappings, pages;
+static size_t mappings, pages;
 
 /* The number with which the file starts, or otherwise. */
 static size_t read_number(const char *path, size_t otherwise)
@@ -29,39 +30,46 @@ static size_t read_number(const char *path, size_t otherwise)
 	return number ? number : otherwise;
 }
 
-static size_t resource_limit(int resource)
-{
-	struct rlimit limit;
-
-	return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
-}
-
 size_t fp_limit_address_space(void)
 {
-	if (!address_space) {
-		size_t space = resource_limit(RLIMIT_AS);
-		size_t data = resource_limit(RLIMIT_DATA);
-		address_space = FP_MIN(space, data) / ADDRESS_SPACE_SHARE + 1;
-	}
-	return address_space;
+	return fp_space_limit() / ADDRESS_SPACE_SHARE + 1;
 }
 
 void fp_limit_forget(void)
 {
-	address_space = 0;
+	fp_space_forget();
+}
+
+static size_t most_mappings(void)
+{
+	return read_number("/proc/sys/vm/max_map_count", DEFAULT_MAP_COUNT);
 }
 
 size_t fp_limit_mappings(void)
 {
 	/* At two mappings a block, this leaves the program a quarter. */
 	if (!mappings)
-		mappings = read_number("/proc/sys/vm/max_map_count", DEFAULT_MAP_COUNT) * 3 / 8 + 1;
+		mappings = most_mappings() * 3 / 8 + 1;
 	return mappings;
 }
 
 void fp_limit_mappings_reached(size_t blocks)
 {
 	mappings = blocks / 2 + 1;
+}
+
+static void count_line(const char *line, void *count)
+{
+	(void)line;
+	++*(size_t *)count;
+}
+
+bool fp_limit_mappings_are_spent(void)
+{
+	size_t count = 0;
+
+	fp_proc_each_line(FP_PROC "maps", count_line, &count);
+	return count + SPARE_MAPPINGS > most_mappings();
 }
 
 size_t fp_limit_pages(void)

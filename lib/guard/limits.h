@@ -16,6 +16,8 @@ void fp_limit_forget(void);
 size_t fp_limit_mappings(void);
 /* The kernel has refused a mapping with this many such blocks: keep well below from now on. */
 void fp_limit_mappings_reached(size_t blocks);
+/* Has the process about as many mappings as the kernel allows? Takes time in proportion to them. */
+bool fp_limit_mappings_are_spent(void);
 
 /* Live small blocks, a page each. */
 size_t fp_limit_pages(void);

@@ -4,6 +4,7 @@
 #include "lib/leak/scan.h"
 #include "lib/leak/snapshot.h"
 #include "lib/leak/threads.h"
+#include "lib/limit/space.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/scratch.h"
@@ -50,12 +51,20 @@ static FP_NOINLINE void record_totals(const struct fp_scan_totals *totals)
 
 static void check_all(enum fp_ending ending, const ucontext_t *context)
 {
-	struct fp_scan_state scan = { .context = ending == FP_ENDING_SIGNAL ? context : NULL,
-				      .frames_out = ending == FP_ENDING_EXIT ? EXIT_FRAMES : 0,
-				      .last = true };
+	struct fp_scan_state scan;
 
 	/* The scan first: checking leaves the addresses of blocks on a stack that may be a root. */
-	fp_scan_run(&scan);
+	for (bool retry = false;; retry = true) {
+		scan = (struct fp_scan_state){ .context =
+						       ending == FP_ENDING_SIGNAL ? context : NULL,
+					       .frames_out =
+						       ending == FP_ENDING_EXIT ? EXIT_FRAMES : 0,
+					       .last = true };
+		fp_scan_run(&scan);
+		if (!scan.failed || retry)
+			break;
+		fp_space_release();
+	}
 	fp_heap_check(NULL);
 	record_totals(&scan.totals);
 }

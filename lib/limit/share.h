@@ -1,0 +1,24 @@
+/* share.h - how much of the address space is ours, and how much the program would use natively.
+ *
+ * Measuring takes the arena lock, and time in proportion to the heap.
+ */
+#ifndef FP_LIMIT_SHARE_H
+#define FP_LIMIT_SHARE_H
+
+#include "lib/os/ranges.h"
+#include "lib/os/vector.h"
+
+struct fp_share {
+	size_t mapped;	 /* what we add to the process, our libraries included */
+	size_t writable; /* the part of it that is data to the kernel */
+};
+
+struct fp_share fp_share_measure(void);
+
+typedef FP_VECTOR(struct fp_range) fp_range_list;
+
+/* Fills an empty list with our mappings and our library, in order of address. The caller frees it.
+ */
+void fp_share_list(fp_range_list *list);
+
+#endif

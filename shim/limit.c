@@ -1,0 +1,107 @@
+/* limit.c - entry points that set the limits on memory, or run into them. */
+#include "shim/shim.h"
+
+#include "lib/limit/locked.h"
+#include "lib/limit/space.h"
+#include "lib/os/lock.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Ahead of the library's other constructor, which needs the room. */
+__attribute__((constructor(101))) static void start(void)
+{
+	int saved = errno;
+
+	fp_space_start();
+	errno = saved;
+}
+
+static int change_limit(pid_t pid, int resource, const void *wanted, void *old)
+{
+	if (!fp_space_is_limited_by(resource) || (pid && pid != getpid()) || fp_lock_any_held())
+		return FP_REAL(prlimit)(pid, resource, wanted, old);
+	return fp_space_change_limit(resource, wanted, old);
+}
+
+/* On a 64-bit machine the two sets differ only in their names. */
+#define LIMIT_CALLS(suffix)                                                       \
+	FP_EXPORT int prlimit##suffix(pid_t pid, enum __rlimit_resource resource, \
+				      const struct rlimit##suffix *wanted,        \
+				      struct rlimit##suffix *old)                 \
+	{                                                                         \
+		return change_limit(pid, resource, wanted, old);                  \
+	}                                                                         \
+	FP_EXPORT int setrlimit##suffix(__rlimit_resource_t resource,             \
+					const struct rlimit##suffix *wanted)      \
+	{                                                                         \
+		return change_limit(0, resource, wanted, NULL);                   \
+	}                                                                         \
+	FP_EXPORT int getrlimit##suffix(__rlimit_resource_t resource,             \
+					struct rlimit##suffix *limit)             \
+	{                                                                         \
+		return change_limit(0, resource, NULL, limit);                    \
+	}
+
+LIMIT_CALLS()
+LIMIT_CALLS(64)
+
+FP_EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	void *start = FP_REAL(mmap)(address, size, protection, flags, fd, offset);
+
+	if (start == MAP_FAILED && errno == ENOMEM && !(flags & MAP_HUGETLB) &&
+	    fp_space_make_room(size))
+		start = FP_REAL(mmap)(address, size, protection, flags, fd, offset);
+	if (start != MAP_FAILED)
+		fp_locked_mapped(start, size);
+	return start;
+}
+FP_EXPORT __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+
+FP_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, flags);
+	void *target = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(arguments, void *) : NULL;
+	va_end(arguments);
+
+	/* Without leave to move, the usual cause is a neighbour. */
+	void *start = FP_REAL(mremap)(old, old_size, size, flags, target);
+	if (start == MAP_FAILED && errno == ENOMEM && flags & MREMAP_MAYMOVE &&
+	    fp_space_make_room(size))
+		start = FP_REAL(mremap)(old, old_size, size, flags, target);
+	return start;
+}
+
+FP_EXPORT void *sbrk(intptr_t increment)
+{
+	void *old = FP_REAL(sbrk)(increment);
+
+	if ((intptr_t)old == -1 && fp_space_make_room((size_t)increment))
+		old = FP_REAL(sbrk)(increment);
+	return old;
+}
+
+FP_EXPORT int mlockall(int flags)
+{
+	return fp_locked_lock_all(flags);
+}
+
+FP_EXPORT int munlockall(void)
+{
+	return fp_locked_unlock_all();
+}
+
+FP_EXPORT int mlock(const void *start, size_t size)
+{
+	return FP_REAL(mlock)(start, size) == 0 || fp_locked_excuse(start, size) ? 0 : -1;
+}
+
+FP_EXPORT int mlock2(const void *start, size_t size, unsigned flags)
+{
+	return FP_REAL(mlock2)(start, size, flags) == 0 || fp_locked_excuse(start, size) ? 0 : -1;
+}
