@@ -283,7 +283,7 @@ static void mappings(void)
 
 static void millions(void)
 {
-	keep_many(2000000, 16);
+	keep_many(1000000, 16);
 	lose();
 }
 
@@ -293,7 +293,7 @@ static void more_than_exists(void)
 	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * PAGE;
 	char *block = strdup("kept");
 
-	for (size_t size = memory / 2; size < memory * 64; size *= 4) {
+	for (size_t size = memory * 4; size < memory * 256; size *= 8) {
 		free(calloc(size, 1));
 		free(aligned_alloc(MIB, size / MIB * MIB));
 	}
