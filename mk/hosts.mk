@@ -7,3 +7,19 @@ libfencepost_la_SOURCES += shim/limit.c
 check_PROGRAMS += tests/e2e/limits
 tests_e2e_limits_SOURCES = tests/e2e/limits.c $(TWINS)
 victims: tests/victims/hosts/limits
+
+check_PROGRAMS += tests/e2e/stress
+victims: tests/victims/hosts/stress
+tests/victims/hosts/stress: | tests/victims/stack/plugin.so tests/victims/stack/second.so
+tests/victims/hosts/stress: private VICTIM_FLAGS = -Wl,-rpath,'$$ORIGIN/../stack'
+
+EXTRA_DIST += $(wildcard $(srcdir)/tests/soak/*.sh $(srcdir)/tests/soak/programs/*.sh)
+ROUNDS = 1000
+
+.PHONY: soak real-programs
+soak: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/e2e/stress tests/victims/hosts/stress
+	tests/e2e/stress $(ROUNDS)
+	$(srcdir)/tests/soak/autotools.sh $(abs_builddir)/fencepost
+real-programs: all
+	$(srcdir)/tests/soak/programs.sh $(abs_builddir)/fencepost $(ONLY)

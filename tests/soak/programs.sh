@@ -1,0 +1,55 @@
+#!/bin/sh
+# Runs real programs natively and under fencepost, and compares. Absent programs are skipped.
+#
+# usage: programs.sh FENCEPOST [CASE]...
+#
+# FENCEPOST_OPTIONS applies as usual. A case passes if its output and status are the native ones and
+# the report has no heap error. Leaks do not count: these programs have real ones.
+set -u
+
+here=$(cd "$(dirname "$0")" && pwd)
+fencepost=$1
+shift
+[ $# -gt 0 ] || set -- "$here"/programs/*.sh
+
+SKIPPED=77
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# run DIRECTORY CASE [WRAPPER]...: leaves the output and the status in DIRECTORY.out.
+run() (
+	directory=$scratch/$1 script=$2
+	shift 2
+	rm -rf "$directory" && mkdir "$directory" && cd "$directory" || exit
+	timeout 600 "$@" sh -ec ". \"$here/prelude.sh\"; . \"$script\"" >"$directory.out" 2>&1 </dev/null
+	status=$?
+	echo "status $status" >>"$directory.out"
+	exit $status
+)
+
+failed=0
+for case in "$@"; do
+	name=$(basename "$case" .sh)
+	script=$here/programs/$name.sh
+	run native "$script"
+	case $? in
+	0)
+		# rustc has its own malloc, and gnatlink gives unlink() a name without a terminator.
+		run checked "$script" "$fencepost" --log-file="$scratch/log" --leaks=none \
+			--skip=rustc --skip='*gnatlink*'
+		if diff "$scratch/native.out" "$scratch/checked.out"; then
+			echo "ok      $name: $(tail -n 1 "$scratch/log")"
+			continue
+		fi
+		cat "$scratch/log"
+		;;
+	"$SKIPPED")
+		echo "skipped $name"
+		continue
+		;;
+	*) cat "$scratch/native.out" ;;
+	esac
+	echo "FAILED  $name"
+	failed=1
+done
+exit $failed
