@@ -20,6 +20,8 @@ enum {
 
 _Atomic uint8_t fp_settled_stacks[((size_t)1 << FP_STACK_ID_BITS) / 8];
 
+static _Atomic uint64_t system_guards;
+
 /* Tag and count of guarded blocks. Threads may lose a count in a race, which costs one guard. */
 static _Atomic uint32_t sites[1 << SITE_SLOT_BITS];
 
@@ -54,14 +56,9 @@ static void settle(fp_stack_id stack)
 
 /* A test run is mostly shells, compilers and interpreters. Where none of the user's code is on the
  * stack, guards must be earned. */
-static bool spend_on_system(const struct fp_request *request)
+static bool system_has_earned(const struct fp_request *request)
 {
-	static _Atomic uint64_t spent;
-
-	if (spent >= SYSTEM_ALLOWANCE + request->number / REQUESTS_PER_SYSTEM_GUARD)
-		return false;
-	spent++;
-	return true;
+	return system_guards < SYSTEM_ALLOWANCE + request->number / REQUESTS_PER_SYSTEM_GUARD;
 }
 
 /* No type of this size needs more than the largest power of two that divides it. */
@@ -111,12 +108,13 @@ bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan
 		plan->align = FP_MAX(plan->align, fp_trial_least_alignment(request));
 	if (plan_focus(request, plan) || fp_options.guard == FP_GUARD_ALL)
 		return true;
-	if (fp_options.guard == FP_GUARD_NONE) {
+
+	bool user = fp_stack_is_user(request->stack);
+	if (fp_options.guard == FP_GUARD_NONE || !(user || large || system_has_earned(request))) {
 		settle(request->stack);
 		return false;
 	}
 
-	bool user = fp_stack_is_user(request->stack);
 	unsigned wanted = user ? USER_SITE_GUARDS : SYSTEM_SITE_GUARDS;
 	unsigned count = count_site(request->stack, wanted, due);
 	bool young = count < wanted;
@@ -128,5 +126,7 @@ bool fp_policy_plan(const struct fp_request *request, struct fp_guard_plan *plan
 		plan->rank = young ? FP_RANK_SYSTEM_SITE : FP_RANK_SYSTEM_SAMPLE;
 	if (fp_options.guard_side == FP_SIDE_AUTO && !fp_options.exact)
 		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1 && !request->spare;
-	return large || ((due || young) && (user || spend_on_system(request)));
+	if (!user && !large && (due || young))
+		system_guards++;
+	return due || young;
 }

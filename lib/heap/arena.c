@@ -171,7 +171,7 @@ static struct fp_run *add_chunk(struct fp_arena *arena, size_t size)
 /* Doubles the arena, or near a limit adds just what is needed. */
 static struct fp_run *grow(struct fp_arena *arena, size_t size)
 {
-	size_t chunk = (size_t)1 << fp_log2(FP_MAX(arena->mapped, arena->first_chunk));
+	size_t chunk = (size_t)1 << fp_log2(FP_MAX(2 * arena->mapped, arena->first_chunk));
 
 	chunk = FP_MIN(chunk, arena->largest_chunk);
 	struct fp_run *run = chunk > size ? add_chunk(arena, chunk) : NULL;

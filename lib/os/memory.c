@@ -138,26 +138,45 @@ size_t fp_memory_list(struct fp_range *ranges, size_t capacity)
 	return count;
 }
 
-/* Small objects are cut from chunks in multiples of GRAIN, and recycled by size. */
-enum { GRAIN = 64, LARGEST_CUT = 32 * 1024, FIRST_CHUNK = 256 * 1024, LARGEST_CHUNK = 4 << 20 };
+/* Objects are cut from chunks, and recycled by size. Page faults are the main cost of a short run,
+ * so all chunks but the first are huge pages. */
+enum { GRAIN = 64, COARSE_GRAIN = 32 * 1024, FIRST_CHUNK = 512 * 1024 };
 
 static struct {
 	struct fp_lock lock;
 	char *next;
-	size_t left, chunk;
-	void *unused[LARGEST_CUT / GRAIN + 1];
+	size_t left;
+	void *unused[COARSE_GRAIN / GRAIN + FP_META_LARGEST_CUT / COARSE_GRAIN];
 } meta;
+
+static size_t rounded(size_t size)
+{
+	return fp_align_up(FP_MAX(size, 1), size > COARSE_GRAIN ? COARSE_GRAIN : GRAIN);
+}
+
+/* size is rounded. */
+static void **list_for(size_t size)
+{
+	return &meta.unused[size > COARSE_GRAIN ? COARSE_GRAIN / GRAIN + size / COARSE_GRAIN - 1
+						: size / GRAIN];
+}
+
+static bool add_chunk(size_t size)
+{
+	char *start = fp_memory_map_dense(size, FP_PAGE);
+
+	if (start) {
+		meta.next = start;
+		meta.left = size;
+	}
+	return start;
+}
 
 static void *cut(size_t size)
 {
-	if (meta.left < size) {
-		size_t chunk = meta.chunk ? FP_MIN(2 * meta.chunk, LARGEST_CHUNK) : FIRST_CHUNK;
-		char *start = fp_memory_map_dense(chunk, FP_PAGE);
-		if (!start)
-			return NULL;
-		meta.next = start;
-		meta.left = meta.chunk = chunk;
-	}
+	if (meta.left < size && !add_chunk(meta.next ? FP_HUGE_PAGE : FIRST_CHUNK) &&
+	    !add_chunk(fp_align_up(size, FP_PAGE)))
+		return NULL;
 	meta.next += size;
 	meta.left -= size;
 	return meta.next - size;
@@ -165,15 +184,15 @@ static void *cut(size_t size)
 
 void *fp_meta_alloc(size_t size)
 {
-	if (size > LARGEST_CUT)
-		return fp_memory_map(size);
+	if (size > FP_META_LARGEST_CUT)
+		return fp_memory_map_dense(size, FP_PAGE);
 
-	size = fp_align_up(FP_MAX(size, 1), GRAIN);
+	size = rounded(size);
 	fp_lock_acquire(&meta.lock);
-	void **recycled = meta.unused[size / GRAIN];
+	void **recycled = *list_for(size);
 	void *object = recycled ? recycled : cut(size);
 	if (recycled)
-		meta.unused[size / GRAIN] = *recycled;
+		*list_for(size) = *recycled;
 	fp_lock_release(&meta.lock);
 	return recycled ? memset(object, 0, size) : object;
 }
@@ -182,12 +201,12 @@ void fp_meta_free(void *object, size_t size)
 {
 	if (!object)
 		return;
-	if (size > LARGEST_CUT) {
+	if (size > FP_META_LARGEST_CUT) {
 		fp_memory_unmap(object, size);
 		return;
 	}
 
-	void **list = &meta.unused[fp_align_up(FP_MAX(size, 1), GRAIN) / GRAIN];
+	void **list = list_for(rounded(size));
 	fp_lock_acquire(&meta.lock);
 	*(void **)object = *list;
 	*list = object;

@@ -27,6 +27,9 @@ void fp_memory_unmap(void *start, size_t size);
 /* Copies up to capacity of our ranges, in order of address, and returns how many there are. */
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity);
 
+/* Larger objects have a mapping of their own. */
+#define FP_META_LARGEST_CUT (512 * FP_KIB)
+
 /* Zeroed objects of any size, aligned to 64 bytes if they are that large; NULL when out of memory.
  */
 void *fp_meta_alloc(size_t size);

@@ -1,5 +1,6 @@
 #include "lib/stack/table.h"
 
+#include "lib/cpu/caller.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
@@ -7,9 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_SLOTS = 64, FIRST_CHUNK = 2048, LARGEST_CHUNK = 1 << 20 };
-/* An outgrown map of this many bytes is worth a system call. */
-enum { WORTH_RELEASING = 64 * 1024 };
+enum { FIRST_SLOTS = 64, FIRST_CHUNK = 2048, LARGEST_CHUNK = 128 * 1024 };
 
 static struct fp_lock lock;
 static _Thread_local volatile bool held;
@@ -69,7 +68,7 @@ static void release(struct fp_map_slot *slots, size_t size)
 {
 	int saved = errno;
 
-	if (size >= WORTH_RELEASING)
+	if (size > FP_META_LARGEST_CUT)
 		madvise(slots, size, MADV_DONTNEED);
 	errno = saved;
 }
@@ -83,6 +82,9 @@ static bool grow(struct fp_map *map)
 	if (!slots)
 		return false;
 
+	/* A probe would fault each fresh page in for reading first, and then again for writing. */
+	for (size_t i = 0; i < length; i += FP_PAGE / sizeof(*slots))
+		fill(&slots[i], 0, 0);
 	for (size_t i = 0; i < old_length; i++) {
 		if (old[i].key)
 			fill(fp_map_probe(slots, length - 1, old[i].key), old[i].key, old[i].value);
