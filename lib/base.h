@@ -49,10 +49,12 @@ static inline unsigned fp_log2(uint64_t value)
 /* Keeps the compiler from moving loads and stores across this point. */
 #define FP_BARRIER() __asm__ volatile("" ::: "memory")
 
+#define FP_HASH_MULTIPLIER 0x9e3779b97f4a7c15U
+
 /* Folds value into hash. The same in every run, so results may be stored. */
 static inline uint64_t fp_hash_mix(uint64_t hash, uint64_t value)
 {
-	hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+	hash = (hash ^ value) * FP_HASH_MULTIPLIER;
 	return hash ^ (hash >> 29);
 }
 

@@ -38,7 +38,7 @@ static bool resize(struct fp_memo *memo, size_t capacity)
 		return false;
 
 	fp_meta_free(memo->guesses, links_size(memo->capacity) + memo->capacity);
-	memo->guesses = links;
+	memo->guesses = memo->row = links;
 	memo->tree = links + capacity / BYTES_PER_LINK;
 	memo->link_mask = capacity / BYTES_PER_LINK - 1;
 	memo->entries = (char *)links + links_size(capacity);
@@ -169,5 +169,5 @@ fp_stack_id fp_memo_search(struct fp_memo *memo, const struct fp_caller *caller)
 		memset(memo->walker.recent, 0, sizeof(memo->walker.recent));
 		memo->epoch = epoch;
 	}
-	return memo->previous = search(memo, caller);
+	return fp_memo_advance(memo, search(memo, caller));
 }

@@ -17,6 +17,7 @@
 #include "lib/stack/walk.h"
 
 #define FP_MEMO_GROUP 4
+#define FP_MEMO_ROW_BITS 3
 
 struct fp_memo_entry {
 	const char *entry;
@@ -37,7 +38,7 @@ struct fp_memo {
 	uint32_t *guesses, *tree;
 	size_t link_mask;
 	unsigned epoch; /* of fp_site_epoch */
-	fp_stack_id previous;
+	uint32_t *row; /* the guesses for what follows the previous stack */
 	uint64_t walks;
 	size_t used, capacity; /* bytes of entries */
 	struct fp_memo *next_idle;
@@ -83,7 +84,7 @@ FP_INLINE bool fp_memo_holds(const struct fp_memo_entry *entry, const struct fp_
 
 FP_INLINE uint32_t *fp_memo_link(const struct fp_memo *memo, uint32_t *table, uint64_t key)
 {
-	return &table[(key * 0x9e3779b97f4a7c15U >> 40) & memo->link_mask];
+	return &table[(key * FP_HASH_MULTIPLIER >> 40) & memo->link_mask];
 }
 
 FP_INLINE uint64_t fp_memo_key(const struct fp_caller *caller)
@@ -93,7 +94,15 @@ FP_INLINE uint64_t fp_memo_key(const struct fp_caller *caller)
 
 FP_INLINE uint32_t *fp_memo_guess(const struct fp_memo *memo, const struct fp_caller *caller)
 {
-	return fp_memo_link(memo, memo->guesses, fp_memo_key(caller) + memo->previous);
+	return memo->row + (fp_memo_key(caller) * FP_HASH_MULTIPLIER >> (64 - FP_MEMO_ROW_BITS));
+}
+
+/* Notes the result of a capture. The guesses for the next lie in one cache line, fetched now. */
+FP_INLINE fp_stack_id fp_memo_advance(struct fp_memo *memo, fp_stack_id id)
+{
+	memo->row = memo->guesses + ((size_t)id << FP_MEMO_ROW_BITS & memo->link_mask);
+	__builtin_prefetch(memo->row);
+	return id;
 }
 
 /* The caller's stack if the first guess is right. Otherwise 0: call fp_memo_search(). */
@@ -101,12 +110,12 @@ FP_INLINE fp_stack_id fp_memo_try(struct fp_memo *memo, const struct fp_caller *
 {
 	const struct fp_memo_entry *entry =
 		(const void *)(memo->entries + *fp_memo_guess(memo, caller));
-	uintptr_t difference;
+	uint64_t difference;
 
 	if (FP_UNLIKELY(memo->epoch != fp_site_epoch || !fp_memo_same_caller(entry, caller) ||
 			!fp_memo_holds(entry, caller, &difference)))
 		return 0;
-	return memo->previous = entry->id;
+	return fp_memo_advance(memo, entry->id);
 }
 
 /* The caller's stack, from the tree or else from a walk. */
