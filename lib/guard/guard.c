@@ -313,10 +313,26 @@ void fp_guard_repair(struct fp_run *run)
 	fp_lock_release(&guards.lock);
 }
 
+/* With its guards open, a block takes one mapping at most. */
+static void disarm(struct fp_span *span, void *unused)
+{
+	struct fp_run *run = fp_run_of(span);
+
+	(void)unused;
+	if (run->arena == &fp_protected_arena && run->lone.record.state == FP_STATE_LIVE &&
+	    !run->lone.record.shielded && fp_backend_open(run, whole(run)))
+		run->lone.untidy = true;
+}
+
 void fp_guard_give_way(void)
 {
 	fp_lock_acquire(&guards.lock);
 	fp_limit_forget();
+	if (guards.protected_blocks && fp_limit_mappings_are_spent()) {
+		fp_arena_lock();
+		fp_span_each(disarm, NULL);
+		fp_arena_unlock();
+	}
 	while (guards.warm.first)
 		cool_oldest();
 	while (guards.cold.first)

@@ -7,6 +7,7 @@
 #include "lib/heap/describe.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/lone.h"
+#include "lib/limit/space.h"
 #include "lib/options/options.h"
 #include "lib/os/text.h"
 #include "lib/trial/trial.h"
@@ -100,7 +101,7 @@ bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
 	}
 	if (take_unguarded(thread, request, block))
 		return true;
-	return fp_heap_give_way(request->size) && take_unguarded(thread, request, block);
+	return fp_space_make_room(request->size) && take_unguarded(thread, request, block);
 }
 
 void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request,

@@ -8,6 +8,7 @@
 #include "lib/heap/free.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/shield.h"
+#include "lib/limit/space.h"
 
 #include <errno.h>
 #include <string.h>
@@ -96,7 +97,14 @@ static void *resize(struct fp_thread *thread, struct fp_block *old, struct fp_re
 	size_t kept = FP_MIN(old->size, request->size);
 	if (kept >= (restless ? REMAPPED_FROM : NEVER_COPIED_FROM))
 		request->spare += -(old->data + request->size + request->spare) % FP_PAGE;
-	return move(thread, old, request);
+
+	void *data = move(thread, old, request);
+	/* glibc never holds both of two large blocks, so a limit must not count both. */
+	if (!data && kept > FP_SLAB_SIZE && fp_space_adjust(kept)) {
+		data = move(thread, old, request);
+		fp_space_make_room(0);
+	}
+	return data;
 }
 
 void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,

@@ -12,6 +12,7 @@ static const struct twins own_limits[] = {
 	LIMITS("space_lowered"),    LIMITS("data_lowered"), LIMITS("lowered_over_guards"),
 	LIMITS("exhausted"),	    LIMITS("shown"),	    LIMITS("locked"),
 	LIMITS("locked_as_user"),   LIMITS("secrets"),	    LIMITS("millions"),
+	LIMITS("small_blocks"),	    LIMITS("doubling"),	    LIMITS("mappings"),
 	LIMITS("more_than_exists"),
 };
 
@@ -30,6 +31,7 @@ static const char *const inherited_limits[] = {
 	"ulimit -d 256000; $FENCEPOST $V headroom bug",
 	"ulimit -v 16000; $FENCEPOST $V lose bug",
 	"ulimit -v 49152; $FENCEPOST $V exhausted bug",
+	"ulimit -Sv 64000; $FENCEPOST $V headroom bug",
 	"$FENCEPOST sh -c \"ulimit -v 4000; $V lose bug\"",
 };
 
