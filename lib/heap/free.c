@@ -37,8 +37,10 @@ void fp_free_announce(uintptr_t data, size_t kept, fp_stack_id stack)
 
 bool fp_free_resolve(const struct fp_release *release, struct fp_block *block)
 {
-	if (!fp_block_at(release->pointer, block))
-		return fp_misuse_not_a_block(release, NULL);
+	if (!fp_block_at(release->pointer, block)) {
+		fp_misuse_not_a_block(release, NULL);
+		return false;
+	}
 	if (block->data != release->pointer || block->record->state != FP_STATE_LIVE)
 		return fp_misuse_not_a_block(release, block);
 	fp_misuse_check_claims(release, block);

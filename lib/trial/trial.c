@@ -85,9 +85,10 @@ bool fp_trial_admit(struct fp_request *request)
 
 size_t fp_trial_least_alignment(const struct fp_request *request)
 {
+	const struct fp_trial_orders *orders = &fp_trial->orders;
 	const struct fp_trial_stack *entry = entry_of(request->stack);
 
-	return entry && entry->user ? fp_trial->orders.user_align : fp_trial->orders.system_align;
+	return entry && entry->user ? orders->user_align : orders->system_align;
 }
 
 static void accuse(const struct fp_block *block, struct fp_range bytes)
