@@ -42,6 +42,7 @@ class Score:
     caught: set[Case]
     accused: set[Case]
     seconds: float = 0
+    cpu_seconds: float = 0
 
 
 def list_cases(build: Path) -> list[Case]:
@@ -56,8 +57,10 @@ def list_cases(build: Path) -> list[Case]:
 def score_column(column: str, cases: list[Case], build: Path) -> Score:
     tool, options, pattern = COLUMNS[column]
     # ASan would otherwise stop at an allocation that is meant to fail.
-    prefix = [re.sub("^ASAN_OPTIONS=", r"\g<0>allocator_may_return_null=1:", word)
-              for word in prefixes(build)[tool]]
+    prefix = [
+        word.replace("ASAN_OPTIONS=", "ASAN_OPTIONS=allocator_may_return_null=1:")
+        for word in prefixes(build)[tool]
+    ]
     score = Score(set(), set())
     for case in cases:
         progress(f"{column}: {case.name}")
@@ -65,6 +68,7 @@ def score_column(column: str, cases: list[Case], build: Path) -> Score:
         for twin, reported in (("bug", score.caught), ("clean", score.accused)):
             result = measure([*prefix, *options, victim, case.name, twin], build, TIMEOUT_SECONDS)
             score.seconds += result.seconds if result else TIMEOUT_SECONDS
+            score.cpu_seconds += result.cpu_seconds if result else TIMEOUT_SECONDS
             if result and (
                 re.search(pattern, result.errors) if pattern else result.status == STATUS_FINDINGS
             ):
@@ -90,6 +94,7 @@ def main() -> None:
     ]
     rows.append(["clean twins accused", "", *(str(len(s.accused)) for s in scores.values())])
     rows.append(["seconds, with the twins", "", *(f"{s.seconds:.1f}" for s in scores.values())])
+    rows.append(["processor seconds", "", *(f"{s.cpu_seconds:.1f}" for s in scores.values())])
     print_table("Bugs reported", ["bug", "cases", *scores], rows)
     for column, score in scores.items():
         print(f"{column} misses:", *(case.name for case in cases if case not in score.caught))
