@@ -8,6 +8,11 @@ check_PROGRAMS += tests/e2e/limits
 tests_e2e_limits_SOURCES = tests/e2e/limits.c $(TWINS)
 victims: tests/victims/hosts/limits
 
+check_PROGRAMS += tests/e2e/hosts
+tests_e2e_hosts_SOURCES = tests/e2e/hosts.c $(TWINS)
+victims: tests/victims/hosts/habits
+tests/victims/hosts/habits: private VICTIM_FLAGS = -fopenmp -lgcc_s
+
 check_PROGRAMS += tests/e2e/stress
 victims: tests/victims/hosts/stress
 tests/victims/hosts/stress: | tests/victims/stack/plugin.so tests/victims/stack/second.so

@@ -1,8 +1,6 @@
 /* limits.c - a program close to a limit on memory runs as natively, and its leak is still found. */
 #include "tests/e2e/twins.h"
 
-enum { SKIPPED = 77 };
-
 #define LIMITS(name)                                                         \
 	{                                                                    \
 		.victim = "hosts/limits " name, .kind = "leak", .at = "lose" \
@@ -15,15 +13,6 @@ static const struct twins own_limits[] = {
 	LIMITS("small_blocks"),	    LIMITS("doubling"),	    LIMITS("mappings"),
 	LIMITS("more_than_exists"),
 };
-
-static void check_own_limit(void **state)
-{
-	const struct twins *row = *state;
-
-	if (RUN(.victim = row->victim, .mode = RUN_NATIVE)->status == SKIPPED)
-		skip();
-	check_twins(state);
-}
 
 /* $FENCEPOST runs the command and $V is the victim. */
 static const char *const inherited_limits[] = {
@@ -47,6 +36,6 @@ static void check_inherited_limit(void **state)
 
 int main(void)
 {
-	return RUN_TABLE_ON_BOTH_BACKENDS(own_limits, check_own_limit) +
+	return RUN_TABLE_ON_BOTH_BACKENDS(own_limits, check_twins) +
 	       RUN_TABLE_ON_BOTH_BACKENDS(inherited_limits, check_inherited_limit);
 }

@@ -1,10 +1,14 @@
 #include "tests/e2e/twins.h"
 
+enum { SKIPPED = 77 };
+
 const struct run *assert_as_native(const char *victim, const char *options)
 {
 	const struct run *native = RUN(.victim = victim, .mode = RUN_NATIVE);
-	const struct run *run = run_victim(victim, options);
+	if (native->status == SKIPPED)
+		skip();
 
+	const struct run *run = run_victim(victim, options);
 	assert_string_equal(run->out, native->out);
 	assert_status(run, native->status);
 	assert_int_equal(run->signal, native->signal);
