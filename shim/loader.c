@@ -1,7 +1,8 @@
-/* loader.c - keep RTLD_DEEPBIND plugins on our heap.
+/* loader.c - keep RTLD_DEEPBIND plugins and foreign-function calls on our heap.
  *
  * Such a plugin looks in its own libraries first, and finds libc's malloc. Dropping the flag would
- * change what its other names mean, so libc's symbol table is made to name our allocator instead.
+ * change what its other names mean. dlsym() on a handle finds libc's too, which is how Python's
+ * ctypes and its kin reach free(). So libc's symbol table is made to name our allocator instead.
  *
  * dlopen() takes its caller's RUNPATH, $ORIGIN and namespace from the return address, hence
  * FP_FORWARD. dlclose() needs no entry point: see lib/stack/capture.c.
@@ -45,7 +46,7 @@ static const char *const allocator[] = {
 	"__libc_pvalloc",
 };
 
-static void prepare_deep_binding(void)
+static void redirect_allocator(void)
 {
 	struct fp_object libc;
 	struct fp_object self;
@@ -53,9 +54,6 @@ static void prepare_deep_binding(void)
 	if (!fp_object_at((uintptr_t)fp_shim_libc("malloc"), &libc) ||
 	    !fp_object_at((uintptr_t)allocator, &self))
 		return;
-
-	/* The plugin will bind to the C++ runtime's own operators, which mix the families. */
-	fp_heap_merge_families();
 
 	int saved = errno;
 	for (size_t i = 0; i < FP_COUNT(allocator); i++) {
@@ -72,8 +70,10 @@ static void prepare_for(int flags)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+	pthread_once(&once, redirect_allocator);
+	/* The plugin will bind to the C++ runtime's own operators, which mix the families. */
 	if (flags & RTLD_DEEPBIND)
-		pthread_once(&once, prepare_deep_binding);
+		fp_heap_merge_families();
 }
 
 __attribute__((used)) static __typeof__(dlopen) *before_dlopen(const char *file, int flags)

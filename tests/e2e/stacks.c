@@ -59,6 +59,7 @@ static const struct e2e_case cases[] = {
 	{ .victim = "stack/host deep", .out = "plugin\n" },
 	{ .victim = "stack/host deep lazy", .out = "plugin\n" },
 	{ .victim = "stack/host deep twice", .status = STATUS_FINDINGS, .kind = "double-free" },
+	{ .victim = "stack/host handle" },
 	{ .victim = "stack/exchange" },
 	{ .victim = "stack/host relative \"$VICTIMS/stack\"",
 	  .status = STATUS_FINDINGS,

@@ -76,6 +76,14 @@ static void bind_deeply(int flags, int drops)
 	puts(((const char *(*)(void))dlsym(plugin, "plugin_ask"))());
 }
 
+static void call_through_handle(void)
+{
+	void *libc = load("libc.so.6", RTLD_NOW);
+
+	free(((void *(*)(size_t))dlsym(libc, "malloc"))(8));
+	((void (*)(void *))dlsym(libc, "free"))(strdup("text"));
+}
+
 static void wander(const char *directory)
 {
 	if (chdir(directory) != 0)
@@ -97,6 +105,8 @@ int main(int argc, char **argv)
 	} else if (strcmp(argv[1], "deep") == 0) {
 		bind_deeply(strcmp(argument, "lazy") == 0 ? RTLD_LAZY : RTLD_NOW,
 			    strcmp(argument, "twice") == 0 ? 2 : 1);
+	} else if (strcmp(argv[1], "handle") == 0) {
+		call_through_handle();
 	} else if (strcmp(argv[1], "relative") == 0) {
 		wander(argument);
 	} else if (strcmp(argv[1], "descriptor") == 0) {
