@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	lib/guard/limits.c lib/guard/limits.h \
 	lib/guard/backend.c lib/guard/backend.h \
 	lib/guard/policy.c lib/guard/policy.h \
+	lib/guard/ready.c lib/guard/ready.h \
 	lib/heap/access.c lib/heap/access.h \
 	lib/heap/alloc.c lib/heap/alloc.h \
 	lib/heap/arena.c lib/heap/arena.h \

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-/* Linux 6.13; older headers lack the names. */
-enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
+/* Linux 6.13, and 6.15 for the last; older headers lack the names. */
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, OWN_PROCESS = -10000 };
 
 static bool mark(void *start, size_t size)
 {
@@ -77,6 +78,21 @@ bool fp_backend_open(const struct fp_run *run, struct fp_range pages)
 	if (run->arena == &fp_marked_arena)
 		return madvise(start, size, GUARD_REMOVE) == 0;
 	return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+bool fp_backend_open_batch(const struct fp_range *pages, size_t count)
+{
+	struct iovec vector[FP_BACKEND_BATCH];
+	long total = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		vector[i] = (struct iovec){ (void *)pages[i].start, pages[i].end - pages[i].start };
+		total += (long)vector[i].iov_len;
+	}
+	if (syscall(SYS_process_madvise, OWN_PROCESS, vector, count, GUARD_REMOVE, 0) != total)
+		return false;
+	syscall(SYS_process_madvise, OWN_PROCESS, vector, count, MADV_POPULATE_WRITE, 0);
+	return true;
 }
 
 bool fp_backend_close(const struct fp_run *run, struct fp_range pages)

@@ -19,6 +19,10 @@ extern FP_HIDDEN struct fp_arena fp_protected_arena;
 bool fp_backend_can_mark(void);
 
 bool fp_backend_open(const struct fp_run *run, struct fp_range pages);
+/* The same for several ranges of the marked arena, which also get their memory. On failure some may
+ * be open. */
+#define FP_BACKEND_BATCH 32
+bool fp_backend_open_batch(const struct fp_range *pages, size_t count);
 /* Discards their contents too: they next open as zero. */
 bool fp_backend_close(const struct fp_run *run, struct fp_range pages);
 /* Closes them but keeps their memory, in the protected arena only. */

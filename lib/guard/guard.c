@@ -2,6 +2,7 @@
 
 #include "lib/guard/backend.h"
 #include "lib/guard/limits.h"
+#include "lib/guard/ready.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/lone.h"
 #include "lib/options/options.h"
@@ -138,6 +139,10 @@ static bool place(const struct fp_request *request, const struct fp_guard_plan *
 
 	struct fp_run *run = is_large(slot_size) ? take_warm(run_size) : NULL;
 	bool warm = run;
+	if (arena == &fp_marked_arena && slot_size == FP_PAGE && align <= FP_PAGE)
+		run = fp_ready_take();
+
+	bool open = run && !warm;
 	if (!run)
 		run = fp_arena_take(arena, run_size, true);
 	if (!run)
@@ -145,7 +150,7 @@ static bool place(const struct fp_request *request, const struct fp_guard_plan *
 
 	struct fp_range slot = { fp_align_up(run->start + FP_PAGE, align), 0 };
 	slot.end = slot.start + slot_size;
-	if (!fp_backend_open(run, slot)) {
+	if (!open && !fp_backend_open(run, slot)) {
 		if (!is_large(slot_size))
 			fp_limit_mappings_reached(guards.protected_blocks);
 		if (!warm || fp_backend_close(run, whole(run)))
@@ -333,6 +338,7 @@ void fp_guard_give_way(void)
 		fp_span_each(disarm, NULL);
 		fp_arena_unlock();
 	}
+	fp_ready_flush();
 	while (guards.warm.first)
 		cool_oldest();
 	while (guards.cold.first)
