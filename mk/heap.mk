@@ -11,6 +11,9 @@ libcore_la_SOURCES += \
 	lib/cpu/caller.h \
 	lib/cpu/fault.c lib/cpu/fault.h \
 	lib/cpu/peek.c lib/cpu/peek.h \
+	lib/guard/breach.c lib/guard/breach.h \
+	lib/guard/budget.c lib/guard/budget.h \
+	lib/guard/freed.c lib/guard/freed.h \
 	lib/guard/fault.c \
 	lib/guard/focus.c lib/guard/focus.h \
 	lib/guard/guard.c lib/guard/guard.h \

@@ -1,13 +1,14 @@
 /* fault.c - decide whose a fault is, and explain it. */
 #include "lib/cpu/fault.h"
 
+#include "lib/guard/breach.h"
 #include "lib/guard/focus.h"
-#include "lib/guard/guard.h"
 #include "lib/heap/access.h"
 #include "lib/heap/bypass.h"
 #include "lib/heap/describe.h"
 #include "lib/heap/inspect.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/request.h"
 #include "lib/os/lock.h"
 #include "lib/os/text.h"
 #include "lib/trial/trial.h"
@@ -74,11 +75,11 @@ static void report_hit(struct fp_run *run, uintptr_t address, const ucontext_t *
 
 static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const ucontext_t *context)
 {
-	if (fp_guard_runs_through(address))
+	if (fp_breach_runs_through(address))
 		return FP_FAULT_FATAL;
 	if (!fp_access_is_excused())
 		report_hit(run->end ? run_to_blame(run, address) : run, address, context);
-	return fp_guard_breach(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
+	return fp_breach_open(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
 }
 
 /* Could the block be where a finding of this kind read its pointer? */
@@ -148,7 +149,7 @@ enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context)
 		return FP_FAULT_FOREIGN;
 	}
 
-	struct fp_run *run = fp_guard_closed_at(address);
+	struct fp_run *run = fp_breach_closed_at(address);
 	return run ? handle_guard(run, address, context) : FP_FAULT_FOREIGN;
 }
 

@@ -38,16 +38,6 @@ void fp_guard_put(struct fp_run *run);
  * guarded and lie alike within a page. The bytes around the data are then undefined. */
 bool fp_guard_hand_over(const struct fp_block *from, const struct fp_block *to, size_t size);
 
-/* The run, free or not, in which we have closed the page at address; or NULL. */
-struct fp_run *fp_guard_closed_at(uintptr_t address);
-/* Has a bad access come to this guard page through a whole breached one? */
-bool fp_guard_runs_through(uintptr_t address);
-/* Lets the program past a bad access: opens the closed page at address, and fills it with 0xDD or
- * 0xFD. False if the access has run through, or the page is no block's. */
-bool fp_guard_breach(struct fp_run *run, uintptr_t address);
-/* Closes such pages again. */
-void fp_guard_repair(struct fp_run *run);
-
 /* Forgets the freed blocks, and unmaps what is not in use. */
 void fp_guard_give_way(void);
 uint64_t fp_guard_refusals(void);

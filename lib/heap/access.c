@@ -1,6 +1,6 @@
 #include "lib/heap/access.h"
 
-#include "lib/guard/guard.h"
+#include "lib/guard/breach.h"
 #include "lib/heap/describe.h"
 #include "lib/heap/layout.h"
 
@@ -65,7 +65,7 @@ void fp_access_done(const void *pointer, size_t size)
 	for (size_t i = 0; i < FP_COUNT(ends); i++) {
 		struct fp_span *span = fp_span_at(ends[i]);
 		if (span && span->guarded)
-			fp_guard_repair(fp_run_of(span));
+			fp_breach_repair(fp_run_of(span));
 	}
 	excuses--;
 	errno = saved;

@@ -10,6 +10,7 @@
 #define FP_HEAP_ARENA_H
 
 #include "lib/heap/block.h"
+#include "lib/os/ranges.h"
 
 struct fp_arena;
 
@@ -42,6 +43,17 @@ static inline struct fp_run *fp_run_of(struct fp_span *span)
 static inline size_t fp_run_size(const struct fp_run *run)
 {
 	return run->end - run->start;
+}
+
+static inline struct fp_range fp_run_whole(const struct fp_run *run)
+{
+	return (struct fp_range){ run->start, run->end };
+}
+
+/* Of a lone block. */
+static inline struct fp_range fp_run_slot(const struct fp_run *run)
+{
+	return (struct fp_range){ run->span.first, run->span.first + run->span.slot_size };
 }
 
 /* All zero is empty. */
