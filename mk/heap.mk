@@ -49,3 +49,6 @@ libfencepost_la_SOURCES += shim/malloc.c shim/shim.h
 
 check_PROGRAMS += tests/unit/heap
 tests_unit_heap_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=fp_record_finding
+
+check_PROGRAMS += tests/e2e/sequels
+victims: tests/victims/sequels/objects

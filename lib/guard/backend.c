@@ -24,7 +24,16 @@ static bool mark(void *start, size_t size)
 
 static void *map_protected(size_t size)
 {
-	return fp_memory_map_aligned(size, FP_UNIT, PROT_NONE);
+	if (size <= fp_protected_arena.largest_chunk)
+		return fp_memory_map_aligned(size, FP_UNIT, PROT_NONE);
+
+	/* The kernel grants any amount that is inaccessible: ask as glibc would. */
+	void *start = fp_memory_map_aligned(size, FP_UNIT, PROT_READ | PROT_WRITE);
+	if (start && mprotect(start, size, PROT_NONE) != 0) {
+		fp_memory_unmap(start, size);
+		return NULL;
+	}
+	return start;
 }
 
 static void *map_marked(size_t size)

@@ -118,6 +118,26 @@ static void attribute(struct fp_finding *finding, uintptr_t pointer, const ucont
 		*finding = first;
 }
 
+/* delete[] takes the word before an object for the number of elements, and starts to destroy them
+ * from the last. In an object from plain new, that word is the fence. */
+static bool explain_missing_cookie(struct fp_finding *finding, uintptr_t pointer)
+{
+	struct fp_block block;
+
+	for (size_t size = 1; size <= FP_PAGE; size++) {
+		uintptr_t object = pointer - size * (FP_REPEAT(FP_FILL_FENCE) - 1);
+
+		if (fp_block_at(object, &block) && block.size == size &&
+		    block.record->state == FP_STATE_LIVE && block.record->family == FP_FAMILY_NEW) {
+			finding->kind = FP_KIND_MISMATCHED_FREE;
+			finding->message = "delete[] of a single object from new; use delete";
+			fp_describe_block(finding, &block);
+			return true;
+		}
+	}
+	return false;
+}
+
 static void explain_fill_pointer(const ucontext_t *context)
 {
 	struct fp_fault_pointers pointers = fp_fault_pointers(context);
@@ -125,14 +145,18 @@ static void explain_fill_pointer(const ucontext_t *context)
 	char message[FP_MESSAGE_SIZE];
 
 	for (size_t i = 0; i < FP_COUNT(pointers.values); i++) {
-		if (!fp_describe_fill_pointer(&finding, pointers.values[i], "following", message))
+		uintptr_t pointer = pointers.values[i];
+
+		if (!explain_missing_cookie(&finding, pointer) &&
+		    !fp_describe_fill_pointer(&finding, pointer, "following", message))
 			continue;
 		if (pointers.source && fp_span_at(pointers.source))
 			fp_access_attribute(&finding, (const void *)pointers.source);
 		else
-			attribute(&finding, pointers.values[i], context);
+			attribute(&finding, pointer, context);
 		finding.error = fp_stack_capture_context(context);
-		fp_record_finding(&finding);
+		if (!fp_describe_is_sequel(&finding))
+			fp_record_finding(&finding);
 		explained_at = fp_context_register(context, FP_REG_PC);
 		return;
 	}

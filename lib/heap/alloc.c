@@ -15,8 +15,8 @@
 #include <errno.h>
 #include <string.h>
 
-/* Larger than any mapping, and small enough that sums of such sizes do not wrap. */
-#define IMPOSSIBLE ((size_t)1 << FP_ADDRESS_BITS)
+/* A kernel that overcommits would grant more, but the span map takes a 2,048th of that for real. */
+#define IMPOSSIBLE ((size_t)1 << 42)
 
 void fp_heap_bad_argument(const char *message, const struct fp_caller *caller)
 {

@@ -13,6 +13,9 @@
 /* No stack is taken to be longer. */
 #define STACK_REACH ((uintptr_t)1 << 30)
 
+/* A bit for each kind of bad read. */
+static _Thread_local unsigned bad_reads;
+
 static bool was_allocated(const struct fp_block *block)
 {
 	return block && block->record->request;
@@ -67,11 +70,19 @@ void fp_describe_access(struct fp_finding *finding, const struct fp_block *block
 	else
 		finding->kind = FP_KIND_OVERFLOW;
 	fp_describe_block(finding, block);
+	if (finding->access == FP_ACCESS_READ)
+		bad_reads |= 1U << (finding->kind == FP_KIND_UNDERFLOW ? FP_KIND_OVERFLOW
+								       : finding->kind);
 
 	message[0] = '\0';
 	fp_text_append(message, FP_MESSAGE_SIZE, "%s ", fp_access_names[finding->access]);
 	describe_place(finding->address, block, message, FP_MESSAGE_SIZE);
 	finding->message = message;
+}
+
+bool fp_describe_is_sequel(const struct fp_finding *finding)
+{
+	return bad_reads >> finding->kind & 1;
 }
 
 bool fp_describe_fill_pointer(struct fp_finding *finding, uintptr_t pointer, const char *use,

@@ -15,6 +15,10 @@ void fp_describe_block(struct fp_finding *finding, const struct fp_block *block)
 void fp_describe_access(struct fp_finding *finding, const struct fp_block *block,
 			char message[static FP_MESSAGE_SIZE]);
 
+/* Is a finding about a pointer made of fill just the sequel of a read that this thread has had
+ * reported? */
+bool fp_describe_is_sequel(const struct fp_finding *finding);
+
 /* If pointer was read from one of the fills, sets the finding's kind and message, which begins
  * with what the program did with it. */
 bool fp_describe_fill_pointer(struct fp_finding *finding, uintptr_t pointer, const char *use,

@@ -6,6 +6,8 @@
 #include "lib/heap/inspect.h"
 #include "lib/os/text.h"
 
+#define NO_VIRTUAL_DESTRUCTOR "; does the base class lack a virtual destructor?"
+
 static const char *const allocators[] = { "malloc", "new", "new[]" };
 static const char *const releasers[] = { "free", "delete", "delete[]" };
 
@@ -59,13 +61,21 @@ bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_blo
 		report(FP_KIND_INVALID_FREE, message, release, block);
 		return true;
 	} else if (fp_describe_fill_pointer(&fill, release->pointer, "freeing", message)) {
-		report(fill.kind, message, release, NULL);
+		if (!fp_describe_is_sequel(&fill))
+			report(fill.kind, message, release, NULL);
 	} else {
 		bool interior = live && release->pointer - block->data < block->size;
 		size_t length = fp_text_append(message, sizeof(message), "%s of an %s ", releaser,
 					       interior ? "interior pointer," : "address");
 		fp_heap_describe(release->pointer, message + length, sizeof(message) - length);
+		/* A second base class lies inside its object, which the program does mean to
+		 * delete. */
+		bool base = interior && release->family == FP_FAMILY_NEW &&
+			    block->record->family == FP_FAMILY_NEW;
+		if (base)
+			fp_text_append(message, sizeof(message), NO_VIRTUAL_DESTRUCTOR);
 		report(FP_KIND_INVALID_FREE, message, release, block);
+		return base;
 	}
 	return false;
 }
@@ -113,7 +123,7 @@ FP_COLD static void report_claims(const struct fp_release *release, const struct
 	} else if (release->size != FP_UNSTATED && release->size != block->size) {
 		bool sliced = family == FP_FAMILY_NEW && release->size < block->size;
 		fp_text_append(message, sizeof(message), " as %zu bytes%s", release->size,
-			       sliced ? "; does the base class lack a virtual destructor?" : "");
+			       sliced ? NO_VIRTUAL_DESTRUCTOR : "");
 	} else {
 		append_alignment(message, " with", release->align);
 		append_alignment(message, ", allocated with", align);
