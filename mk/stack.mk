@@ -2,7 +2,7 @@ libcore_la_SOURCES += \
 	lib/cpu/forward.h \
 	lib/cpu/registers.h \
 	lib/os/object.c lib/os/object.h \
-	lib/stack/capture.c \
+	lib/stack/capture.c lib/stack/capture.h \
 	lib/stack/debug_frame.c lib/stack/debug_frame.h \
 	lib/stack/depot.c lib/stack/depot.h \
 	lib/stack/file.c lib/stack/file.h \

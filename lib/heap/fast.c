@@ -7,6 +7,7 @@
 #include "lib/heap/free.h"
 #include "lib/heap/realloc.h"
 #include "lib/options/options.h"
+#include "lib/stack/capture.h"
 
 #include <string.h>
 
@@ -68,7 +69,7 @@ FP_INLINE void *alloc(size_t size, enum fp_family family, bool zeroed,
 	fp_stack_id stack = 0;
 
 	if (FP_LIKELY(may_take(thread, size))) {
-		stack = fp_stack_capture(caller);
+		stack = fp_capture(caller);
 		void *data =
 			take(thread, size, family, 0, zeroed ? 0 : (uint8_t)fp_options.fill, stack);
 		if (FP_LIKELY(data))
@@ -155,7 +156,7 @@ FP_INLINE void release(void *pointer, size_t size, size_t align, enum fp_family 
 	if (!pointer)
 		return;
 	if (FP_LIKELY(find(thread, (uintptr_t)pointer, &block))) {
-		stack = fp_stack_capture(caller);
+		stack = fp_capture(caller);
 
 		struct fp_block_record record = *block.slot.record;
 		bool claims_hold = (size == FP_UNSTATED || size == record.size) &&
@@ -188,7 +189,7 @@ FP_SCRUBS_REGISTERS void *fp_heap_realloc(void *pointer, size_t size,
 	if (!may_take(thread, size) || !find(thread, (uintptr_t)pointer, &old))
 		return fp_scrub_frames(fp_realloc_general(pointer, size, 0, caller));
 
-	fp_stack_id stack = fp_stack_capture(caller);
+	fp_stack_id stack = fp_capture(caller);
 	struct fp_block_record record = *old.slot.record;
 	struct fp_block_record next = { .status = thread->live_status };
 	if (record.moves >= FP_EAGER_MOVES || record.type != next.type ||

@@ -1,13 +1,14 @@
 /* capture.c - the way in: each thread's memo, and noticing that objects are unloaded. */
+#include "lib/stack/capture.h"
+
 #include "lib/os/object.h"
-#include "lib/stack/memo.h"
 
 /* A thread that hardly allocates is better off without a memo. */
 enum { WALKS_BEFORE_MEMO = 16 };
 
+_Thread_local struct fp_memo *volatile fp_own_memo;
+
 static _Thread_local struct {
-	/* NULL also while it is in use, so that a signal handler leaves it alone. */
-	struct fp_memo *volatile memo;
 	unsigned walks;
 	bool served; /* has had its memo, or is ending */
 } self;
@@ -25,13 +26,7 @@ static bool is_loader(uintptr_t pc)
 	return pc >= _r_debug.r_ldbase && pc < end;
 }
 
-FP_INLINE void put_down(struct fp_memo *memo)
-{
-	atomic_signal_fence(memory_order_seq_cst);
-	self.memo = memo;
-}
-
-FP_NOINLINE static fp_stack_id capture_slowly(const struct fp_caller *caller, struct fp_memo *memo)
+fp_stack_id fp_capture_slowly(const struct fp_caller *caller, struct fp_memo *memo)
 {
 	if (FP_UNLIKELY(!memo) && !self.served && ++self.walks > WALKS_BEFORE_MEMO) {
 		self.served = true;
@@ -46,33 +41,21 @@ FP_NOINLINE static fp_stack_id capture_slowly(const struct fp_caller *caller, st
 	fp_stack_id id =
 		memo && !from_loader ? fp_memo_search(memo, caller) : fp_walk(caller, NULL);
 	if (memo)
-		put_down(memo);
+		fp_capture_put_down(memo);
 	return id;
 }
 
 fp_stack_id fp_stack_capture(const struct fp_caller *caller)
 {
-	struct fp_memo *memo = self.memo;
-
-	if (FP_LIKELY(memo)) {
-		self.memo = NULL;
-		atomic_signal_fence(memory_order_seq_cst);
-
-		fp_stack_id id = fp_memo_try(memo, caller);
-		if (FP_LIKELY(id)) {
-			put_down(memo);
-			return id;
-		}
-	}
-	return capture_slowly(caller, memo);
+	return fp_capture(caller);
 }
 
 void fp_stack_thread_exit(void)
 {
-	struct fp_memo *memo = self.memo;
+	struct fp_memo *memo = fp_own_memo;
 
 	self.served = true;
-	self.memo = NULL;
+	fp_own_memo = NULL;
 	if (memo)
 		fp_memo_give_back(memo);
 }
