@@ -17,12 +17,14 @@ struct fp_range fp_object_range(uintptr_t address)
 	return (struct fp_range){ (uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end };
 }
 
-static struct fp_range range_if_on(const stack_t *stack, uintptr_t sp)
+static void note_signal_stack(struct fp_live *live, const stack_t *stack)
 {
 	struct fp_range range = { (uintptr_t)stack->ss_sp,
 				  (uintptr_t)stack->ss_sp + stack->ss_size };
 
-	return fp_range_has(range, sp) ? range : (struct fp_range){ 0, 0 };
+	live->alternate = range.start;
+	if (fp_range_has(range, live->sp))
+		live->signal_stack = range;
 }
 
 /* The scan holds the heap's locks, and the unwinder will not then take its own. */
@@ -58,13 +60,13 @@ void fp_live_from_here(struct fp_live *live, unsigned frames_out)
 	unwind(NULL, climb_on, &climb);
 	syscall(SYS_sigaltstack, NULL, &signal_stack);
 	live->sp = live->caller.sp;
-	live->signal_stack = range_if_on(&signal_stack, live->sp);
+	note_signal_stack(live, &signal_stack);
 }
 
 void fp_live_from_context(struct fp_live *live, const ucontext_t *context)
 {
 	*live = (struct fp_live){ .sp = fp_interrupted_sp(context), .context = context };
-	live->signal_stack = range_if_on(&context->uc_stack, live->sp);
+	note_signal_stack(live, &context->uc_stack);
 	if (fp_live_is_running(live))
 		live->sp -= FP_RED_ZONE;
 }

@@ -11,6 +11,7 @@
 struct fp_live {
 	uintptr_t sp;		      /* the lowest live address */
 	struct fp_range signal_stack; /* empty unless sp is on the thread's alternate stack */
+	uintptr_t alternate;	      /* the start of that stack, in use or not */
 	const ucontext_t *context;    /* of a thread that a signal interrupted; otherwise: */
 	struct fp_unwound caller;
 };

@@ -213,6 +213,7 @@ static void mark_thread(uintptr_t thread, int tid, void *context)
 	if (!live)
 		return;
 	mark_slot(roots->scan, live->sp, true, FP_HOLDER_STACK);
+	mark_slot(roots->scan, live->alternate, true, FP_HOLDER_RUNTIME);
 	mark_registers(roots->scan, live);
 
 	/* Or our signal stack, on which a handler of the program's may run. */

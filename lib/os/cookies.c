@@ -26,6 +26,17 @@ static void read_line(const char *line, void *context)
 	}
 }
 
+/* signal: NUMBER/VALUE */
+static void read_timer_line(const char *line, void *context)
+{
+	static const char label[] = "signal:";
+	const struct search *search = context;
+	const char *field = strchr(line, '/');
+
+	if (field++ && strncmp(line, label, strlen(label)) == 0)
+		search->visit(fp_proc_hex(&field), search->context);
+}
+
 static void read_descriptor(int directory, const char *name, struct search *search)
 {
 	static const char epoll[] = "anon_inode:[eventpoll]";
@@ -54,4 +65,5 @@ void fp_cookies_each(fp_cookie_visitor *visit, void *context)
 		}
 	}
 	fp_file_close(directory);
+	fp_proc_each_line("/proc/self/timers", read_timer_line, &(struct search){ visit, context });
 }

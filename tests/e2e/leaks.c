@@ -23,6 +23,8 @@ static const struct root_case {
 	{ "in_read_only_mapping", "mapping" },
 	{ "in_unreadable_block", "global" },
 	{ "in_epoll", "runtime" },
+	{ "in_timer", "runtime" },
+	{ "as_signal_stack", "runtime" },
 	{ "in_thread_frame", "stack" },
 	{ "in_thread_tls", "tls" },
 	{ "in_thread_dead_frame", "stack" },

@@ -212,6 +212,30 @@ static void in_epoll(void)
 	global = event.data.ptr = NULL;
 }
 
+static void in_timer(void)
+{
+	static struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1 };
+	timer_t timer;
+
+	if (access("/proc/self/timers", R_OK) != 0)
+		exit(77);
+	hold(&global);
+	event.sigev_value.sival_ptr = global;
+	require(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+	global = event.sigev_value.sival_ptr = NULL;
+}
+
+/* No signal comes, so the size does not matter. */
+static void as_signal_stack(void)
+{
+	static stack_t stack = { .ss_size = 1 << 16 };
+
+	hold(&global);
+	stack.ss_sp = global;
+	require(sigaltstack(&stack, NULL) == 0);
+	global = stack.ss_sp = NULL;
+}
+
 static void *rest_with_frame(void *unused)
 {
 	void *volatile slot;
@@ -525,6 +549,8 @@ static const struct victim_case cases[] = {
 	CASE(in_read_only_mapping),
 	CASE(in_unreadable_block),
 	CASE(in_epoll),
+	CASE(in_timer),
+	CASE(as_signal_stack),
 	CASE(in_thread_frame),
 	CASE(in_thread_tls),
 	CASE(in_thread_dead_frame),
