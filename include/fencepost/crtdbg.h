@@ -44,6 +44,9 @@
 #define _CRTDBG_MODE_WNDW 0x4
 #define _CRTDBG_REPORT_MODE (-1)
 
+#define _CRT_RPTHOOK_INSTALL 0
+#define _CRT_RPTHOOK_REMOVE 1
+
 #ifdef __cplusplus
 #define FENCEPOST_HFILE_(number) reinterpret_cast<_HFILE>(number)
 #else
@@ -91,6 +94,7 @@ struct fencepost_crt_calls_ {
 	_HFILE (*set_file)(int, _HFILE);
 	_CRT_REPORT_HOOK (*set_hook)(_CRT_REPORT_HOOK);
 	int (*report)(int, char *);
+	int (*chain_hook)(int, _CRT_REPORT_HOOK);
 };
 
 FENCEPOST_CALL_ const struct fencepost_crt_calls_ *fencepost_crt_(void)
@@ -167,6 +171,34 @@ FENCEPOST_CALL_ void *fencepost_crt_label_(void *block_, int use_, const char *f
 	if (fencepost_crt_())
 		fencepost_crt_()->label(block_, use_, file_, line_);
 	return block_;
+}
+
+/* A block stays in place only within the room that it has. */
+FENCEPOST_CALL_ void *_expand_dbg(void *block_, size_t size_, int use_, const char *file_,
+				  int line_)
+{
+	if (block_ && size_ <= malloc_usable_size(block_))
+		return fencepost_crt_label_(block_, use_, file_, line_);
+	errno = block_ ? ENOMEM : EINVAL;
+	return FENCEPOST_NULL_;
+}
+
+FENCEPOST_INLINE_ void *_recalloc_dbg(void *block_, size_t count_, size_t size_, int use_,
+				      const char *file_, int line_)
+{
+	size_t kept_ = malloc_usable_size(block_), room_;
+
+	if (__builtin_mul_overflow(count_, size_, &size_)) {
+		errno = ENOMEM;
+		return FENCEPOST_NULL_;
+	}
+	block_ = (realloc)(block_, size_);
+	/* glibc's blocks have spare bytes, which the next call will take to be in use. */
+	room_ = malloc_usable_size(block_);
+	kept_ = kept_ < size_ ? kept_ : size_;
+	if (room_ > kept_)
+		memset(FENCEPOST_CAST_(char *, block_) + kept_, 0, room_ - kept_);
+	return fencepost_crt_label_(block_, use_, file_, line_);
 }
 
 /* Macros, so that it is the program's own line that calls the allocator. The parentheses keep
@@ -253,6 +285,12 @@ FENCEPOST_CALL_ _HFILE _CrtSetReportFile(int type_, _HFILE file_)
 FENCEPOST_CALL_ _CRT_REPORT_HOOK _CrtSetReportHook(_CRT_REPORT_HOOK hook_)
 {
 	return fencepost_crt_() ? fencepost_crt_()->set_hook(hook_) : FENCEPOST_NULL_;
+}
+
+/* Returns how many times the hook is now installed, or -1. */
+FENCEPOST_CALL_ int _CrtSetReportHook2(int mode_, _CRT_REPORT_HOOK hook_)
+{
+	return fencepost_crt_() ? fencepost_crt_()->chain_hook(mode_, hook_) : 0;
 }
 
 #define FENCEPOST_REPORT_SIZE_ 4096
@@ -381,6 +419,13 @@ using ::fencepost_crt_label_;
 #endif
 #ifndef _wcsdup
 #define _wcsdup(text) wcsdup(text)
+#endif
+#ifndef _recalloc
+#define _recalloc(block, count, size) \
+	_recalloc_dbg(block, count, size, _NORMAL_BLOCK, __FILE__, __LINE__)
+#endif
+#ifndef _expand
+#define _expand(block, size) _expand_dbg(block, size, _NORMAL_BLOCK, __FILE__, __LINE__)
 #endif
 #ifndef _msize
 #define _msize(block) _msize_dbg(block, _NORMAL_BLOCK)

@@ -260,4 +260,5 @@ const struct fencepost_crt_calls_ fp_crt_calls = {
 	.set_file = fp_crt_set_file,
 	.set_hook = fp_crt_set_hook,
 	.report = fp_crt_report,
+	.chain_hook = fp_crt_chain_hook,
 };

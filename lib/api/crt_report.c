@@ -1,5 +1,6 @@
 #include "lib/api/crt_report.h"
 
+#include "lib/api/lock.h"
 #include "lib/base.h"
 
 #include <stdatomic.h>
@@ -10,6 +11,17 @@ static atomic_int modes[_CRT_ERRCNT] = { _CRTDBG_MODE_DEBUG, _CRTDBG_MODE_WNDW, 
 static _Atomic(_HFILE) files[_CRT_ERRCNT] = { _CRTDBG_INVALID_HFILE, _CRTDBG_INVALID_HFILE,
 					      _CRTDBG_INVALID_HFILE };
 static _Atomic(_CRT_REPORT_HOOK) report_hook;
+
+enum { MOST_HOOKS = 32 };
+
+/* Newest last. */
+static struct chain {
+	size_t count;
+	struct chained {
+		_CRT_REPORT_HOOK hook;
+		int installs;
+	} hooks[MOST_HOOKS];
+} chain;
 
 static bool is_type(int type)
 {
@@ -37,6 +49,53 @@ _CRT_REPORT_HOOK fp_crt_set_hook(_CRT_REPORT_HOOK hook)
 	return atomic_exchange(&report_hook, hook);
 }
 
+static int change_installs(_CRT_REPORT_HOOK hook, int change)
+{
+	size_t i = 0;
+
+	while (i < chain.count && chain.hooks[i].hook != hook)
+		i++;
+	if (i == chain.count) {
+		if (change < 0 || i == MOST_HOOKS)
+			return -1;
+		chain.hooks[chain.count++] = (struct chained){ hook, 0 };
+	}
+
+	int installs = chain.hooks[i].installs += change;
+	if (change > 0 || !installs) {
+		memmove(&chain.hooks[i], &chain.hooks[i + 1],
+			(--chain.count - i) * sizeof(struct chained));
+		if (installs)
+			chain.hooks[chain.count++] = (struct chained){ hook, installs };
+	}
+	return installs;
+}
+
+int fp_crt_chain_hook(int mode, _CRT_REPORT_HOOK hook)
+{
+	if (!hook || (mode != _CRT_RPTHOOK_INSTALL && mode != _CRT_RPTHOOK_REMOVE))
+		return -1;
+
+	fp_api_lock();
+	int installs = change_installs(hook, mode == _CRT_RPTHOOK_INSTALL ? 1 : -1);
+	fp_api_unlock();
+	return installs;
+}
+
+/* Did a hook take the message? */
+static bool ask_hooks(int type, char *message, int *result)
+{
+	_CRT_REPORT_HOOK last = report_hook;
+
+	fp_api_lock();
+	struct chain now = chain;
+	fp_api_unlock();
+	while (now.count--)
+		if (now.hooks[now.count].hook(type, message, result))
+			return true;
+	return last && last(type, message, result);
+}
+
 /* Standard error stands in for the debugger's window and the message box. NULL for nowhere. */
 static FILE *destination(int type)
 {
@@ -53,12 +112,11 @@ static FILE *destination(int type)
 
 int fp_crt_report(int type, char *message)
 {
-	_CRT_REPORT_HOOK hook = report_hook;
 	int result = 0;
 
 	if (!is_type(type))
 		return -1;
-	if (hook && hook(type, message, &result))
+	if (ask_hooks(type, message, &result))
 		return result;
 
 	FILE *stream = destination(type);

@@ -10,6 +10,8 @@
 int fp_crt_set_mode(int type, int mode);
 _HFILE fp_crt_set_file(int type, _HFILE file);
 _CRT_REPORT_HOOK fp_crt_set_hook(_CRT_REPORT_HOOK hook);
+/* _CrtSetReportHook2(). */
+int fp_crt_chain_hook(int mode, _CRT_REPORT_HOOK hook);
 
 /* Returns 1 if the program should stop, 0 if not, and -1 for a bad type. Runs the program's hook
  * and uses its streams, so hold no lock. */

@@ -147,6 +147,39 @@ static void reports(void)
 	_RPT0(_CRT_WARN, "last");
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static int passing_hook(int type, char *message, int *result)
+{
+	(void)result;
+	printf("passed %d %s ", type, message);
+	return 0;
+}
+
+static void hook_chain(void)
+{
+	show(_CrtSetReportHook2(_CRT_RPTHOOK_INSTALL, passing_hook));
+	show(_CrtSetReportHook2(_CRT_RPTHOOK_INSTALL, hook));
+	_RPT0(_CRT_WARN, "a");
+	show(_CrtSetReportHook2(_CRT_RPTHOOK_INSTALL, passing_hook));
+	_RPT0(_CRT_WARN, "b");
+	show(_CrtSetReportHook2(_CRT_RPTHOOK_REMOVE, hook));
+	show(_CrtSetReportHook2(_CRT_RPTHOOK_REMOVE, hook) == -1);
+	_RPT0(_CRT_WARN, "unhooked");
+}
+
+static void resize(void)
+{
+	char *block = _recalloc(NULL, 2, 5);
+
+	block[9] = 7;
+	block = _recalloc(block, 100, 5);
+	show(block[0] + block[9] + block[10] + block[499]);
+	show(_recalloc(block, (size_t)-1, 2) == NULL);
+	show(_expand(block, 400) == block);
+	show(_expand(block, 5000) == NULL);
+	free(block);
+}
+
 static void assertion(void)
 {
 	_ASSERTE(_CrtCheckMemory());
@@ -172,6 +205,8 @@ static const struct victim_case cases[] = {
 	{ "identify", identify },
 	{ "clients", clients },
 	{ "reports", reports },
+	{ "hook-chain", hook_chain },
+	{ "resize", resize },
 	{ "assertion", assertion },
 	{ "assertion-to-file", assertion_to_file },
 };
