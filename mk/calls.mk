@@ -29,6 +29,8 @@ libfencepost_la_SOURCES += \
 	shim/signal.c \
 	shim/stdio.c \
 	shim/string.c \
+	shim/system.c \
+	shim/text.c \
 	shim/thread.c \
 	shim/transfer.c
 
@@ -67,6 +69,7 @@ tests_e2e_signals_SOURCES = tests/e2e/signals.c $(TWINS)
 victims: \
 	tests/victims/calls/edges \
 	tests/victims/calls/host \
+	tests/victims/calls/mocked \
 	tests/victims/calls/operators \
 	tests/victims/calls/operators.so \
 	tests/victims/calls/operators-private \
@@ -79,6 +82,8 @@ tests/victims/calls/host: private VICTIM_FLAGS = $(VICTIM_RPATH)
 tests/victims/calls/private.so: private VICTIM_FLAGS = -O2 -s -static-libstdc++ -Wl,--exclude-libs,ALL
 tests/victims/calls/operators-private: private CXX += -Wl,--no-as-needed
 tests/victims/calls/signals: private VICTIM_FLAGS = -Wl,-z,now
+tests/victims/calls/mocked: tests/victims/calls/mocked.c tests/victims/calls/mocks.so
+	$(BUILD_VICTIM)
 tests/victims/calls/operators-private: tests/victims/calls/operators.cc tests/victims/calls/private.so
 	$(BUILD_VICTIM)
 tests/victims/calls/operators-replaced: tests/victims/calls/operators.cc tests/victims/calls/replacement.cc

@@ -7,6 +7,7 @@
 #define FP_SHIM_CHECKED_H
 
 #include "lib/call/string.h"
+#include "lib/cpu/variadic.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
 
@@ -61,13 +62,35 @@
 /* Without the parentheses that group a list into one macro argument. */
 #define FP_LIST(...) __VA_ARGS__
 
+/* FP_CHECKED for a function whose work is then done by another. If one of the program's libraries
+ * has its own, such as a mock of syslog(), every call goes to that instead. */
+#define FP_UNLESS_OVERRIDDEN(type, name, parameters, ...)                         \
+	type(name) parameters;                                                    \
+	static type checked_##name parameters                                     \
+	{                                                                         \
+		FP_CALL(#name);                                                   \
+		__VA_ARGS__;                                                      \
+	}                                                                         \
+	__attribute__((used)) static struct fp_onward route_##name(void)          \
+	{                                                                         \
+		static void *target;                                              \
+		if (FP_UNLIKELY(!target))                                         \
+			target = fp_shim_override(#name, (void *)checked_##name); \
+		return (struct fp_onward){ .function = target };                  \
+	}                                                                         \
+	FP_FORWARD_VARIADIC(name, route_##name);
+
 /* A function and its va_list form, whose parameters end with format. Both have the statements as
- * their body, which see `arguments` and leave `result`. */
-#define FP_VARIADIC(name, list_name, parameters, ...)                                    \
-	FP_CHECKED(int, list_name, (FP_LIST parameters, va_list arguments), __VA_ARGS__; \
-		   return result)                                                        \
-	FP_CHECKED(int, name, (FP_LIST parameters, ...), va_list arguments;              \
-		   va_start(arguments, format); __VA_ARGS__; va_end(arguments); return result)
+ * their body, which see `arguments`, and return result. */
+#define FP_VARIADIC_AS(type, result, name, list_name, parameters, ...)                    \
+	FP_UNLESS_OVERRIDDEN(type, list_name, (FP_LIST parameters, va_list arguments),    \
+			     __VA_ARGS__;                                                 \
+			     return result)                                               \
+	FP_UNLESS_OVERRIDDEN(type, name, (FP_LIST parameters, ...), va_list arguments;    \
+			     va_start(arguments, format); __VA_ARGS__; va_end(arguments); \
+			     return result)
+/* The statements leave an int, `result`. */
+#define FP_VARIADIC(...) FP_VARIADIC_AS(int, result, __VA_ARGS__)
 
 /* May be false for a range that fits; the slow path then has the last word. */
 FP_INLINE bool fp_fits(const void *buffer, size_t size)

@@ -44,13 +44,10 @@ FP_HOT_PAIR(void, explicit_bzero, (void *to, size_t count), (to, count), fp_fits
 FP_HOT(void, bzero, (void *to, size_t count), (to, count), fp_fits(to, count),
        fp_copy_fill(&call, to, 0, count, FP_UNBOUNDED, FP_NARROW))
 
-/* Unlike strncmp(), these may read all of both objects, wherever they first differ. */
 #define COMPARE(name, unit, width)                                                     \
 	FP_HOT(int, name, (const unit *a, const unit *b, size_t count), (a, b, count), \
 	       can_move(a, b, fp_bytes(count, width)),                                 \
-	       a = fp_call_reads(&call, a, fp_bytes(count, width));                    \
-	       b = fp_call_reads(&call, b, fp_bytes(count, width));                    \
-	       return FP_LIBC(name)(a, b, count))
+	       return fp_copy_compare(&call, a, b, count, width))
 
 COMPARE(memcmp, void, FP_NARROW)
 COMPARE(bcmp, void, FP_NARROW)

@@ -123,6 +123,9 @@ READS_LINK(__readlink_chk, (const char *path, char *buffer, size_t bound, size_t
 	   (path, buffer, bound, fp_call_limit(&call, buffer, limit)))
 READS_LINK(readlinkat, (int directory, const char *path, char *buffer, size_t bound),
 	   (directory, path, buffer, bound))
+READS_LINK(__readlinkat_chk,
+	   (int directory, const char *path, char *buffer, size_t bound, size_t limit),
+	   (directory, path, buffer, bound, fp_call_limit(&call, buffer, limit)))
 
 /* Without a buffer, these allocate their result. */
 #define GIVES_PATH(name, parameters, arguments, path, bound)                          \

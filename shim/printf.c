@@ -2,7 +2,6 @@
 #include "shim/checked.h"
 
 #include "lib/call/format.h"
-#include "lib/cpu/variadic.h"
 
 #include <stdio.h>
 
@@ -11,7 +10,7 @@
 #define TO_STREAM(name, list_name, parameters, passed)                               \
 	FP_VARIADIC(name, list_name, parameters,                                     \
 		    fp_call_format(&call, format, arguments, sizeof(*format), NULL); \
-		    int result = FP_REAL(list_name)(FP_LIST passed, arguments))
+		    int result = FP_LIBC(list_name)(FP_LIST passed, arguments))
 
 TO_STREAM(printf, vprintf, (const char *format), (format))
 TO_STREAM(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format))
@@ -25,6 +24,15 @@ TO_STREAM(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format),
 TO_STREAM(__wprintf_chk, __vwprintf_chk, (int flag, const wchar_t *format), (flag, format))
 TO_STREAM(__fwprintf_chk, __vfwprintf_chk, (FILE * stream, int flag, const wchar_t *format),
 	  (stream, flag, format))
+
+#define TO_LOG(name, list_name, parameters, passed)                               \
+	FP_VARIADIC_AS(void, , name, list_name, parameters,                       \
+		       fp_call_format(&call, format, arguments, FP_NARROW, NULL); \
+		       FP_LIBC(list_name)(FP_LIST passed, arguments))
+
+TO_LOG(syslog, vsyslog, (int priority, const char *format), (priority, format))
+TO_LOG(__syslog_chk, __vsyslog_chk, (int priority, int flag, const char *format),
+       (priority, flag, format))
 
 /* These allocate, and users' suppressions name them in that stack. So unless there is a finding,
  * the call goes on to the same function and not to its va_list form. */
@@ -71,7 +79,7 @@ TO_BUFFER(__snprintf_chk, __vsnprintf_chk,
 	FP_VARIADIC(name, list_name, parameters,                                 \
 		    fp_call_format(&call, format, arguments, FP_WIDE, NULL);     \
 		    buffer = fp_call_offers_text(&call, buffer, bound, FP_WIDE); \
-		    int result = FP_REAL(list_name)(FP_LIST passed, arguments))
+		    int result = FP_LIBC(list_name)(FP_LIST passed, arguments))
 
 TO_WIDE_BUFFER(swprintf, vswprintf, (wchar_t * buffer, size_t bound, const wchar_t *format),
 	       (buffer, bound, format))

@@ -8,7 +8,7 @@
 #define SCAN(name, list_name, parameters, passed, input)                                         \
 	FP_VARIADIC(name, list_name, parameters, fp_call_string(&call, input);                   \
 		    fp_call_string(&call, format); va_list targets; va_copy(targets, arguments); \
-		    int result = FP_REAL(list_name)(FP_LIST passed, arguments);                  \
+		    int result = FP_LIBC(list_name)(FP_LIST passed, arguments);                  \
 		    fp_call_scanned(&call, format, targets, result); va_end(targets))
 
 /* glibc has a set for each edition of C that changed a conversion. */

@@ -50,3 +50,10 @@ void *fp_shim_libc(const char *name)
 		map = map->l_next;
 	return map ? address_in(map, name) : NULL;
 }
+
+void *fp_shim_override(const char *name, void *checked)
+{
+	void *next = fp_shim_next(name);
+
+	return !next || next == fp_shim_libc(name) ? checked : next;
+}

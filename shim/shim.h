@@ -20,6 +20,9 @@
 /* As dlsym(RTLD_NEXT, name). */
 void *fp_shim_next(const char *name);
 
+/* The definition of name that ours displaces, unless that is glibc's: then checked. */
+void *fp_shim_override(const char *name, void *checked);
+
 /* Installs the handlers for faults and fatal signals, once. Works before any constructor. */
 void fp_shim_catch_signals(void);
 

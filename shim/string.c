@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <time.h>
 
 #define WIDTH(unit) ((enum fp_width)sizeof(unit))
 
@@ -193,14 +192,3 @@ PARSE_INTEGER(long long, __isoc23_strtoll)
 PARSE_INTEGER(unsigned long, __isoc23_strtoul)
 PARSE_INTEGER(unsigned long long, __isoc23_strtoull)
 #endif
-
-/* A character takes from one to MB_CUR_MAX bytes, so at least this much of the input is read. */
-FP_FORWARDED(size_t, mbstowcs, (wchar_t * to, const char *from, size_t bound), (to, from, bound),
-	     fp_call_text(&call, from, to ? bound : FP_UNBOUNDED, FP_NARROW);
-	     to = fp_call_offers_text(&call, to, bound, FP_WIDE))
-FP_FORWARDED(size_t, wcstombs, (char *to, const wchar_t *from, size_t bound), (to, from, bound),
-	     fp_call_text(&call, from, to ? bound / MB_CUR_MAX : FP_UNBOUNDED, FP_WIDE);
-	     to = fp_call_offers_text(&call, to, bound, FP_NARROW))
-FP_FORWARDED(size_t, strftime, (char *to, size_t bound, const char *format, const struct tm *time),
-	     (to, bound, format, time), fp_call_string(&call, format);
-	     to = fp_call_offers_text(&call, to, bound, FP_NARROW))

@@ -3,8 +3,6 @@
 
 #include "lib/call/transfer.h"
 
-#include <poll.h>
-#include <sys/epoll.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -113,15 +111,5 @@ FILLS_ADDRESS(getsockname)
 FILLS_ADDRESS(getpeername)
 FILLS_SIZED(accept4, (int fd, struct sockaddr *buffer, socklen_t *size, int flags),
 	    (fd, buffer, size, flags))
-
-FP_FORWARDED(int, pipe, (int ends[2]), (ends), ends = fp_call_writes(&call, ends, sizeof(int[2])))
-FP_FORWARDED(int, pipe2, (int ends[2], int flags), (ends, flags),
-	     ends = fp_call_writes(&call, ends, sizeof(int[2])))
-FP_FORWARDED(int, poll, (struct pollfd * fds, nfds_t count, int limit), (fds, count, limit),
-	     fds = fp_call_writes(&call, fds, fp_bytes(count, sizeof(*fds))))
-FP_CHECKED(int, epoll_wait, (int fd, struct epoll_event *events, int bound, int limit),
-	   events = fp_call_offers(&call, events, FP_MAX(bound, 0) * sizeof(*events));
-	   int result = FP_REAL(epoll_wait)(fd, events, bound, limit);
-	   fp_call_stored(&call, events, FP_MAX(result, 0) * sizeof(*events)); return result)
-FP_FORWARDED(int, gethostname, (char *name, size_t bound), (name, bound),
-	     name = fp_call_offers_text(&call, name, bound, FP_NARROW))
+FILLS_SIZED(getsockopt, (int fd, int level, int option, void *buffer, socklen_t *size),
+	    (fd, level, option, buffer, size))

@@ -2,12 +2,14 @@
 
 #include "lib/call/string.h"
 #include "lib/cpu/peek.h"
+#include "lib/heap/describe.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
 #include <string.h>
 
-#define LARGEST_STAND_IN (1024 * FP_MIB)
+/* Beyond this the size is the bug, and the call is better left to fail than to send zeros. */
+#define LARGEST_OVERRUN (1024 * FP_MIB)
 
 void fp_call_report(const struct fp_call *call, const void *buffer, size_t size,
 		    enum fp_access access)
@@ -26,7 +28,7 @@ static struct fp_patch *add_patch(struct fp_call *call, struct fp_patch patch)
 static struct fp_patch *add_stand_in(struct fp_call *call, const void *buffer, size_t size,
 				     size_t room)
 {
-	if (call->patch_count == FP_CALL_PATCHES || size > LARGEST_STAND_IN || fp_lock_any_held())
+	if (call->patch_count == FP_CALL_PATCHES || fp_lock_any_held())
 		return NULL;
 
 	struct fp_patch patch = { (char *)buffer, size, room, .stand_in = fp_memory_map(size) };
@@ -38,7 +40,8 @@ static FP_COLD void *overruns(struct fp_call *call, const void *buffer, size_t s
 {
 	fp_call_report(call, buffer, size, access);
 
-	struct fp_patch *patch = add_stand_in(call, buffer, size, room);
+	struct fp_patch *patch =
+		size > LARGEST_OVERRUN ? NULL : add_stand_in(call, buffer, size, room);
 	if (!patch)
 		return (void *)buffer;
 	if (access == FP_ACCESS_WRITE)
@@ -48,21 +51,21 @@ static FP_COLD void *overruns(struct fp_call *call, const void *buffer, size_t s
 
 void *fp_call_reads(struct fp_call *call, const void *buffer, size_t size)
 {
-	size_t room = fp_access_room(buffer);
+	size_t room = fp_call_room(call, buffer, size);
 
 	return size <= room ? (void *)buffer : overruns(call, buffer, size, room, FP_ACCESS_READ);
 }
 
 void *fp_call_writes(struct fp_call *call, void *buffer, size_t size)
 {
-	size_t room = fp_access_room(buffer);
+	size_t room = fp_call_room(call, buffer, size);
 
 	return size <= room ? buffer : overruns(call, buffer, size, room, FP_ACCESS_WRITE);
 }
 
 void *fp_call_offers(struct fp_call *call, void *buffer, size_t bound)
 {
-	size_t room = fp_access_room(buffer);
+	size_t room = fp_call_room(call, buffer, bound);
 	const struct fp_patch *patch =
 		bound <= room ? NULL : add_stand_in(call, buffer, bound, room);
 
@@ -158,8 +161,21 @@ void *fp_call_duplicate(struct fp_call *call, const void *original, size_t size)
 	return patch ? memcpy(patch->stand_in, original, size) : NULL;
 }
 
+static FP_COLD void explain_wild(const struct fp_call *call)
+{
+	char message[FP_MESSAGE_SIZE];
+	struct fp_finding finding = { .detected = FP_DETECTED_CALL };
+
+	if (!fp_describe_fill_pointer(&finding, (uintptr_t)call->wild, "passing", message))
+		return;
+	finding.error = fp_stack_capture(&call->caller);
+	fp_record_finding(&finding);
+}
+
 void fp_call_undo(struct fp_call *call)
 {
+	if (call->wild)
+		explain_wild(call);
 	while (call->patch_count) {
 		struct fp_patch *patch = &call->patches[--call->patch_count];
 

@@ -30,6 +30,7 @@ struct fp_patch {
 
 struct fp_call {
 	struct fp_caller caller;
+	const void *wild; /* an argument that is no address at all, or NULL */
 	unsigned patch_count;
 	struct fp_patch patches[FP_CALL_PATCHES];
 };
@@ -38,7 +39,7 @@ void fp_call_undo(struct fp_call *call);
 
 FP_INLINE void fp_call_end(struct fp_call *call)
 {
-	if (FP_UNLIKELY(call->patch_count))
+	if (FP_UNLIKELY(call->patch_count || call->wild))
 		fp_call_undo(call);
 }
 
@@ -46,6 +47,7 @@ FP_INLINE void fp_call_end(struct fp_call *call)
 #define FP_CALL(name)                                              \
 	struct fp_call call __attribute__((cleanup(fp_call_end))); \
 	call.caller = *FP_CALLER_NAMED(name);                      \
+	call.wild = NULL;                                          \
 	call.patch_count = 0
 
 /* count * size, or SIZE_MAX if that overflows. */
@@ -54,6 +56,16 @@ static inline size_t fp_bytes(size_t count, size_t size)
 	size_t bytes;
 
 	return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
+}
+
+/* fp_access_room() for a buffer of which the call will use up to size bytes. If libc follows a
+ * pointer made of fill bytes, the fault handler explains it; the kernel merely refuses one, so it
+ * is explained if the call returns. */
+FP_INLINE size_t fp_call_room(struct fp_call *call, const void *buffer, size_t size)
+{
+	if (FP_UNLIKELY((uintptr_t)buffer >> FP_ADDRESS_BITS) && size)
+		call->wild = buffer;
+	return fp_access_room(buffer);
 }
 
 /* Reports a range that is longer than fp_access_room(). */

@@ -86,6 +86,26 @@ void *fp_copy_fill(const struct fp_call *call, void *to, wchar_t value, size_t c
 	return width == FP_NARROW ? memset(to, value, size) : wmemset(to, value, size / FP_WIDE);
 }
 
+static void check_compared(const struct fp_call *call, const void *object, size_t count,
+			   bool differ, enum fp_width width)
+{
+	size_t fitting = fp_access_room(object) / width;
+
+	if (fitting < count && !(differ && fp_string_length(object, fitting, width) < fitting))
+		fp_call_report(call, object, fp_bytes(count, width), FP_ACCESS_READ);
+}
+
+int fp_copy_compare(const struct fp_call *call, const void *a, const void *b, size_t count,
+		    enum fp_width width)
+{
+	size_t common = fp_call_comparable(a, b, count, width);
+	int order = width == FP_NARROW ? memcmp(a, b, common) : wmemcmp(a, b, common);
+
+	check_compared(call, a, count, order != 0, width);
+	check_compared(call, b, count, order != 0, width);
+	return order ? order : common < count;
+}
+
 void *fp_copy_find(const struct fp_call *call, const void *from, wchar_t sought, size_t bound,
 		   enum fp_width width)
 {

@@ -30,6 +30,11 @@ void *fp_copy_fill(const struct fp_call *call, void *to, wchar_t value, size_t c
 /* How many of these bytes lie in the block. The rest are reported. */
 size_t fp_copy_readable(const struct fp_call *call, const void *from, size_t size);
 
+/* As memcmp() and wmemcmp(), which may read all of both objects wherever they first differ. Yet
+ * programs use them in place of strncmp(), so a string that ends early and differs is let pass. */
+int fp_copy_compare(const struct fp_call *call, const void *a, const void *b, size_t count,
+		    enum fp_width width);
+
 /* As memchr() and wmemchr(), and as memccpy(). */
 void *fp_copy_find(const struct fp_call *call, const void *from, wchar_t sought, size_t bound,
 		   enum fp_width width);

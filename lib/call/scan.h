@@ -1,4 +1,4 @@
-/* scan.h - check the strings that the scanf family has stored. */
+/* scan.h - check what the scanf family has stored. */
 #ifndef FP_CALL_SCAN_H
 #define FP_CALL_SCAN_H
 
@@ -6,8 +6,8 @@
 
 #include <stdarg.h>
 
-/* How much these calls store is known only afterwards, when they have returned assigned. A string
- * that has run out of its block is reported, unless a guard page has caught it, and is then cut. */
+/* How much these calls store is known only afterwards, when they have returned assigned. A store
+ * outside its block is reported, unless a guard page has caught it, and a string is then cut. */
 void fp_call_scanned(const struct fp_call *call, const char *format, va_list arguments,
 		     int assigned);
 

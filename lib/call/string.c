@@ -19,7 +19,7 @@ typedef bool stop_test(const struct search *search, size_t length);
 
 void fp_call_text(struct fp_call *call, const void *text, size_t bound, enum fp_width width)
 {
-	size_t room = fp_access_room(text);
+	size_t room = fp_call_room(call, text, bound);
 	size_t fitting = width == FP_NARROW ? room : room / FP_WIDE;
 
 	if (room == SIZE_MAX || bound <= fitting ||

@@ -66,6 +66,13 @@ static const struct twins edges[] = {
 	  .at = "forgot_terminator" },
 	{ .victim = "calls/edges scanned_word", .kind = "overflow", .at = "scanned_word" },
 	{ "calls/edges scanned_word", "overflow", "scanned_word", .options = "--guard=none" },
+	{ "calls/edges scanned_numbers", "overflow", .at = "scanned_numbers" },
+	{ "calls/edges scanned_freed", "use-after-free", .at = NULL },
+	{ "calls/edges scanned_freed", "use-after-free", "scanned_freed",
+	  .options = "--guard=none" },
+	{ "calls/edges compared_prefix", "overflow", .at = "compared_prefix" },
+	{ "calls/edges unset_path", "uninitialized", .at = "unset_path" },
+	{ "calls/edges boundless_read", "overflow", .at = "boundless_read" },
 	{ "calls/edges unwritten", "uninitialized", "unwritten", .advisory = true },
 	{ .victim = "calls/edges fortified" },
 	{ .victim = "calls/edges print_onto_itself" },
@@ -75,6 +82,7 @@ static const struct twins edges[] = {
 	{ .victim = "calls/edges protected_tail" },
 	{ .victim = "calls/edges loader_error" },
 	{ .victim = "calls/edges long_text" },
+	{ .victim = "calls/mocked" },
 };
 
 static void asprintf_keeps_its_frame(void **state G_GNUC_UNUSED)

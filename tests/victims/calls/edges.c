@@ -72,6 +72,57 @@ static void scanned_word(void)
 	free(word);
 }
 
+static void scanned_numbers(void)
+{
+	void *tiny = malloc(1), *small = malloc(2), *single = malloc(4), *wide = malloc(12);
+	void *last = malloc(bug ? 4 : 8);
+	const char *format = "%hhd%hd%f%ls%lf";
+
+	sscanf("1 2 3 ab 4", format, tiny, small, single, wide, last); /* @scanned_numbers */
+	sscanf("1 x", "%c %ld", tiny, small);
+	free(tiny), free(small), free(single), free(wide), free(last);
+}
+
+static void scanned_freed(void)
+{
+	char *word = malloc(16);
+
+	if (bug)
+		free(word);
+	sscanf("word", "%s", word); /* @scanned_freed */
+	if (!bug)
+		free(word);
+}
+
+static void compared_prefix(void)
+{
+	char *text = memcpy(malloc(3), bug ? "GET" : "GO", 3);
+
+	CHECK(memcmp(text, "OPTIONS * HTTP/1.1", 18) < 0); /* @compared_prefix */
+	free(text);
+}
+
+static void unset_path(void)
+{
+	const char **paths = malloc(2 * sizeof(*paths));
+
+	paths[0] = "absent";
+	write(-1, paths[1], 0);
+	CHECK(open(paths[bug], O_RDONLY) < 0); /* @unset_path */
+	free(paths);
+}
+
+static void boundless_read(void)
+{
+	char *block = malloc(bug ? 16 : 32);
+	int ends[2];
+
+	pipe(ends);
+	write(ends[1], "thirty-two bytes, with the zero", 32);
+	CHECK(read(ends[0], block, (1 << 30) + 1) == 32); /* @boundless_read */
+	free(block);
+}
+
 static void allocated_print(void)
 {
 	static const char format[] = "%d %d %d %d %d %g %g %g %g %g %g %g %g %g %Lg %s";
@@ -193,4 +244,5 @@ MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underf
      CASE(negative_size), CASE(forgot_terminator), CASE(scanned_word), CASE(allocated_print),
      CASE(unwritten), CASE(fortified), CASE(print_onto_itself), CASE(odd_formats),
      CASE(wild_pointers), CASE(aligned_blocks), CASE(protected_tail), CASE(loader_error),
-     CASE(long_text))
+     CASE(long_text), CASE(scanned_numbers), CASE(scanned_freed), CASE(compared_prefix),
+     CASE(unset_path), CASE(boundless_read))

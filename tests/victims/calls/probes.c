@@ -19,11 +19,13 @@
 #include <strings.h>
 #include <sys/epoll.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/time.h>
 #include <sys/uio.h>
+#include <syslog.h>
 #include <time.h>
 #include <unistd.h>
 #include <utime.h>
@@ -159,8 +161,12 @@ static void string_copies(void)
 	show("strdup", "read", (free(strdup(TEXT("abc"))), 0), 0);
 	show("strndup", "read", (free(strndup(BARE("abc"), 3)), 0), 0);
 	show("wcsdup", "read", (free(wcsdup(TEXT(L"abc"))), 0), 0);
-	WRITES(mbstowcs, WIDE_BLOCK(4), "abc", BIG);
-	WRITES(wcstombs, BLOCK(4), L"abc", BIG);
+	FORTIFIED(WRITES, mbstowcs, WIDE_BLOCK(4), "abc", BIG);
+	FORTIFIED(WRITES, wcstombs, BLOCK(4), L"abc", BIG);
+	WRITES(strxfrm, BLOCK(4), "abc", BIG);
+	FILLS(inet_ntop, AF_INET, "\1\2\3\4", BLOCK(8), BIG);
+	READS(setenv, "NAME", TEXT("abc"), 1);
+	WRITES(wcsftime, WIDE_BLOCK(5), BIG, L"%Y", &(struct tm){ .tm_year = 99 });
 	WRITES(strftime, BLOCK(5), BIG, "%Y", &(struct tm){ .tm_year = 99 });
 }
 
@@ -262,6 +268,9 @@ static void formats(void)
 	READS(__asprintf_chk, &made_too, 1, "%s", TEXT("abc"));
 	READS(__fwprintf_chk, wide, 1, L"%ls", TEXT(L"abc"));
 	READS(__isoc99_sscanf, TEXT("12"), "%d", out);
+	setlogmask(LOG_MASK(LOG_EMERG)); /* so that nothing is sent */
+	ONLY_READS(syslog, LOG_DEBUG, "%s", TEXT("abc"));
+	ONLY_READS(__syslog_chk, LOG_DEBUG, 1, "%s", TEXT("abc"));
 	READS(fputs, TEXT("abc"), null);
 	READS(fputs_unlocked, TEXT("abc"), null);
 	READS(fputws, TEXT(L"abc"), wide);
@@ -317,9 +326,14 @@ static void files(void)
 	ONLY_WRITES(getrandom, BLOCK(8), 8, 0);
 	ONLY_WRITES(pipe, BLOCK(sizeof(int[2])));
 	ONLY_WRITES(pipe2, BLOCK(sizeof(int[2])), 0);
-	WRITES(poll, BLOCK(sizeof(struct pollfd)), 1, 0);
+	ONLY_WRITES(socketpair, AF_UNIX, SOCK_STREAM, 0, BLOCK(sizeof(int[2])));
+	WRITES(wait, BLOCK(sizeof(int)));
+	WRITES(waitpid, -1, BLOCK(sizeof(int)), 0);
+	ONLY_WRITES(getrusage, RUSAGE_SELF, BLOCK(sizeof(struct rusage)));
+	READS(nanosleep, BLOCK(sizeof(struct timespec)), NULL);
+	FORTIFIED(WRITES, poll, BLOCK(sizeof(struct pollfd)), 1, 0);
 	gethostname(out, BIG);
-	WRITES(gethostname, BLOCK(strlen(out) + 1), BIG);
+	FORTIFIED(WRITES, gethostname, BLOCK(strlen(out) + 1), BIG);
 }
 
 static int pair[2];
@@ -353,6 +367,8 @@ static void sockets(void)
 	WRITES(getsockname, pair[0], BLOCK(sizeof(sa_family_t)), &(socklen_t){ BIG });
 	WRITES(getpeername, pair[0], BLOCK(sizeof(sa_family_t)), &(socklen_t){ BIG });
 	READS(setsockopt, pair[0], SOL_SOCKET, SO_KEEPALIVE, BLOCK(sizeof(int)), sizeof(int));
+	WRITES(getsockopt, pair[0], SOL_SOCKET, SO_TYPE, BLOCK(sizeof(int)), &(socklen_t){ BIG });
+	READS(epoll_ctl, -1, EPOLL_CTL_ADD, 0, BLOCK(sizeof(struct epoll_event)));
 	READS(bind, -1, BLOCK(sizeof(struct sockaddr_in)), sizeof(struct sockaddr_in));
 	READS(connect, -1, BLOCK(sizeof(struct sockaddr_in)), sizeof(struct sockaddr_in));
 	epoll_ctl(poller, EPOLL_CTL_ADD, loaded(), &(struct epoll_event){ EPOLLIN });
@@ -388,6 +404,7 @@ static void paths(void)
 
 	symlink("abc", "link");
 	FORTIFIED(WRITES, readlink, "link", BLOCK(3), BIG);
+	FORTIFIED(WRITES, readlinkat, AT_FDCWD, "link", BLOCK(3), BIG);
 	chdir("/");
 	FORTIFIED(FILLS, getcwd, BLOCK(2), BIG);
 	FILLS(realpath, ".", BLOCK(2));

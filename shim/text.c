@@ -1,0 +1,41 @@
+/* text.c - entry points that convert text, or store it. */
+#include "shim/checked.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* A character takes from one to MB_CUR_MAX bytes, so at least `least` of the input is read. */
+#define RECODES_AS(name, parameters, arguments, least)                                      \
+	FP_FORWARDED(size_t, name, parameters, arguments,                                   \
+		     fp_call_text(&call, from, to ? (least) : FP_UNBOUNDED, sizeof(*from)); \
+		     to = fp_call_offers_text(&call, to, bound, sizeof(*to)))
+#define RECODES(name, to_unit, from_unit, least)                                                 \
+	RECODES_AS(name, (to_unit * to, const from_unit *from, size_t bound), (to, from, bound), \
+		   least)                                                                        \
+	RECODES_AS(__##name##_chk,                                                               \
+		   (to_unit * to, const from_unit *from, size_t bound, size_t limit),            \
+		   (to, from, bound, fp_call_limit(&call, to, limit)), least)
+
+RECODES(mbstowcs, wchar_t, char, bound)
+RECODES(wcstombs, char, wchar_t, bound / MB_CUR_MAX)
+
+#define FORMATS_TIME(name, unit)                                                           \
+	FP_FORWARDED(size_t, name,                                                         \
+		     (unit * to, size_t bound, const unit *format, const struct tm *time), \
+		     (to, bound, format, time),                                            \
+		     fp_call_text(&call, format, FP_UNBOUNDED, sizeof(unit));              \
+		     to = fp_call_offers_text(&call, to, bound, sizeof(unit)))
+
+FORMATS_TIME(strftime, char)
+FORMATS_TIME(wcsftime, wchar_t)
+
+FP_FORWARDED(size_t, strxfrm, (char *to, const char *from, size_t bound), (to, from, bound),
+	     fp_call_string(&call, from);
+	     to = fp_call_offers_text(&call, to, bound, FP_NARROW))
+FP_CHECKED(const char *, inet_ntop, (int family, const void *address, char *to, socklen_t bound),
+	   char *into = fp_call_offers_text(&call, to, bound, FP_NARROW);
+	   return FP_REAL(inet_ntop)(family, address, into, bound) ? to : NULL)
+FP_FORWARDED(int, setenv, (const char *name, const char *value, int replace),
+	     (name, value, replace), fp_call_string(&call, name);
+	     fp_call_string(&call, value))
