@@ -49,6 +49,12 @@ CLEANFILES += shim/wrapped.flags shim/wrapped.inc
 
 $(libwrapped_la_OBJECTS): shim/wrapped.inc
 
+# A distribution's CFLAGS come last. Link-time optimisation sees neither --wrap nor the names in
+# top-level assembly, and fortified headers would rename the routines that the library defines.
+PRELOAD_OBJECTS = $(libcommon_la_OBJECTS) $(libcore_la_OBJECTS) $(libfencepost_la_OBJECTS) \
+	$(libwrapped_la_OBJECTS)
+$(PRELOAD_OBJECTS): private override CFLAGS += -fno-lto -Wp,-U_FORTIFY_SOURCE
+
 shim/wrapped.inc: shim/wrap.awk $(libfencepost_la_OBJECTS) libcore.la
 	$(AM_V_GEN)$(NM) -P .libs/libcore.a \
 		$$(echo $(libfencepost_la_OBJECTS) | $(SED) 's|\([^/ ]*\)\.lo|.libs/\1.o|g') | \
