@@ -56,6 +56,7 @@ libreport_la_SOURCES += \
 	report/run/launch.c report/run/launch.h \
 	report/run/run.c report/run/run.h \
 	report/run/signals.c report/run/signals.h \
+	report/run/tree.c report/run/tree.h \
 	report/snapshot.c report/snapshot.h
 
 bin_PROGRAMS += fencepost

@@ -26,6 +26,7 @@ libreport_la_SOURCES += \
 	report/judge.c report/judge.h \
 	report/model.c report/model.h \
 	report/output.c report/output.h \
+	report/share.c report/share.h \
 	report/symbols.c report/symbols.h \
 	report/symbols/debuginfo.c report/symbols/debuginfo.h \
 	report/symbols/names.c report/symbols/names.h \
@@ -43,5 +44,5 @@ check_PROGRAMS += \
 	tests/unit/report
 tests_unit_report_LDADD = tests/support/libharness.la libreport.la
 victims: tests/victims/report/bugs
-# Written by release 0.1.0. Every later release must read it, so it is never regenerated.
-EXTRA_DIST += tests/data/report-v1.json
+# Written by release 0.1.0. Every later release must read them, so they are never regenerated.
+EXTRA_DIST += tests/data/records-v1.fprec tests/data/report-v1.json

@@ -1,5 +1,6 @@
 #include "report/output.h"
 
+#include "report/share.h"
 #include "report/suppress/suppress.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 struct output {
 	fp_writer *write;
 	const char *pattern; /* NULL for standard error */
+	bool appendable;
 };
 
 static bool write_suppressions(FILE *out, const struct fp_report *report,
@@ -24,18 +26,18 @@ static bool write_suppressions(FILE *out, const struct fp_report *report,
 static GArray *list_outputs(const struct fp_options *options, fp_writer *write_log)
 {
 	GArray *outputs = g_array_new(false, false, sizeof(struct output));
-	struct output output = { write_log, options->log_file };
+	struct output output = { write_log, options->log_file, true };
 
 	g_array_append_val(outputs, output);
 	for (const struct fp_format *format = fp_formats; format->write; format++) {
 		struct fp_list paths = format->paths(options);
 
 		for (size_t i = 0; i < paths.count; i++) {
-			output = (struct output){ format->write, paths.items[i] };
+			output = (struct output){ format->write, paths.items[i], false };
 			g_array_append_val(outputs, output);
 		}
 	}
-	output = (struct output){ write_suppressions, options->gen_suppressions };
+	output = (struct output){ write_suppressions, options->gen_suppressions, true };
 	if (output.pattern)
 		g_array_append_val(outputs, output);
 	return outputs;
@@ -132,12 +134,12 @@ bool fp_output_check(const struct fp_options *options, GError **error)
 
 /* A buffered stream of our own, whose closing reports every error. Opening a descriptor by its
  * path would empty the file that the program's output went to. */
-static FILE *open_output(const char *pattern, const char *path)
+static FILE *open_output(const char *pattern, const char *path, const struct fp_share *share)
 {
 	int fd = descriptor_of(pattern);
 
 	if (fd < 0)
-		return fopen(path, "we");
+		return share->tree ? fp_share_open(path, share) : fopen(path, "we");
 	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
 	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
@@ -148,11 +150,14 @@ static FILE *open_output(const char *pattern, const char *path)
 }
 
 static bool write_output(const struct output *output, const struct fp_report *report,
-			 const struct fp_options *options, int pid, GError **error)
+			 const struct fp_options *options, struct fp_output_owner owner,
+			 GError **error)
 {
-	g_autofree char *path = expand(output->pattern, pid);
+	g_autofree char *path = expand(output->pattern, owner.pid);
+	bool clean = report->verdict == FP_VERDICT_CLEAN && !report->findings->len;
+	struct fp_share share = { owner.tree, owner.pid, clean, output->appendable };
 	const char *stream = output->pattern ? "standard output" : "standard error";
-	FILE *out = open_output(output->pattern, path);
+	FILE *out = open_output(output->pattern, path, &share);
 
 	if (!out && !output->pattern && errno == EBADF)
 		return true; /* whoever closed standard error wants no log */
@@ -171,7 +176,7 @@ static bool write_output(const struct output *output, const struct fp_report *re
 }
 
 bool fp_output_write(const struct fp_report *report, const struct fp_options *options,
-		     fp_writer *write_log, int pid, GError **error)
+		     fp_writer *write_log, struct fp_output_owner owner, GError **error)
 {
 	g_autoptr(GArray) outputs = list_outputs(options, write_log);
 	/* A closed pipe or a file size limit must not cost the other outputs and the verdict. */
@@ -182,7 +187,7 @@ bool fp_output_write(const struct fp_report *report, const struct fp_options *op
 	sigaction(SIGXFSZ, &ignore, &on_limit);
 	for (guint i = 0; i < outputs->len; i++)
 		written &= write_output(&g_array_index(outputs, struct output, i), report, options,
-					pid, error);
+					owner, error);
 	sigaction(SIGPIPE, &on_pipe, NULL);
 	sigaction(SIGXFSZ, &on_limit, NULL);
 	return written;

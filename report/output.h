@@ -10,10 +10,14 @@
 /* Before the run: can every file be written? Changes no file that exists, and leaves no new one. */
 bool fp_output_check(const struct fp_options *options, GError **error);
 
-/* Writes the log with write_log (fp_write_text, as a rule) and then every other format. pid is for
- * "%p". A failure does not stop the other outputs; error describes the first, and the run must
- * then not pass. */
+struct fp_output_owner {
+	int pid;	  /* for "%p" */
+	const char *tree; /* if other processes may write to the same files; see share.h */
+};
+
+/* Writes the log with write_log (fp_write_text, as a rule) and then every other format. A failure
+ * does not stop the other outputs; error describes the first, and the run must then not pass. */
 bool fp_output_write(const struct fp_report *report, const struct fp_options *options,
-		     fp_writer *write_log, int pid, GError **error);
+		     fp_writer *write_log, struct fp_output_owner owner, GError **error);
 
 #endif

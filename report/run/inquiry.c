@@ -37,12 +37,13 @@ bool fp_inquiry_begin(struct fp_inquiry *inquiry, const struct fp_options *optio
 int fp_inquiry_conclude(struct fp_inquiry *inquiry, fp_writer *write_log, int pid)
 {
 	struct fp_report *report = inquiry->report;
+	struct fp_output_owner owner = { pid, inquiry->tree };
 	g_autoptr(GError) error = NULL;
 
 	fp_reader_finish(inquiry->reader);
 	fp_report_judge(report, inquiry->judge);
 	fp_progress_clear();
-	if (write_log && !fp_output_write(report, inquiry->options, write_log, pid, &error))
+	if (write_log && !fp_output_write(report, inquiry->options, write_log, owner, &error))
 		fp_complain("%s", error->message);
 
 	if (report->verdict == FP_VERDICT_FINDINGS && inquiry->options->error_exitcode)

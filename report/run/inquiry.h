@@ -11,6 +11,7 @@ struct fp_inquiry {
 	struct fp_judge *judge;
 	struct fp_report *report;
 	struct fp_reader *reader;
+	const char *tree; /* set it under a bare preload, to fp_tree_name() */
 };
 
 /* Loads suppressions and baselines, and checks that the outputs can be written. False after

@@ -7,6 +7,7 @@
 #include "report/run/inquiry.h"
 #include "report/run/launch.h"
 #include "report/run/signals.h"
+#include "report/run/tree.h"
 #include "report/snapshot.h"
 
 #include <fcntl.h>
@@ -147,8 +148,12 @@ static enum fp_answer answer_for(const struct fp_options *options, const char *b
 		return FP_ANSWER_NONE;
 	fp_reader_add_bytes(inquiry.reader, "memory", bytes, size);
 
-	int status = fp_inquiry_conclude(&inquiry, print ? fp_write_text : NULL,
-					 first_pid(inquiry.report));
+	int pid = first_pid(inquiry.report);
+	g_autofree char *tree = fp_tree_name(pid);
+
+	inquiry.tree = tree;
+
+	int status = fp_inquiry_conclude(&inquiry, print ? fp_write_text : NULL, pid);
 	bool findings = inquiry.report->verdict == FP_VERDICT_FINDINGS;
 	fp_inquiry_end(&inquiry);
 	if (findings)
