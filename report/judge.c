@@ -5,6 +5,8 @@
 #include "report/json/read.h"
 #include "report/suppress/suppress.h"
 
+#include <string.h>
+
 struct fp_judge {
 	const struct fp_options *options;
 	struct fp_suppressions *suppressions;
@@ -104,14 +106,63 @@ static gint compare_findings(gconstpointer left, gconstpointer right)
 	return (a->leak.bytes < b->leak.bytes) - (a->leak.bytes > b->leak.bytes);
 }
 
+/* The set of the file names of the programs that had a process without a complete leak scan. */
+static GHashTable *unscanned_programs(const struct fp_report *report)
+{
+	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (process->leak_scan != FP_SCAN_COMPLETE)
+			g_hash_table_add(names, basename(fp_process_program(process)));
+	}
+	return names;
+}
+
+static bool is_leak_of(const struct fp_report_finding *finding, GHashTable *programs)
+{
+	for (guint i = 0; finding->kind == FP_KIND_LEAK && i < finding->processes->len; i++)
+		if (g_hash_table_contains(
+			    programs, basename(fp_process_program(finding->processes->pdata[i]))))
+			return true;
+	return false;
+}
+
 static void compare_with_baseline(struct fp_report *report, const struct fp_options *options)
 {
 	g_autoptr(GPtrArray) missing = fp_baseline_compare(report->baseline, report);
+	g_autoptr(GHashTable) unscanned = unscanned_programs(report);
 
-	/* A class of leaks that this run did not look at has not been fixed. */
+	g_ptr_array_set_size(report->fixed, 0);
+	/* A leak that this run did not look for has not been fixed. */
 	for (guint i = 0; i < missing->len; i++)
-		if (fp_judge_wants(options, missing->pdata[i]))
+		if (fp_judge_wants(options, missing->pdata[i]) &&
+		    !is_leak_of(missing->pdata[i], unscanned))
 			g_ptr_array_add(report->fixed, missing->pdata[i]);
+}
+
+static bool lacks_reachable_blocks(const struct fp_report *report, const struct fp_options *options)
+{
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (process->leak_blocks[FP_LEAK_REACHABLE] && !process->reachable_listed &&
+		    (!process->system || options->system_leaks))
+			return true;
+	}
+	return false;
+}
+
+/* Why the report cannot answer what the options ask, or NULL. */
+static const char *find_gap(const struct fp_report *report, const struct fp_options *options)
+{
+	if (report->processes->len == 0 && report->unchecked->len == 0)
+		return "no process was checked";
+	if (options->leaks & 1U << FP_LEAK_REACHABLE && lacks_reachable_blocks(report, options))
+		return "reachable blocks were only counted; run the program with "
+		       "--show-leaks=reachable to judge them";
+	return NULL;
 }
 
 void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
@@ -142,9 +193,10 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 	}
 	g_ptr_array_sort(report->findings, compare_findings);
 
-	if (report->processes->len == 0 && report->unchecked->len == 0)
-		g_ptr_array_add(report->unchecked,
-				(gpointer)fp_report_string(report, "no process was checked"));
+	const char *gap = fp_report_string(report, find_gap(report, options));
+
+	if (gap)
+		g_ptr_array_add(report->unchecked, (gpointer)gap);
 	if (any_gates)
 		report->verdict = FP_VERDICT_FINDINGS;
 	else

@@ -14,6 +14,7 @@ struct fp_report_store {
 	GHashTable *folded; /* the findings as a set, by fp_fold_equal(); it owns them */
 	GHashTable *notes;  /* a set */
 	GPtrArray *copies;
+	GPtrArray *no_processes;
 };
 
 const char *const fp_role_names[] = { "error", "free", "alloc", "origin" };
@@ -91,6 +92,7 @@ struct fp_report *fp_report_new(void)
 		.folded = g_hash_table_new_full(fp_fold_hash, fp_fold_equal, free_finding, NULL),
 		.notes = g_hash_table_new(NULL, NULL),
 		.copies = g_ptr_array_new_with_free_func(g_free),
+		.no_processes = g_ptr_array_new(),
 	};
 	return report;
 }
@@ -111,6 +113,7 @@ void fp_report_free(struct fp_report *report)
 	g_hash_table_unref(report->store->stacks);
 	g_hash_table_unref(report->store->notes);
 	g_ptr_array_unref(report->store->copies);
+	g_ptr_array_unref(report->store->no_processes);
 	g_string_chunk_free(report->store->strings);
 	g_free(report->store);
 	g_free(report);
@@ -201,6 +204,21 @@ struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
 	if (process)
 		g_ptr_array_add(kept->processes, process);
 	return kept;
+}
+
+void fp_report_add_fixed(struct fp_report *report, const struct fp_report_finding *finding)
+{
+	struct fp_report_finding *copy = fp_report_copy(report, finding, sizeof(*finding));
+
+	copy->processes = report->store->no_processes;
+	g_ptr_array_add(report->fixed, copy);
+}
+
+const char *fp_process_program(const struct fp_report_process *process)
+{
+	if (process->executable)
+		return process->executable;
+	return process->argv[0] ? process->argv[0] : "";
 }
 
 const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack)

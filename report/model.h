@@ -42,9 +42,10 @@ struct fp_report_process {
 	int pid, ppid;
 	const char *const *argv; /* NULL-ended, never NULL */
 	const char *executable, *cwd;
-	bool system; /* the executable is a system module */
-	bool ended;  /* status is known */
-	int status;  /* exit status, or 128 + signal */
+	bool system;	       /* the executable is a system module */
+	bool ended;	       /* status is known */
+	bool reachable_listed; /* its reachable blocks were made findings, and not only counted */
+	int status;	       /* exit status, or 128 + signal */
 	double seconds;
 	enum fp_scan leak_scan;
 	uint64_t allocations, guarded;
@@ -122,7 +123,7 @@ struct fp_report {
 	GPtrArray *notes;     /* strings for the summary */
 	GArray *suppressions; /* struct fp_report_suppression */
 	enum fp_verdict verdict;
-	struct fp_report *baseline;    /* owned, and the owner of the fixed findings; or NULL */
+	struct fp_report *baseline;    /* owned; or NULL */
 	struct fp_report_store *store; /* owns strings, stacks and copies */
 };
 
@@ -152,6 +153,11 @@ struct fp_report_process *fp_report_add_process(struct fp_report *report);
 struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
 						const struct fp_report_finding *finding,
 						struct fp_report_process *process);
+/* Adds a copy of finding, without its processes, to the fixed ones. */
+void fp_report_add_fixed(struct fp_report *report, const struct fp_report_finding *finding);
+
+/* Its executable, or failing that the name it was run by, or "". */
+const char *fp_process_program(const struct fp_report_process *process);
 
 /* The innermost frame of the user's own code, one with a file if there is any; or NULL. stack may
  * be NULL. */

@@ -131,9 +131,8 @@ static bool wants_debuginfo(const struct fp_symbols *symbols, const struct fp_bi
 	       symbols->options->suppressions.count || symbols->options->gen_suppressions;
 }
 
-/* NULL if it is missing, or newer than the object. */
-static const struct fp_source *find_source(struct fp_symbols *symbols, const char *path,
-					   const struct fp_object *object)
+/* NULL if it is missing. */
+static const struct fp_source *find_source(struct fp_symbols *symbols, const char *path)
 {
 	gpointer source;
 
@@ -141,7 +140,7 @@ static const struct fp_source *find_source(struct fp_symbols *symbols, const cha
 		source = fp_source_load(path);
 		g_hash_table_insert(symbols->sources, (gpointer)path, source);
 	}
-	return source && !fp_source_edited_since(source, fp_object_changed(object)) ? source : NULL;
+	return source;
 }
 
 /* Completes a frame that has only what the symbol table gave. */
@@ -171,10 +170,13 @@ static void apply_place(struct fp_symbols *symbols, const struct fp_object *obje
 		return;
 	}
 
-	const struct fp_source *source = find_source(symbols, frame->file, object);
+	const struct fp_source *source = find_source(symbols, frame->file);
 	g_autofree char *text = source ? fp_source_text(source, place->line) : NULL;
 
-	frame->source = fp_report_string(report, text);
+	/* A newer file may have other lines, so it is not quoted. It still gives the anchor: most
+	 * were only touched or checked out again, and a wrong line merely makes a finding new. */
+	if (text && !fp_source_edited_since(source, fp_object_changed(object)))
+		frame->source = fp_report_string(report, text);
 	frame->anchor = fp_anchor(
 		frame->file, place->qualified ? place->qualified : frame->function,
 		text ? fp_source_statement(source, place) : place->line - place->function_line);

@@ -18,7 +18,6 @@ struct fp_list {
 	size_t count;
 };
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): one object, in the order of the help */
 struct fp_options {
 	struct fp_list json, sarif, junit, xml, html;
 	bool github, quiet;

@@ -6,7 +6,7 @@
 #define OPTIONS(X) /* member, default, name, type, value, help, other members of its row */ \
 	X(log_file, NULL, "log-file", TEXT, "FILE", "write the text report to FILE, not standard error", \
 	  .heading = "Reports (FILE may be - for standard output; %p is the process id)") \
-	X(quiet, false, "quiet", FLAG, NULL, "print nothing when the run is clean") \
+	X(quiet, false, "quiet", FLAG, NULL, "print only findings and failures") \
 	X(color, FP_COLOR_AUTO, "color", CHOICE, "auto|always|never", "colour the text report") \
 	X(json, { 0 }, "json", LIST, "FILE", "also write a JSON report") \
 	X(sarif, { 0 }, "sarif", LIST, "FILE", "also write a SARIF report") \

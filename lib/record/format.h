@@ -47,7 +47,12 @@ enum fp_record_type {
 	FP_RECORD_UNCHECKED, /* pid, executable, cause; without a cause it need not be checked */
 };
 
-enum fp_start_flags { FP_START_SYSTEM = 1, FP_START_FORKED = 2, FP_START_SKIPPED = 4 };
+enum fp_start_flags {
+	FP_START_SYSTEM = 1,
+	FP_START_FORKED = 2,
+	FP_START_SKIPPED = 4,
+	FP_START_REACHABLE_LISTED = 8,
+};
 
 struct fp_record_head {
 	/* fp_record_claim(). Setting it reserves the space, so even a record whose writer was

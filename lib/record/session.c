@@ -52,6 +52,8 @@ static void describe(struct fp_start_event *start)
 	start->invoked = (const char *)getauxval(AT_EXECFN);
 	start->executable = program ? program->path : start->invoked;
 	start->flags = program && program->system ? FP_START_SYSTEM : 0;
+	if (fp_options.show_leaks & 1U << FP_LEAK_REACHABLE)
+		start->flags |= FP_START_REACHABLE_LISTED;
 	start->cwd = syscall(SYS_getcwd, cwd, sizeof(cwd)) > 0 ? cwd : NULL;
 	copy_arguments(start);
 }

@@ -220,6 +220,10 @@ static void append_advice(GString *out, const struct fp_report_finding *finding,
 		g_string_append(out, line->str);
 		fp_append_style(out, FP_STYLE_PLAIN, color);
 		g_string_append_c(out, '\n');
+	} else if (finding->gating && finding->block.request) {
+		g_string_append_printf(
+			out, "  to stop gdb at its allocation, use --break-at=%" PRIu64 "\n",
+			finding->block.request);
 	}
 	if (location && location->user && location->function && !location->file)
 		g_string_append(out, "  for source lines, build with -g\n");
@@ -235,11 +239,6 @@ static void append_detail(GString *out, const struct fp_report_finding *finding,
 	append_role(out, finding, FP_ROLE_ORIGIN, color);
 	append_processes(out, finding);
 	append_advice(out, finding, color);
-}
-
-void fp_append_detail(GString *out, const struct fp_report_finding *finding)
-{
-	append_detail(out, finding, false);
 }
 
 void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color)

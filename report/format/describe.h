@@ -9,9 +9,7 @@
 
 /* "overflow: write 0 bytes after a 24-byte block", without a newline. */
 void fp_append_title(GString *out, const struct fp_report_finding *finding);
-/* What the text report prints under the title: stacks, block, command and what to try next. */
-void fp_append_detail(GString *out, const struct fp_report_finding *finding);
-/* Title and detail, with terminal colours if asked. */
+/* The title, stacks, block, command and what to try next, with terminal colours if asked. */
 void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color);
 
 /* "allocated at", "freed at" and so on, as suits the finding. */

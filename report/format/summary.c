@@ -105,6 +105,9 @@ static void append_coverage(GString *out, const struct fp_report *report)
 	if (scans[FP_SCAN_PARTIAL])
 		g_string_append_printf(out, ", %" PRIu64 " with a partial leak scan",
 				       scans[FP_SCAN_PARTIAL]);
+	/* A process that is killed leaves no count. */
+	if (!allocations && scans[FP_SCAN_NONE] == report->processes->len)
+		return;
 	g_string_append_printf(out, "; %" PRIu64 " of ", guarded);
 	fp_append_count(out, allocations, "block");
 	g_string_append(out, " guarded");

@@ -85,6 +85,7 @@ const struct fp_field fp_process_fields[] = {
 	FIELD("system", BOOL, SPARSE, system),
 	FIELD("seconds", REAL, SPARSE, seconds),
 	NAMED("leak_scan", fp_scan_names, ALWAYS, leak_scan),
+	FIELD("reachable_listed", BOOL, SPARSE, reachable_listed),
 	FIELD("allocations", COUNT, ALWAYS, allocations),
 	FIELD("guarded", COUNT, ALWAYS, guarded),
 	{ 0 },

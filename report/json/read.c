@@ -21,10 +21,10 @@ struct entry {
 };
 
 struct reader {
-	struct fp_cursor in; /* first, so that member readers can get here */
-	guint first_process; /* of this file, in the report */
-	GArray *entries;
-	GHashTable *frames; /* GBytes of a frame's text to the frame */
+	struct fp_cursor in;	 /* first, so that member readers can get here */
+	guint first_process;	 /* of this file, in the report */
+	GArray *entries, *fixed; /* struct entry */
+	GHashTable *frames;	 /* GBytes of a frame's text to the frame */
 	bool has_format, has_version, has_findings, has_reason;
 	enum fp_verdict verdict;
 };
@@ -143,10 +143,8 @@ static bool read_finding_member(struct fp_cursor *in, void *owner)
 	return true;
 }
 
-static void read_findings(struct reader *reader, bool listed)
+static void read_findings(struct fp_cursor *in, GArray *entries, bool listed)
 {
-	struct fp_cursor *in = &reader->in;
-
 	for (fp_cursor_open(in, '['); fp_cursor_element(in);) {
 		struct entry entry = { .finding = { .judged = listed, .gating = listed },
 				       .position = fp_cursor_position(in) };
@@ -164,7 +162,7 @@ static void read_findings(struct reader *reader, bool listed)
 		if (listed && !finding->gating && !finding->baselined &&
 		    (finding->kind == FP_KIND_UNINITIALIZED || finding->kind == FP_KIND_CRASH))
 			finding->advisory = true;
-		g_array_append_val(reader->entries, entry);
+		g_array_append_val(entries, entry);
 	}
 }
 
@@ -209,6 +207,30 @@ static void add_entries(struct reader *reader)
 			if (process)
 				g_ptr_array_add(added->processes, process);
 		}
+	}
+}
+
+/* What one job lacks, another may have: a finding is fixed only if every report says so. */
+static void merge_fixed(const struct reader *reader)
+{
+	struct fp_report *report = reader->in.report;
+	g_autoptr(GPtrArray) earlier = report->fixed;
+	g_autoptr(GHashTable) here = g_hash_table_new(NULL, NULL);
+
+	report->fixed = g_ptr_array_new();
+	for (guint i = 0; i < reader->fixed->len; i++) {
+		const struct fp_report_finding *finding =
+			&g_array_index(reader->fixed, struct entry, i).finding;
+
+		g_hash_table_add(here, (gpointer)finding->fingerprint);
+		if (reader->first_process == 0)
+			fp_report_add_fixed(report, finding);
+	}
+	for (guint i = 0; i < earlier->len; i++) {
+		struct fp_report_finding *finding = earlier->pdata[i];
+
+		if (g_hash_table_contains(here, finding->fingerprint))
+			g_ptr_array_add(report->fixed, finding);
 	}
 }
 
@@ -295,10 +317,10 @@ static void read_report_member(struct reader *reader)
 		for (fp_cursor_open(in, '['); fp_cursor_element(in);)
 			fp_json_read_process(in);
 	} else if (fp_cursor_at(in, "findings")) {
-		read_findings(reader, true);
+		read_findings(in, reader->entries, true);
 		reader->has_findings = true;
 	} else if (fp_cursor_at(in, "hidden")) {
-		read_findings(reader, false);
+		read_findings(in, reader->entries, false);
 	} else if (fp_cursor_at(in, "unchecked")) {
 		read_reasons(reader);
 	} else if (fp_cursor_at(in, "notes")) {
@@ -306,9 +328,7 @@ static void read_report_member(struct reader *reader)
 	} else if (fp_cursor_at(in, "suppressions")) {
 		read_suppressions(in);
 	} else if (fp_cursor_at(in, "fixed")) {
-		/* What one job lacks, another may have. Skipped piecemeal, to save memory. */
-		for (fp_cursor_open(in, '['); fp_cursor_element(in);)
-			fp_cursor_skip(in);
+		read_findings(in, reader->fixed, true);
 	} else {
 		fp_cursor_skip(in);
 	}
@@ -331,6 +351,7 @@ static void read_report(struct reader *reader)
 	if (in->error)
 		return;
 	add_entries(reader);
+	merge_fixed(reader);
 	/* One job that checked nothing must not hide among those that did. */
 	if (!reader->has_reason && (reader->verdict == FP_VERDICT_UNCHECKED ||
 				    in->report->processes->len == reader->first_process))
@@ -380,6 +401,7 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 		return false;
 
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+	g_autoptr(GArray) fixed = g_array_new(false, false, sizeof(struct entry));
 	g_autoptr(GHashTable) frames = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 							     (GDestroyNotify)g_bytes_unref, g_free);
 	struct reader reader = {
@@ -390,10 +412,12 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 			.end = text + size },
 		.first_process = report->processes->len,
 		.entries = entries,
+		.fixed = fixed,
 		.frames = frames,
 	};
 
 	g_array_set_clear_func(entries, clear_entry);
+	g_array_set_clear_func(fixed, clear_entry);
 	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
 		reader.in.next += strlen(BYTE_ORDER_MARK);
 	read_report(&reader);

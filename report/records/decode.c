@@ -37,6 +37,7 @@ void fp_decode_start(const struct fp_decoding *to, struct fp_image_records *imag
 	image->started = fp_get_number(&in);
 	image->flags = (unsigned)fp_get_number(&in);
 	process->system = image->flags & FP_START_SYSTEM;
+	process->reachable_listed = image->flags & FP_START_REACHABLE_LISTED;
 	process->executable = get_string(to, &in);
 	image->invoked = get_string(to, &in);
 	process->cwd = get_string(to, &in);

@@ -1,7 +1,7 @@
 #include "report/records/paths.h"
 
-#include "lib/os/file.h"
 #include "lib/record/format.h"
+#include "report/json/fields.h"
 #include "report/json/read.h"
 #include "report/progress.h"
 
@@ -9,27 +9,25 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A JSON report names its format within this many bytes. */
-enum { JSON_OPENING = 512 };
-
 struct search {
 	struct fp_reader *reader;
 	GPtrArray *files;
 	GHashTable *seen; /* "device:inode" */
 };
 
-/* Among a build's other JSON files. An empty one may be a report that was never written. */
+/* Among a build's other JSON files. One that is empty or unreadable may be a report too, and one
+ * that a script has rewritten may name its format anywhere. */
 static bool is_report(const char *path)
 {
-	char opening[JSON_OPENING + 1] = "";
+	static const char format[] = "\"" FP_JSON_FORMAT "\"";
 
 	if (!g_str_has_suffix(path, ".json"))
 		return false;
 
-	int fd = fp_file_open(path, O_RDONLY);
-	size_t size = fp_file_read(fd, opening, JSON_OPENING, 0);
-	fp_file_close(fd);
-	return !size || strstr(opening, "\"fencepost-report\"");
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+	size_t size = file ? g_mapped_file_get_length(file) : 0;
+
+	return !size || memmem(g_mapped_file_get_contents(file), size, format, strlen(format));
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -77,10 +75,13 @@ static void read_file(struct fp_reader *reader, struct fp_report *report, const 
 {
 	g_autoptr(GError) error = NULL;
 
-	if (g_str_has_suffix(path, FP_FILE_SUFFIX))
+	if (g_str_has_suffix(path, FP_FILE_SUFFIX)) {
 		fp_reader_add_file(reader, path);
-	else if (!fp_json_read(report, path, &error))
+		/* Records may hold what a JSON report calls fixed. */
+		g_ptr_array_set_size(report->fixed, 0);
+	} else if (!fp_json_read(report, path, &error)) {
 		fp_reader_add_reason(reader, "%s", error->message);
+	}
 }
 
 void fp_paths_read(struct fp_reader *reader, struct fp_report *report, char *const *paths)

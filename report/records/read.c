@@ -265,7 +265,8 @@ static bool was_checked(const struct fp_reader *reader, const char *glob)
 	for (unsigned i = 0; i < processes->len; i++) {
 		const struct fp_report_process *process = processes->pdata[i];
 
-		if (fp_select_matches(glob, (struct fp_program_names){ process->executable, NULL }))
+		if (fp_select_matches(
+			    glob, (struct fp_program_names){ fp_process_program(process), NULL }))
 			return true;
 	}
 	return false;

@@ -50,7 +50,26 @@ static void check_edit(void **state)
 		assert_contains(run->err, "fixed since the baseline: leak: 8 bytes", "old/t.c:");
 }
 
+static const char *fingerprint_after(const char *command)
+{
+	assert_status(run_shell("%s", command), 0);
+	return json_text_at(assert_finding(RUN(.command = "./t"), "leak"), "fingerprint");
+}
+
+static void touching_the_source_keeps_the_fingerprint(void **state G_GNUC_UNUSED)
+{
+	require_program("gcc");
+	write_scratch("t.c", PROGRAM("", FIRST));
+
+	const char *built = fingerprint_after(PLAIN);
+
+	assert_string_equal(fingerprint_after("touch -d tomorrow t.c"), built);
+}
+
 int main(void)
 {
-	return RUN_TABLE(edits, check_edit);
+	const struct CMUnitTest tests[] = { harness_test(
+		touching_the_source_keeps_the_fingerprint) };
+
+	return RUN_TABLE(edits, check_edit) + cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -81,12 +81,23 @@ static const struct script_case usage[] = {
 	  "cp \"$LIBFENCEPOST\" .; LD_PRELOAD=./libfencepost.so $T wander execv say leak misuse",
 	  .status = FINDINGS, .out = "said\n",
 	  .report = { "double-free", "/tree+0x", "100 bytes" } },
+	{ "alone, one file for many",
+	  "need python3 -c 'import os; os.setxattr(\".\", \"user.test\", b\"1\")'\n"
+	  "alone() { FENCEPOST_OPTIONS='--json=r.json --log-file=log' LD_PRELOAD=$LIBFENCEPOST "
+	  "\"$@\"; }\n"
+	  "alone sh -c \"$T; $T leak; $T misuse; $T; :\"; cat log >&2\n"
+	  "grep -h verdict r.json r.*.json; alone $T; grep verdict r.json",
+	  .out = "\t\"verdict\": \"findings\",\n\t\"verdict\": \"findings\",\n\t\"verdict\": "
+		 "\"clean\",\n",
+	  .status = 0, .report = { "definitely lost", "double-free" } },
 	{ "nested", "fencepost -q sh -c \"fencepost --log-file=log $T leak; echo \\$?\"",
 	  .status = 0, .out = "23\n" },
 };
 
 static const struct script_case signals[] = {
 	{ "own signal", "fencepost $T abort", .status = STATUS_SIGNAL_BASE + SIGABRT },
+	{ "killed, so not counted", "fencepost $T kill", .status = STATUS_SIGNAL_BASE + SIGKILL,
+	  .report = { "1 without a leak scan\n" } },
 	{ "passed on", "fencepost $T catch-usr1 hang & cat ready; kill -USR1 $!; wait $!",
 	  .status = 3 },
 	{ "timed out", "fencepost $T misuse hang & cat ready; kill $!; wait $!", .status = FINDINGS,
@@ -100,9 +111,10 @@ static const struct script_case signals[] = {
 	  "until [ \"$(pipes $! 2>&1)\" = l-wx------ ]; do sleep .05; done; kill -9 $!; } 2>&1 | "
 	  "cat >&2",
 	  .status = 0, .report = { "double-free" } },
+	/* The first 28 signals: glibc keeps two of the later ones for itself. */
 	{ "inherited state",
 	  "state() { env --ignore-signal=CHLD,HUP --block-signal=USR2 \"$@\" grep -E "
-	  "'^Sig(Ign|Blk)' /proc/self/status; }\n"
+	  "'^Sig(Ign|Blk)' /proc/self/status | grep -o '.......$'; }\n"
 	  "need state; test \"$(state)\" = \"$(state fencepost)\"",
 	  .status = 0 },
 	{ "outlived",
@@ -176,6 +188,14 @@ static const struct script_case records[] = {
 	  RECORDED "$T leak; mkdir j; fencepost --json=j/a.json --log-file=log $T misuse\n"
 		   "echo '[]' >j/other.json; fencepost report r j",
 	  .status = FINDINGS, .report = { "double-free", "leak" } },
+	{ "rewritten JSON",
+	  RECORDED "$T; fencepost --json=j --log-file=log $T leak\n"
+		   "{ printf '%5000s' ''; cat j; } >r/padded.json; fencepost report r",
+	  .status = FINDINGS, .report = { "leak" } },
+	{ "version 1", "fencepost report \"$SRCDIR/tests/data/records-v1.fprec\"",
+	  .status = FINDINGS,
+	  .report = { "double-free: second free of a 24-byte block",
+		      "40 bytes in 1 block definitely lost", "1 process; 2 of 2 blocks guarded" } },
 	{ "nothing to read", "mkdir r; fencepost report r", .status = UNCHECKED,
 	  .report = { "no records" } },
 	{ "one path missing", RECORDED "$T; fencepost report r gone", .status = UNCHECKED,

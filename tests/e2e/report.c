@@ -1,6 +1,8 @@
 /* The text and JSON reports, and where they go. */
 #include "tests/support/harness.h"
 
+#include <signal.h>
+
 #define BUGS "\"$VICTIMS/report/bugs\""
 #define VERSION_1 "\"$SRCDIR/tests/data/report-v1.json\""
 
@@ -12,8 +14,8 @@ static const struct e2e_case cases[] = {
 	  .absent = "_start" },
 	{ "report/bugs stale", .status = STATUS_FINDINGS,
 	  .report = { "written at:\n    in memset\n  > in use_after_free at ",
-		      " | memset(block, 0, 1);\n", "block: 24 bytes",
-		      "freed at:", "allocated at:", "command: ", "bugs stale (pid " } },
+		      " | memset(block, 0, 1);\n", "block: 24 bytes", "freed at:", "allocated at:",
+		      "command: ", "bugs stale (pid ", "--break-at=" } },
 	{ "report/bugs ring", .status = STATUS_FINDINGS,
 	  .report = { "16 bytes in 2 blocks definitely lost", "holds: 8 bytes in 1 block",
 		      "cycle of 2 blocks: this block -> 8-byte block from `new_node` -> this" } },
@@ -63,6 +65,28 @@ static const struct script {
 	  STATUS_FINDINGS, "", "" },
 	{ "judged afresh", "fencepost --json=a " BUGS " two; fencepost report --leaks=none a", 0,
 	  "", "" },
+	{ "reachable blocks, only counted",
+	  "fencepost --records=r " BUGS " keep; fencepost report --leaks=all r", STATUS_UNCHECKED,
+	  "", "only counted" },
+	{ "reachable blocks, listed",
+	  "fencepost --show-leaks=all --json=a " BUGS
+	  " keep; fencepost report --leaks=all a 2>&1 | grep counted",
+	  1, "", "" },
+	{ "fixed is read back",
+	  "fencepost --baseline=" VERSION_1 " --json=a " BUGS " 2>log; fencepost report a", 0, "",
+	  "4 fixed" },
+	{ "fixed in every job",
+	  "for bug in two ring; do fencepost --baseline=" VERSION_1 " --json=$bug " BUGS
+	  " $bug 2>log; done; fencepost report two ring",
+	  0, "", "3 in the baseline; 1 fixed" },
+	{ "not scanned, so not fixed",
+	  "T=$VICTIMS/process/tree; fencepost --json=a $T leak; fencepost --baseline=a --json=- $T "
+	  "leak kill",
+	  STATUS_SIGNAL_BASE + SIGKILL, "\"fixed\": []", "" },
+	{ "required by its name",
+	  "fencepost --json=a " BUGS
+	  "; grep -v '\"executable\"' a >b; fencepost report --require=bugs b",
+	  0, "", "" },
 	{ "version 1", "cp " VERSION_1 " copy; fencepost report copy " VERSION_1, STATUS_FINDINGS,
 	  "", "1 error, 3 leaks (452 bytes)" },
 	{ "version 1 as a baseline", "fencepost --baseline=" VERSION_1 " " BUGS " two ring stale",

@@ -213,6 +213,29 @@ static void reads_what_was_written(void **state)
 	assert_int_equal(finding->block.request, 7);
 }
 
+static void put_nothing(struct fp_encoder *out G_GNUC_UNUSED, const void *subject G_GNUC_UNUSED)
+{
+}
+
+/* As from a release that had none of today's fields. */
+static void missing_fields_are_empty(void **state)
+{
+	(void)state;
+	create_store();
+	for (enum fp_record_type type = FP_RECORD_START; type <= FP_RECORD_UNCHECKED; type++)
+		fp_store_append(&store, type, 1, put_nothing, NULL);
+
+	struct contents file = finish_store();
+	const struct fp_report *report =
+		keep_for_case(report_of(file.bytes, file.size), (GDestroyNotify)fp_report_free);
+
+	assert_int_equal(report->processes->len, 1);
+
+	const struct fp_report_process *process = report->processes->pdata[0];
+	assert_null(process->argv[0]);
+	assert_null(process->executable);
+}
+
 static void assert_kept_or_missed(const char *bytes, size_t size, size_t at_least)
 {
 	struct fp_report *report = report_of(bytes, size);
@@ -267,6 +290,7 @@ int main(void)
 		harness_test(a_killed_writer_loses_one_record),
 		harness_test(a_size_limit_is_a_loss_and_no_signal),
 		harness_test(reads_what_was_written),
+		harness_test(missing_fields_are_empty),
 		harness_test(no_damage_goes_unnoticed),
 		harness_test(survives_nonsense_with_good_checksums),
 	};
