@@ -66,7 +66,7 @@ tests/victims/%.so: tests/victims/%.cc $(VICTIM_INCLUDES)
 victims:
 clean-local: clean-suite
 clean-suite:
-	rm -rf bench
+	rm -rf bench tests/e2e/*.log tests/e2e/*.trs
 	test ! -d tests/victims || \
 		find tests/victims -type f \( ! -name '*.*' -o -name '*.so' \) -delete
 
