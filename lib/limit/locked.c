@@ -114,5 +114,5 @@ bool fp_locked_excuse(const void *start, size_t size)
 
 	/* The sum is bounded, so that a program that looks for the limit finds one. */
 	return errno == ENOMEM && size <= 2 * FP_PAGE && fp_span_at((uintptr_t)start) &&
-	       (excused += size) <= lock_limit();
+	       atomic_fetch_add(&excused, size) + size <= lock_limit();
 }
