@@ -13,6 +13,7 @@
 /* A heap block, so that a leak scan finds the argument before the thread has started. */
 struct launch {
 	void *(*routine)(void *argument);
+	thrd_start_t c11_routine; /* if there is no routine */
 	void *argument;
 	sigset_t mask;
 };
@@ -20,40 +21,51 @@ struct launch {
 static void *launch_thread(void *block)
 {
 	/* Volatile: as glibc would, hold the argument for as long as the thread runs. */
-	const struct launch *launch = block;
-	void *volatile argument = launch->argument;
-	void *(*routine)(void *argument) = launch->routine;
+	const volatile struct launch launch = *(const struct launch *)block;
 
-	fp_mask_change(SIG_SETMASK, &launch->mask, NULL);
+	fp_mask_change(SIG_SETMASK, &((const struct launch *)block)->mask, NULL);
 	fp_heap_free(block, FP_FAMILY_MALLOC, FP_CALLER_NAMED("pthread_create"));
 
-	void *result = routine(argument);
-	(void)argument;
+	void *result = launch.routine ? launch.routine(launch.argument)
+				      : (void *)(intptr_t)launch.c11_routine(launch.argument);
+	(void)launch.argument;
 	return result;
+}
+
+/* Sets the mask that the thread is to start with, and says whether it has a fault signal. */
+static bool blocks_faults(struct launch *plan, const pthread_attr_t *attributes)
+{
+	if (!attributes || pthread_attr_getsigmask_np(attributes, &plan->mask) != 0)
+		fp_mask_change(SIG_BLOCK, NULL, &plan->mask);
+	return fp_signals_of(&plan->mask) & FP_FAULT_SIGNALS;
+}
+
+static int create_launched(pthread_t *thread, const pthread_attr_t *attributes,
+			   const struct launch *plan, const struct fp_caller *caller)
+{
+	enum fp_block_type type = fp_heap_set_type(FP_TYPE_RUNTIME);
+	struct launch *launch = fp_heap_alloc(sizeof(*launch), FP_FAMILY_MALLOC, caller);
+
+	fp_heap_set_type(type);
+	if (!launch)
+		return EAGAIN;
+	*launch = *plan;
+
+	int error = FP_REAL(pthread_create)(thread, attributes, launch_thread, launch);
+	if (error)
+		fp_heap_free(launch, FP_FAMILY_MALLOC, caller);
+	return error;
 }
 
 static int create_thread(pthread_t *thread, const pthread_attr_t *attributes,
 			 void *(*routine)(void *argument), void *argument,
 			 const struct fp_caller *caller)
 {
-	sigset_t mask = { { 0 } };
+	struct launch plan = { .routine = routine, .argument = argument };
 
-	if (!attributes || pthread_attr_getsigmask_np(attributes, &mask) != 0)
-		fp_mask_change(SIG_BLOCK, NULL, &mask);
-	if (!(fp_signals_of(&mask) & FP_FAULT_SIGNALS))
-		return FP_REAL(pthread_create)(thread, attributes, routine, argument);
-
-	enum fp_block_type type = fp_heap_set_type(FP_TYPE_RUNTIME);
-	struct launch *launch = fp_heap_alloc(sizeof(*launch), FP_FAMILY_MALLOC, caller);
-	fp_heap_set_type(type);
-	if (!launch)
-		return EAGAIN;
-	*launch = (struct launch){ routine, argument, mask };
-
-	int error = FP_REAL(pthread_create)(thread, attributes, launch_thread, launch);
-	if (error)
-		fp_heap_free(launch, FP_FAMILY_MALLOC, caller);
-	return error;
+	return blocks_faults(&plan, attributes)
+		       ? create_launched(thread, attributes, &plan, caller)
+		       : FP_REAL(pthread_create)(thread, attributes, routine, argument);
 }
 
 FP_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
@@ -70,8 +82,14 @@ FP_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
 
 FP_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
-	int result = FP_REAL(thrd_create)(thread, routine, argument);
+	struct launch plan = { .c11_routine = routine, .argument = argument };
+	int result;
 
+	if (blocks_faults(&plan, NULL))
+		result = create_launched(thread, NULL, &plan, FP_CALLER()) ? thrd_error
+									   : thrd_success;
+	else
+		result = FP_REAL(thrd_create)(thread, routine, argument);
 	fp_leak_thread_created();
 	return result;
 }

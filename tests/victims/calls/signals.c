@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -194,6 +195,22 @@ static void blocked(void)
 	CHECK(sigprocmask(-1, &(sigset_t){ 0 }, NULL) == -1 && errno == EINVAL);
 }
 
+static int expect_blocked_c11(void *argument)
+{
+	return expect_blocked(argument) ? -7 : 0;
+}
+
+static void c11_threads(void)
+{
+	thrd_t thread;
+	int result;
+
+	change_mask(SIG_BLOCK, 0);
+	thrd_create(&thread, expect_blocked_c11, NULL);
+	thrd_join(thread, &result);
+	CHECK(result == -7);
+}
+
 static void threads(void)
 {
 	pthread_attr_t attributes;
@@ -367,7 +384,7 @@ static void interrupted(void)
 }
 
 MAIN(CASE(flags), CASE(tiny_stack), CASE(aliases), CASE(defaults), CASE(jumps), CASE(restored),
-     CASE(blocked), CASE(threads), CASE(timer), CASE(masked_handler), CASE(pending),
-     CASE(inherited), CASE(execs), CASE(vforks), CASE(crash), CASE(crash_blocked),
+     CASE(blocked), CASE(threads), CASE(c11_threads), CASE(timer), CASE(masked_handler),
+     CASE(pending), CASE(inherited), CASE(execs), CASE(vforks), CASE(crash), CASE(crash_blocked),
      CASE(crash_in_handler), CASE(recurse), CASE(divide), CASE(trap), CASE(aborts),
      CASE(terminated), CASE(interrupted))
