@@ -103,7 +103,12 @@ int fp_ending_conclude(int status, bool flush)
 
 bool fp_ending_before_exec(void)
 {
-	if (!fp_session.alone || is_stranger())
+	if (is_stranger())
+		return false;
+	/* A forked child mostly holds its parent's heap: checking it would slow every spawn. */
+	if (!(fp_session.start.flags & (FP_START_FORKED | FP_START_SKIPPED)) && !fp_lock_any_held())
+		fp_heap_check(NULL);
+	if (!fp_session.alone)
 		return false;
 	if (fp_session.listed && !fp_lock_any_held()) {
 		fp_session.failed |= fp_alone_report() == FP_ANSWER_FINDINGS;

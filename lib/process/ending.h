@@ -12,8 +12,8 @@ void fp_ending_start(void);
  * program meant to. With flush, stdio's buffers go out before a report. Signal-safe without. */
 int fp_ending_conclude(int status, bool flush);
 
-/* A process that is alone reports before exec takes its records away. Returns whether it must
- * fail in the end. */
+/* Checks the heap before exec takes it away, and a process that is alone reports. Returns whether
+ * that one must fail in the end. */
 bool fp_ending_before_exec(void);
 
 /* Ends the process at once, if --halt-on-error wants that of the findings so far. */

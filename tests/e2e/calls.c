@@ -73,6 +73,7 @@ static const struct twins edges[] = {
 	{ "calls/edges compared_prefix", "overflow", .at = "compared_prefix" },
 	{ "calls/edges unset_path", "uninitialized", .at = "unset_path" },
 	{ "calls/edges boundless_read", "overflow", .at = "boundless_read" },
+	{ .victim = "calls/edges damage_then_exec", .kind = "overflow" },
 	{ "calls/edges unwritten", "uninitialized", "unwritten", .advisory = true },
 	{ .victim = "calls/edges fortified" },
 	{ .victim = "calls/edges print_onto_itself" },

@@ -123,6 +123,14 @@ static void boundless_read(void)
 	free(block);
 }
 
+static void damage_then_exec(void)
+{
+	char *block = malloc(5);
+
+	block[4 + bug] = 0;
+	execlp("echo", "echo", "done", NULL);
+}
+
 static void allocated_print(void)
 {
 	static const char format[] = "%d %d %d %d %d %g %g %g %g %g %g %g %g %g %Lg %s";
@@ -244,5 +252,5 @@ MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underf
      CASE(negative_size), CASE(forgot_terminator), CASE(scanned_word), CASE(allocated_print),
      CASE(unwritten), CASE(fortified), CASE(print_onto_itself), CASE(odd_formats),
      CASE(wild_pointers), CASE(aligned_blocks), CASE(protected_tail), CASE(loader_error),
-     CASE(long_text), CASE(scanned_numbers), CASE(scanned_freed), CASE(compared_prefix),
-     CASE(unset_path), CASE(boundless_read))
+     CASE(long_text), CASE(damage_then_exec), CASE(scanned_numbers), CASE(scanned_freed),
+     CASE(compared_prefix), CASE(unset_path), CASE(boundless_read))
