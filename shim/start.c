@@ -11,6 +11,7 @@
 #include "lib/os/object.h"
 #include "lib/os/say.h"
 #include "lib/os/startup.h"
+#include "lib/process/alone.h"
 #include "lib/process/ending.h"
 #include "lib/process/stderr.h"
 #include "lib/process/variables.h"
@@ -48,6 +49,8 @@ static void start_alone(void)
 		fp_refuse((const char *[]){ "--thorough and --fail-each need the fencepost command",
 					    NULL });
 	fp_stderr_start();
+	if (fp_alone_refuses_options())
+		fp_refuse((const char *[]){ fp_startup_arguments()[0], " was not started", NULL });
 }
 
 __attribute__((constructor)) static void start(void)

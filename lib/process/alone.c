@@ -26,6 +26,7 @@ enum { STACK_SIZE = 64 * 1024, MOST_VARIABLES = 1024 };
 static struct {
 	const char *command;
 	enum fp_answer answer;
+	bool refused; /* the CLI ran, and could not use the options */
 	int pipe[2];
 	char program[PATH_MAX];
 	const char *envp[MOST_VARIABLES];
@@ -146,6 +147,7 @@ static enum fp_answer ask_cli(void)
 	fp_file_close(helper.pipe[1]);
 	if (pid < 0 || syscall(SYS_wait4, pid, &status, 0, NULL) < 0 || !WIFEXITED(status))
 		return FP_ANSWER_NONE;
+	helper.refused = WEXITSTATUS(status) == FP_ANSWER_BASE + FP_ANSWER_NONE;
 	return FP_MIN((unsigned)(WEXITSTATUS(status) - FP_ANSWER_BASE), FP_ANSWER_NONE);
 }
 
@@ -205,13 +207,29 @@ enum fp_answer fp_alone_report(void)
 	return answer;
 }
 
-bool fp_alone_gates(void)
+static bool has_excuses(void)
 {
-	if (!fp_options.suppressions.count && !fp_options.baseline.count)
-		return true;
+	return fp_options.suppressions.count || fp_options.baseline.count;
+}
 
+static enum fp_answer judge(void)
+{
 	fp_session_enter();
 	enum fp_answer answer = run_helper(FP_COMMAND_JUDGE);
 	fp_session_leave();
-	return answer != FP_ANSWER_CLEAN;
+	return answer;
+}
+
+bool fp_alone_gates(void)
+{
+	return !has_excuses() || judge() != FP_ANSWER_CLEAN;
+}
+
+bool fp_alone_refuses_options(void)
+{
+	/* A build runs thousands of the system's programs, which must stay quick. */
+	if (!has_excuses() || fp_session.start.flags & (FP_START_SKIPPED | FP_START_SYSTEM))
+		return false;
+	judge();
+	return helper.refused;
 }

@@ -25,4 +25,7 @@ enum fp_answer fp_alone_report(void);
 /* Do the findings so far gate, given the suppressions and the baseline? Prints nothing. */
 bool fp_alone_gates(void);
 
+/* Is a suppression file or baseline missing or malformed? If so, the cause has been printed. */
+bool fp_alone_refuses_options(void);
+
 #endif

@@ -68,6 +68,8 @@ static const struct e2e_case alone[] = {
 	{ TREE "overrun", "--halt-on-error --guard=none", ALONE, .status = STATUS_FINDINGS,
 	  .report = { "overflow", "overrun" } },
 	{ TREE "leak", "--error-exitcode=9", .status = 9, ALONE },
+	{ TREE "say", "--suppressions=absent", ALONE, .status = STATUS_UNCHECKED, .out = "",
+	  .report = { "absent", "not started" } },
 	{ TREE "fail", .status = 7, ALONE, .absent = "fencepost" },
 	{ TREE "crash", .status = STATUS_SIGNAL_BASE + SIGSEGV, ALONE, .report = { "crash" } },
 	{ TREE "fork leak", ALONE, .out = "child 23\n", .report = { "leak", "lose" } },
