@@ -208,9 +208,9 @@ void fp_groups_record(struct fp_scan_state *scan)
 		const struct fp_group *group = &scan->groups.items[i];
 		struct fp_finding finding = { .kind = FP_KIND_LEAK,
 					      .detected = FP_DETECTED_SCAN,
-					      .block.address = group->address,
-					      .block.size = group->size,
-					      .block.request = group->request,
+					      .block = { .address = group->address,
+							 .size = group->size,
+							 .request = group->request },
 					      .alloc = group->alloc,
 					      .leak = group->leak };
 

@@ -3,6 +3,8 @@
  * the result does not depend on addresses. */
 #include "lib/leak/scan.h"
 
+enum { HOLDERS_AT_ONCE = 256 };
+
 static void spread(struct fp_scan_state *scan, const struct fp_block *block, enum fp_wave wave)
 {
 	scan->wave = wave;
@@ -16,7 +18,9 @@ FP_INLINE void hold_others(struct fp_scan_state *scan, const struct fp_block *bl
 	unsigned mark = block->record->mark;
 
 	if ((mark == FP_MARK_NONE || mark == FP_MARK_HELD) && fp_scan_judges(scan, block->record))
-		spread(scan, block, FP_WAVE_HOLD);
+		fp_mark_contents(scan, block, FP_FROM(FP_HOLDER_BLOCK));
+	if (scan->work.count >= HOLDERS_AT_ONCE)
+		fp_mark_drain(scan);
 }
 
 static void make_root(struct fp_scan_state *scan, const struct fp_block *block, bool in_cycle)
@@ -26,7 +30,8 @@ static void make_root(struct fp_scan_state *scan, const struct fp_block *block, 
 	scan->tracing = in_cycle;
 	scan->steps.count = 0;
 	scan->closing_step = SIZE_MAX;
-	spread(scan, block, FP_WAVE_CLAIM);
+	if (scan->unclaimed)
+		spread(scan, block, FP_WAVE_CLAIM);
 	fp_groups_add_lost(scan, block);
 }
 
@@ -83,8 +88,12 @@ static void untangle(struct fp_scan_state *scan)
 void fp_lost_classify(struct fp_scan_state *scan)
 {
 	scan->tracing = false;
+	scan->wave = FP_WAVE_HOLD;
 	fp_scan_each(scan, hold_others);
+	fp_mark_drain(scan);
 	fp_scan_each(scan, root_if_unheld);
+	if (!scan->unclaimed)
+		return;
 	fp_scan_each(scan, list_if_held);
 	if (fp_pairs_sort(scan->tangled.items, scan->tangled.count))
 		untangle(scan);

@@ -116,6 +116,7 @@ FP_INLINE void claim(struct fp_scan_state *scan, const struct fp_block *block, u
 			scan->held.bytes += block->size;
 			scan->held.blocks++;
 		}
+		scan->unclaimed--;
 		enter(scan, block, FP_MARK_INDIRECT, pointer, from);
 	} else if (scan->tracing && block->record == scan->subject && from < scan->steps.count) {
 		scan->closing_step = from;
@@ -123,12 +124,11 @@ FP_INLINE void claim(struct fp_scan_state *scan, const struct fp_block *block, u
 	}
 }
 
-/* The word at pointer holds value, whose address part lies in the slot of block. */
-FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, uintptr_t value,
-		      uintptr_t pointer, size_t from)
+/* The word at pointer leads to this offset in the slot of block. */
+FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, size_t offset,
+		      bool untagged, uintptr_t pointer, size_t from)
 {
 	struct fp_block_record *record = block->record;
-	size_t offset = (value & ADDRESS_MASK) - block->data;
 	unsigned mark = record->mark;
 
 	if (mark == FP_MARK_REACHED || !fp_record_in_use(record) || offset > block->size)
@@ -140,9 +140,7 @@ FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, 
 
 	switch (scan->wave) {
 	case FP_WAVE_REACH:
-		reach(scan, block,
-		      value == block->data ||
-			      (value <= ADDRESS_MASK && fp_interior_is_known(block, offset)),
+		reach(scan, block, untagged && (!offset || fp_interior_is_known(block, offset)),
 		      pointer, from);
 		break;
 	case FP_WAVE_POSSIBLE:
@@ -150,8 +148,11 @@ FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, 
 			enter(scan, block, FP_MARK_POSSIBLE, pointer, from);
 		break;
 	case FP_WAVE_HOLD:
-		if (mark == FP_MARK_NONE && record != scan->subject && fp_scan_judges(scan, record))
+		if (mark == FP_MARK_NONE && pointer - block->data >= block->size &&
+		    fp_scan_judges(scan, record)) {
 			record->mark = FP_MARK_HELD;
+			scan->unclaimed++;
+		}
 		break;
 	case FP_WAVE_SEE:
 		if (mark == FP_MARK_HELD)
@@ -163,27 +164,23 @@ FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, 
 	}
 }
 
-/* A pointer to a pool's object keeps the block that it was cut from too. */
-static FP_NOINLINE void examine_pooled(struct fp_scan_state *scan, uintptr_t value,
-				       uintptr_t pointer, size_t from)
+static void follow_value(struct fp_scan_state *scan, const struct fp_block *block, uintptr_t value,
+			 uintptr_t pointer, size_t from)
+{
+	follow(scan, block, (value & ADDRESS_MASK) - block->data, value <= ADDRESS_MASK, pointer,
+	       from);
+}
+
+static void examine(struct fp_scan_state *scan, uintptr_t value, uintptr_t pointer, size_t from)
 {
 	struct fp_block block, chunk;
 
 	if (!fp_census_find(scan, value & ADDRESS_MASK, &block))
 		return;
-	follow(scan, &block, value, pointer, from);
+	follow_value(scan, &block, value, pointer, from);
+	/* A pointer to a pool's object keeps the block that it was cut from too. */
 	if (!block.span && fp_block_at(block.data, &chunk))
-		follow(scan, &chunk, chunk.data, pointer, from);
-}
-
-static void examine(struct fp_scan_state *scan, uintptr_t value, uintptr_t pointer, size_t from)
-{
-	struct fp_block block;
-
-	if (FP_UNLIKELY(scan->objects.count))
-		examine_pooled(scan, value, pointer, from);
-	else if (fp_block_at(value & ADDRESS_MASK, &block))
-		follow(scan, &block, value, pointer, from);
+		follow_value(scan, &chunk, chunk.data, pointer, from);
 }
 
 /* The program may have protected the page that holds its only pointer. */
@@ -202,11 +199,11 @@ static FP_COLD void read_hidden(struct fp_scan_state *scan, struct fp_range rang
 	fp_file_close(memory);
 }
 
-/* Settles the commonest case: value is the start of an ordinary small block. Only branches depend
- * on the lookup, so the CPU runs on down a list while the records are on their way. */
-FP_INLINE bool reach_quickly(struct fp_scan_state *scan, uintptr_t value)
+/* The commonest case: value is the start of an ordinary small block. Only branches depend on the
+ * lookup, so the CPU runs on down a list while the records are on their way. */
+FP_INLINE bool find_quickly(uintptr_t value, struct fp_block *block)
 {
-	const struct fp_span *span = fp_span_at(value);
+	struct fp_span *span = fp_span_at(value);
 	if (!span || span->kind != FP_SPAN_SLAB)
 		return false;
 
@@ -215,19 +212,11 @@ FP_INLINE bool reach_quickly(struct fp_scan_state *scan, uintptr_t value)
 		return false;
 
 	struct fp_block_record *record = &span->records[index];
-	if (record->state != FP_STATE_LIVE || record->align_shift)
-		return false;
-	if (record->mark != FP_MARK_REACHED) {
-		record->mark = FP_MARK_REACHED;
-		scan->unreached -= fp_scan_judges(scan, record);
-		FP_VECTOR_PUSH(&scan->work,
-			       (struct fp_work){ .start = value, .size = record->size });
-	}
-	return true;
+	*block = (struct fp_block){ value, record->size, record, span };
+	return !record->align_shift;
 }
 
-FP_INLINE void read_piece(struct fp_scan_state *scan, bool plain, uintptr_t start, size_t size,
-			  size_t from)
+FP_INLINE void read_piece(struct fp_scan_state *scan, uintptr_t start, size_t size, size_t from)
 {
 	const struct fp_range bounds = scan->bounds;
 
@@ -240,9 +229,13 @@ FP_INLINE void read_piece(struct fp_scan_state *scan, bool plain, uintptr_t star
 			read_hidden(scan, (struct fp_range){ at, end }, from);
 			at = end - FP_WORD;
 		} else if (fp_range_has(bounds, value & ADDRESS_MASK)) {
+			struct fp_block block;
+
 			/* So that the block and its record arrive together. */
 			__builtin_prefetch((const void *)value);
-			if (!plain || !reach_quickly(scan, value))
+			if (FP_LIKELY(!scan->objects.count && find_quickly(value, &block)))
+				follow(scan, &block, 0, true, at, from);
+			else
 				examine(scan, value, at, from);
 		}
 	}
@@ -269,8 +262,7 @@ FP_INLINE struct fp_work take_piece(struct fp_scan_state *scan, bool queue)
 	return piece;
 }
 
-/* plain: the first wave, with neither tracing nor pools. */
-FP_INLINE void drain(struct fp_scan_state *scan, bool plain)
+void fp_mark_drain(struct fp_scan_state *scan)
 {
 	struct fp_work ring[IN_FLIGHT];
 	size_t taken = 0, read = 0;
@@ -282,7 +274,7 @@ FP_INLINE void drain(struct fp_scan_state *scan, bool plain)
 		if (!has_work(scan) || taken - read == IN_FLIGHT) {
 			piece = ring[read++ % IN_FLIGHT];
 		} else {
-			piece = take_piece(scan, !plain && scan->tracing);
+			piece = take_piece(scan, scan->tracing);
 			/* It waits its turn if there is anything else to do meanwhile. */
 			if (taken != read || has_work(scan)) {
 				__builtin_prefetch((const void *)piece.start);
@@ -290,17 +282,9 @@ FP_INLINE void drain(struct fp_scan_state *scan, bool plain)
 				continue;
 			}
 		}
-		read_piece(scan, plain, piece.start, piece.size, piece.from);
+		read_piece(scan, piece.start, piece.size, piece.from);
 	}
 	scan->work.count = scan->work_done = 0;
-}
-
-void fp_mark_drain(struct fp_scan_state *scan)
-{
-	if (scan->wave == FP_WAVE_REACH && !scan->tracing && !scan->objects.count)
-		drain(scan, true);
-	else
-		drain(scan, false);
 }
 
 void fp_mark_possible(struct fp_scan_state *scan)

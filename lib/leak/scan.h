@@ -110,10 +110,12 @@ struct fp_scan_state {
 	FP_VECTOR(struct fp_doubt) doubts;
 	bool tracing; /* go breadth first, and keep the steps */
 	FP_VECTOR(struct fp_step) steps;
+	fp_stack_id ordinary_stack; /* the latest that was found not to be the loader's */
 	const struct fp_block_record *subject; /* the lost block that the wave started from */
 	struct fp_amount held;		       /* by the subject */
 	size_t closing_step;		       /* the first that points back to it, or SIZE_MAX */
 
+	size_t unclaimed;		   /* blocks that were HELD, and are not yet INDIRECT */
 	FP_VECTOR(struct fp_pair) tangled; /* lost blocks that no root leads to, by request */
 
 	/* The result. */
