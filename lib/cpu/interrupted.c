@@ -76,6 +76,17 @@ static int call_number(uintptr_t pc)
 	}
 }
 
+bool fp_interrupted_in_kill(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+
+	if (registers[REG_RCX] != registers[REG_RIP])
+		return false;
+
+	int number = call_number(fp_interrupted_pc(context));
+	return number == SYS_kill || number == SYS_tgkill;
+}
+
 static bool can_retry(int number, const greg_t *registers, bool timed)
 {
 	switch (number) {

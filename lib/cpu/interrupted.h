@@ -18,6 +18,8 @@ struct fp_range fp_interrupted_vectors(const ucontext_t *context);
 
 /* Was it waiting in a system call, or just back from one? */
 bool fp_interrupted_in_call(const ucontext_t *context);
+/* Had it just sent a signal? fp_peek() must work. */
+bool fp_interrupted_in_kill(const ucontext_t *context);
 
 /* A handler makes poll, sleep and their kin fail with EINTR, whatever its flags. This has such a
  * call made again on return from the handler, unless the program has a signal of its own waiting.

@@ -27,6 +27,12 @@ static void note_signal_stack(struct fp_live *live, const stack_t *stack)
 		live->signal_stack = range;
 }
 
+/* A function's address may be that of a stub in the executable; this string's is libc's. */
+static struct fp_range libc_range(void)
+{
+	return fp_object_range((uintptr_t)gnu_get_libc_version());
+}
+
 /* The scan holds the heap's locks, and the unwinder will not then take its own. */
 static void unwind(const ucontext_t *context, bool (*visit)(const struct fp_unwound *, void *),
 		   void *data)
@@ -37,7 +43,7 @@ static void unwind(const ucontext_t *context, bool (*visit)(const struct fp_unwo
 }
 
 struct climb {
-	struct fp_range ours;
+	struct fp_range library; /* whose frames are passed first */
 	unsigned frames_out;
 	struct fp_unwound *reached;
 };
@@ -47,7 +53,7 @@ static bool climb_on(const struct fp_unwound *frame, void *context)
 	struct climb *climb = context;
 
 	*climb->reached = *frame;
-	return fp_range_has(climb->ours, frame->pc) || climb->frames_out-- > 0;
+	return fp_range_has(climb->library, frame->pc) || climb->frames_out-- > 0;
 }
 
 void fp_live_from_here(struct fp_live *live, unsigned frames_out)
@@ -71,15 +77,18 @@ void fp_live_from_context(struct fp_live *live, const ucontext_t *context)
 		live->sp -= FP_RED_ZONE;
 }
 
+void fp_live_leave_kill(struct fp_live *live)
+{
+	if (fp_live_is_running(live) || !fp_interrupted_in_kill(live->context))
+		return;
+	unwind(live->context, climb_on, &(struct climb){ libc_range(), 0, &live->caller });
+	live->sp = FP_MAX(live->sp, live->caller.sp);
+}
+
 bool fp_live_is_running(const struct fp_live *live)
 {
-	if (!live->context)
-		return false;
-
-	/* A function's address may be that of a stub in the executable; this string's is libc's. */
-	struct fp_range libc = fp_object_range((uintptr_t)gnu_get_libc_version());
-	return !fp_interrupted_in_call(live->context) ||
-	       !fp_range_has(libc, fp_interrupted_pc(live->context));
+	return live->context && (!fp_interrupted_in_call(live->context) ||
+				 !fp_range_has(libc_range(), fp_interrupted_pc(live->context)));
 }
 
 struct way_back {

@@ -12,14 +12,16 @@ struct fp_live {
 	uintptr_t sp;		      /* the lowest live address */
 	struct fp_range signal_stack; /* empty unless sp is on the thread's alternate stack */
 	uintptr_t alternate;	      /* the start of that stack, in use or not */
-	const ucontext_t *context;    /* of a thread that a signal interrupted; otherwise: */
-	struct fp_unwound caller;
+	const ucontext_t *context;    /* of a thread that a signal interrupted, or NULL */
+	struct fp_unwound caller;     /* unless its sp is 0, its registers count and no others */
 };
 
 /* This thread as it was when it called into fencepost, or a number of frames further out. */
 void fp_live_from_here(struct fp_live *live, unsigned frames_out);
 /* In a signal handler; context must outlive live. */
 void fp_live_from_context(struct fp_live *live, const ucontext_t *context);
+/* After that, for this thread: if it was in raise() or kill(), starts at their caller. */
+void fp_live_leave_kill(struct fp_live *live);
 
 /* sp, or where the thread left off for its signal stack; 0 if that cannot be found. */
 uintptr_t fp_live_ordinary_sp(const struct fp_live *live);

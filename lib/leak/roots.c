@@ -190,7 +190,7 @@ static void mark_registers(struct fp_scan_state *scan, const struct fp_live *liv
 	struct fp_range general = { (uintptr_t)saved,
 				    (uintptr_t)saved + sizeof(live->caller.saved) };
 
-	if (live->context)
+	if (!live->caller.sp)
 		general = fp_interrupted_registers(live->context);
 	fp_mark_range(scan, general, FP_FROM(FP_HOLDER_REGISTER));
 	if (!fp_live_is_running(live))
@@ -228,16 +228,26 @@ static void mark_threads(struct roots *roots)
 
 /* The loader keeps the TLS of ended threads, and points to much of what it allocates from memory
  * that it has made read-only. */
+FP_INLINE bool is_loaders(struct fp_scan_state *scan, fp_stack_id alloc)
+{
+	if (alloc == scan->ordinary_stack)
+		return false;
+
+	const struct fp_module *caller = fp_module_get(fp_stack_caller(alloc));
+	if (caller && caller->loader)
+		return true;
+	scan->ordinary_stack = alloc;
+	return false;
+}
+
 FP_INLINE void mark_if_exempt(struct fp_scan_state *scan, const struct fp_block *block)
 {
 	const struct fp_block_record *record = block->record;
 
 	if (record->mark == FP_MARK_REACHED)
 		return;
-
-	const struct fp_module *caller = fp_module_get(fp_stack_caller(record->alloc_stack));
 	if (record->state == FP_STATE_BUSY || record->type == FP_TYPE_IGNORE ||
-	    record->type == FP_TYPE_RUNTIME || (caller && caller->loader))
+	    record->type == FP_TYPE_RUNTIME || is_loaders(scan, record->alloc_stack))
 		fp_mark_block(scan, block, true, FP_HOLDER_RUNTIME);
 }
 

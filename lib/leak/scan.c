@@ -39,10 +39,12 @@ static void note_failures(struct fp_scan_state *scan)
 
 static void find_own_stack(struct fp_scan_state *scan)
 {
-	if (scan->context)
+	if (scan->context) {
 		fp_live_from_context(&scan->live, scan->context);
-	else
+		fp_live_leave_kill(&scan->live);
+	} else {
 		fp_live_from_here(&scan->live, scan->frames_out);
+	}
 	if (scan->sp)
 		scan->live.sp = scan->sp;
 }

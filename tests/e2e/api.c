@@ -73,6 +73,8 @@ static const struct e2e_case pools_anywhere[] = {
 	{ "clean", .out = "0 " },
 	{ "leak", "", STATUS_FINDINGS, .out = "2 ",
 	  .report = { "116 bytes", "fencepost_pool_alloc" }, .kind = "leak", .alloc_at = "take" },
+	{ "leak-at-exit", "", STATUS_FINDINGS, .report = { "32 bytes in 2 blocks", "cycle" },
+	  .kind = "leak", .alloc_at = "take" },
 	{ "double-free", "", STATUS_FINDINGS, .report = { "16-byte object of pool \"nodes\"" },
 	  .kind = "double-free", .error_at = "again", .alloc_at = "take", .free_at = "give" },
 	{ "wrong-pool", "", STATUS_FINDINGS, .report = { "wrong pool", "\"edges\"", "\"nodes\"" },

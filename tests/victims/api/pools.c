@@ -91,6 +91,20 @@ static void leak(void)
 	show(fencepost_leaks_since(mark));
 }
 
+static NOINLINE void lose_ring(void)
+{
+	struct item *head = take(&first);
+
+	head->next = take(&first);
+	head->next->next = head;
+}
+
+static void leak_at_exit(void)
+{
+	lose_ring();
+	kept = take(&first);
+}
+
 static void double_free(void)
 {
 	struct item *item = take(&first);
@@ -183,6 +197,7 @@ static void threads(void)
 static const struct victim_case cases[] = {
 	{ "clean", clean },
 	{ "leak", leak },
+	{ "leak-at-exit", leak_at_exit },
 	{ "double-free", double_free },
 	{ "wrong-pool", wrong_pool },
 	{ "wild-free", wild_free },

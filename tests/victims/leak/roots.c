@@ -147,6 +147,18 @@ static void in_dead_frame(void)
 		exit(0);
 }
 
+/* Large enough for the scan to ask which of its pages were copied. */
+static void in_private_file(void)
+{
+	size_t size = (size_t)16384 * PAGE;
+	int file = memfd_create("sparse", 0);
+
+	require(ftruncate(file, (off_t)size) == 0);
+	char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+	require(pages != MAP_FAILED);
+	hold((void *volatile *)(pages + size / 2));
+}
+
 static void in_mapping(void)
 {
 	hold(map(PAGE));
@@ -545,6 +557,7 @@ static const struct victim_case cases[] = {
 	CASE(in_sparse_mapping),
 	CASE(in_sparse_block),
 	CASE(in_short_file),
+	CASE(in_private_file),
 	CASE(in_shared_mapping),
 	CASE(in_read_only_mapping),
 	CASE(in_unreadable_block),

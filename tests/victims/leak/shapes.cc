@@ -1,6 +1,7 @@
 /* Structures that are lost, or held in ways that decide their class. */
 #include "cases.h"
 
+#include <csignal>
 #include <dlfcn.h>
 #include <err.h>
 #include <locale.h>
@@ -102,6 +103,23 @@ static void then_errx()
 {
 	make_head();
 	errx(0, "done");
+}
+
+static NOINLINE void strew()
+{
+	void *volatile slots[256];
+
+	slots[0] = make_head();
+	for (auto &slot : slots)
+		slot = slots[0];
+}
+
+/* Parts of the frames of raise() are never written. */
+static void then_raise()
+{
+	strew();
+	raise(SIGTERM);
+	abort();
 }
 
 static void interior()
@@ -255,6 +273,7 @@ static const victim_case cases[] = {
 	CASE(runtime_blocks),
 	CASE(open_stream),
 	CASE(then_errx),
+	CASE(then_raise),
 };
 
 int main(int argc, char **argv)
