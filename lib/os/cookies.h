@@ -9,7 +9,8 @@
 
 typedef void fp_cookie_visitor(uintptr_t cookie, void *context);
 
-/* Those of epoll sets and timers, as far as /proc shows them. Context: as memory.h; changes errno. */
+/* Those of epoll sets and timers, as far as /proc shows them. Context: as memory.h; changes errno.
+ */
 void fp_cookies_each(fp_cookie_visitor *visit, void *context);
 
 #endif
