@@ -222,23 +222,12 @@ static void append_advice(GString *out, const struct fp_report_finding *finding,
 		g_string_append_c(out, '\n');
 	} else if (finding->gating && finding->block.request) {
 		g_string_append_printf(
-			out, "  to stop gdb at its allocation, use --break-at=%" PRIu64 "\n",
+			out,
+			"  to stop at its allocation, run under gdb with --break-at=%" PRIu64 "\n",
 			finding->block.request);
 	}
 	if (location && location->user && location->function && !location->file)
 		g_string_append(out, "  for source lines, build with -g\n");
-}
-
-static void append_detail(GString *out, const struct fp_report_finding *finding, bool color)
-{
-	append_role(out, finding, FP_ROLE_ERROR, color);
-	append_block(out, finding);
-	append_leak(out, &finding->leak);
-	append_role(out, finding, FP_ROLE_FREE, color);
-	append_role(out, finding, FP_ROLE_ALLOC, color);
-	append_role(out, finding, FP_ROLE_ORIGIN, color);
-	append_processes(out, finding);
-	append_advice(out, finding, color);
 }
 
 void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color)
@@ -254,5 +243,12 @@ void fp_append_finding(GString *out, const struct fp_report_finding *finding, bo
 	else if (!finding->gating && finding->kind != FP_KIND_CRASH)
 		g_string_append(out, " (does not fail the run)");
 	g_string_append_c(out, '\n');
-	append_detail(out, finding, color);
+	append_role(out, finding, FP_ROLE_ERROR, color);
+	append_block(out, finding);
+	append_leak(out, &finding->leak);
+	append_role(out, finding, FP_ROLE_FREE, color);
+	append_role(out, finding, FP_ROLE_ALLOC, color);
+	append_role(out, finding, FP_ROLE_ORIGIN, color);
+	append_processes(out, finding);
+	append_advice(out, finding, color);
 }

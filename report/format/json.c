@@ -1,5 +1,6 @@
 #include "report/format/describe.h"
 #include "report/format/format.h"
+#include "report/format/markup.h"
 #include "report/json/emit.h"
 
 struct writer {
@@ -8,12 +9,6 @@ struct writer {
 	GHashTable *frames;  /* to their text: most are in many stacks */
 	GHashTable *indexes; /* process to its index plus one */
 };
-
-static void flush(struct writer *writer)
-{
-	fwrite(writer->out.text->str, 1, writer->out.text->len, writer->file);
-	g_string_truncate(writer->out.text, 0);
-}
 
 static const char *frame_text(struct writer *writer, const struct fp_report_frame *frame)
 {
@@ -105,7 +100,7 @@ static void write_findings(struct writer *writer, const char *key, const GPtrArr
 	fp_emit_open(&writer->out, key, '[', FP_LAYOUT_LINES);
 	for (guint i = 0; i < findings->len; i++) {
 		write_finding(writer, findings->pdata[i]);
-		flush(writer);
+		fp_flush(writer->file, writer->out.text);
 	}
 	fp_emit_close(&writer->out, ']');
 }
@@ -183,7 +178,7 @@ bool fp_write_json(FILE *out, const struct fp_report *report,
 	for (guint i = 0; i < report->processes->len; i++) {
 		g_hash_table_insert(indexes, report->processes->pdata[i], GUINT_TO_POINTER(i + 1));
 		write_process(json, report->processes->pdata[i]);
-		flush(&writer);
+		fp_flush(out, text);
 	}
 	fp_emit_close(json, ']');
 	write_findings(&writer, "findings", report->findings);
@@ -197,6 +192,6 @@ bool fp_write_json(FILE *out, const struct fp_report *report,
 	fp_emit_close(json, ']');
 	fp_emit_close(json, '}');
 	g_string_append_c(text, '\n');
-	flush(&writer);
+	fp_flush(out, text);
 	return true;
 }

@@ -1,6 +1,7 @@
 #include "report/format/describe.h"
 #include "report/format/format.h"
 #include "report/format/frames.h"
+#include "report/format/markup.h"
 #include "report/format/safe.h"
 #include "report/format/words.h"
 
@@ -19,12 +20,6 @@ static bool wants_color(FILE *out, enum fp_color when)
 		return when == FP_COLOR_ALWAYS;
 	return !(refusal && *refusal) && g_strcmp0(getenv("TERM"), "dumb") != 0 &&
 	       isatty(fileno(out));
-}
-
-static void flush(FILE *out, GString *text)
-{
-	fwrite(text->str, 1, text->len, out);
-	g_string_truncate(text, 0);
 }
 
 static void append_fixed(GString *text, const GPtrArray *fixed)
@@ -96,7 +91,7 @@ bool fp_write_text(FILE *out, const struct fp_report *report, const struct fp_op
 		g_string_append(text, PREFIX);
 		fp_append_finding(text, finding, color);
 		g_string_append_c(text, '\n');
-		flush(out, text);
+		fp_flush(out, text);
 	}
 	if (options->quiet && clean)
 		return true;
@@ -112,6 +107,6 @@ bool fp_write_text(FILE *out, const struct fp_report *report, const struct fp_op
 	fp_append_summary(text, report);
 	fp_append_style(text, FP_STYLE_PLAIN, color);
 	g_string_append_c(text, '\n');
-	flush(out, text);
+	fp_flush(out, text);
 	return true;
 }

@@ -56,17 +56,10 @@ void fp_frame_cache_free(struct fp_frame_cache *cache)
 	g_free(cache);
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static bool is_libc(const char *module)
 {
-	return module && (g_str_has_prefix(base_name(module), "libc.so") ||
-			  g_str_has_prefix(base_name(module), "ld-linux"));
+	return module && (g_str_has_prefix(basename(module), "libc.so") ||
+			  g_str_has_prefix(basename(module), "ld-linux"));
 }
 
 static bool glob_known(const char *glob, const char *text)
@@ -189,7 +182,7 @@ bool fp_pattern_matches(const struct fp_pattern *pattern, const struct fp_named_
 		return module_matches(pattern->glob, named);
 	case FP_PATTERN_SOURCE:
 		return (pattern->line == 0 || pattern->line == line) &&
-		       (fp_glob(pattern->glob, base_name(file)) ||
+		       (fp_glob(pattern->glob, basename(file)) ||
 			(strchr(pattern->glob, '/') && fp_glob(pattern->glob, file)));
 	case FP_PATTERN_INLINED:
 		return named->frame.inlined || function_matches(pattern, named);

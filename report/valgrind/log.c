@@ -50,14 +50,13 @@ static void write_stack(struct log *log, const struct fp_report_stack *stack)
 {
 	for (size_t i = 0; stack && i < stack->depth; i++) {
 		const struct fp_report_frame *frame = &stack->frames[i];
-		const char *slash = frame->file ? strrchr(frame->file, '/') : NULL;
 
 		g_string_printf(log->line, "   %s 0x%" PRIX64 ": ", i == 0 ? "at" : "by",
 				frame->offset);
 		fp_append_safe(log->line, frame->function ? frame->function : "???");
 		if (frame->file) {
 			g_string_append(log->line, " (");
-			fp_append_safe(log->line, slash ? slash + 1 : frame->file);
+			fp_append_safe(log->line, basename(frame->file));
 			g_string_append_printf(log->line, ":%u)", frame->line);
 		} else if (frame->module) {
 			g_string_append(log->line, " (in ");
