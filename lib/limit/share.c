@@ -49,7 +49,7 @@ void fp_share_list(fp_range_list *list)
 
 	/* Growing the list may add a mapping. */
 	do {
-		if (!FP_VECTOR_RESERVE(list, count + 1)) {
+		if (!FP_VECTOR_RESERVE(list, count + 1) || !list->items) {
 			list->count = 0;
 			return;
 		}
