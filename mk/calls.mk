@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	lib/call/call.c lib/call/call.h \
 	lib/call/copy.c lib/call/copy.h \
 	lib/call/format.c lib/call/format.h \
+	lib/call/line.c lib/call/line.h \
 	lib/call/print.c \
 	lib/call/scan.c lib/call/scan.h \
 	lib/call/string.c lib/call/string.h \

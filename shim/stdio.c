@@ -1,6 +1,7 @@
 /* stdio.c - entry points of stdio's unformatted input and output. */
 #include "shim/checked.h"
 
+#include "lib/call/line.h"
 #include "lib/call/transfer.h"
 
 #include <stdio.h>
@@ -55,3 +56,13 @@ READ(fread_unlocked)
 GET(fgets, char)
 GET(fgets_unlocked, char)
 GET(fgetws, wchar_t)
+
+#define GET_DELIMITED(name)                                                            \
+	FP_UNLESS_OVERRIDDEN(ssize_t, name,                                            \
+			     (char **line, size_t *size, int delimiter, FILE *stream), \
+			     return fp_call_read_line(&call, line, size, delimiter, stream))
+
+GET_DELIMITED(getdelim)
+GET_DELIMITED(__getdelim)
+FP_UNLESS_OVERRIDDEN(ssize_t, getline, (char **line, size_t *size, FILE *stream),
+		     return fp_call_read_line(&call, line, size, '\n', stream))

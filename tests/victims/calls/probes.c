@@ -302,6 +302,8 @@ static void files(void)
 	WRITES(__fread_unlocked_chk, BLOCK(3), BIG, 1, BIG, file());
 	FILLS(fgets, BLOCK(4), BIG, file());
 	FILLS(fgets_unlocked, BLOCK(3), 3, file());
+	WRITES(getline, &(char *){ BLOCK(4) }, &(size_t){ BIG }, file());
+	WRITES(getdelim, &(char *){ BLOCK(3) }, &(size_t){ BIG }, 'b', file());
 	FILLS(fgetws, WIDE_BLOCK(4), BIG, file());
 	FILLS(__fgets_chk, BLOCK(4), BIG, BIG, file());
 	FILLS(__fgets_unlocked_chk, BLOCK(4), BIG, BIG, file());
