@@ -4,6 +4,7 @@ dist_man_MANS += man/fencepost.3
 
 libcore_la_SOURCES += \
 	lib/api/crt.c lib/api/crt.h \
+	lib/api/crt_hook.c lib/api/crt_hook.h \
 	lib/api/crt_report.c lib/api/crt_report.h \
 	lib/api/describe.c lib/api/describe.h \
 	lib/api/ignore.c lib/api/ignore.h \

@@ -39,6 +39,7 @@ libcore_la_SOURCES += \
 	lib/heap/lone.c lib/heap/lone.h \
 	lib/heap/misuse.c lib/heap/misuse.h \
 	lib/heap/realloc.c lib/heap/realloc.h \
+	lib/heap/recent.c lib/heap/recent.h \
 	lib/heap/request.c lib/heap/request.h \
 	lib/heap/shield.c lib/heap/shield.h \
 	lib/heap/slab.c lib/heap/slab.h \

@@ -34,6 +34,10 @@
 #define _CRTDBG_CHECK_EVERY_1024_DF (1024 << 16)
 #define _CRTDBG_REPORT_FLAG (-1)
 
+#define _HOOK_ALLOC 1
+#define _HOOK_REALLOC 2
+#define _HOOK_FREE 3
+
 #define _CRT_WARN 0
 #define _CRT_ERROR 1
 #define _CRT_ASSERT 2
@@ -65,6 +69,8 @@ extern "C" {
 /* One of the values above, or a FILE *. */
 typedef void *_HFILE;
 typedef int (*_CRT_REPORT_HOOK)(int report_type, char *message, int *result);
+typedef int (*_CRT_ALLOC_HOOK)(int operation, void *block, size_t size, int use, long request,
+			       const unsigned char *file, int line);
 typedef void (*_CRT_DUMP_CLIENT)(void *block, size_t size);
 
 typedef struct _CrtMemState {
@@ -95,6 +101,8 @@ struct fencepost_crt_calls_ {
 	_CRT_REPORT_HOOK (*set_hook)(_CRT_REPORT_HOOK);
 	int (*report)(int, char *);
 	int (*chain_hook)(int, _CRT_REPORT_HOOK);
+	_CRT_ALLOC_HOOK (*set_alloc_hook)(_CRT_ALLOC_HOOK);
+	_CRT_ALLOC_HOOK (*alloc_hook)(void);
 };
 
 FENCEPOST_CALL_ const struct fencepost_crt_calls_ *fencepost_crt_(void)
@@ -125,6 +133,17 @@ FENCEPOST_CALL_ long *fencepost_crt_break_(void)
 }
 
 #define _crtBreakAlloc (*fencepost_crt_break_())
+
+/* An allocation fails if the hook returns 0. */
+FENCEPOST_CALL_ _CRT_ALLOC_HOOK _CrtSetAllocHook(_CRT_ALLOC_HOOK hook_)
+{
+	return fencepost_crt_() ? fencepost_crt_()->set_alloc_hook(hook_) : FENCEPOST_NULL_;
+}
+
+FENCEPOST_CALL_ _CRT_ALLOC_HOOK _CrtGetAllocHook(void)
+{
+	return fencepost_crt_() ? fencepost_crt_()->alloc_hook() : FENCEPOST_NULL_;
+}
 
 /* True means intact. */
 FENCEPOST_CALL_ int _CrtCheckMemory(void)

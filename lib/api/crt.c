@@ -1,5 +1,6 @@
 #include "lib/api/crt.h"
 
+#include "lib/api/crt_hook.h"
 #include "lib/api/crt_report.h"
 #include "lib/api/ignore.h"
 #include "lib/api/inventory.h"
@@ -261,4 +262,6 @@ const struct fencepost_crt_calls_ fp_crt_calls = {
 	.set_hook = fp_crt_set_hook,
 	.report = fp_crt_report,
 	.chain_hook = fp_crt_chain_hook,
+	.set_alloc_hook = fp_crt_set_alloc_hook,
+	.alloc_hook = fp_crt_alloc_hook,
 };

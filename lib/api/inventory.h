@@ -20,7 +20,7 @@ struct fp_inventory {
 	FP_VECTOR(struct fp_inventory_entry) list; /* the result, in no order */
 };
 
-/* Takes time in proportion to the heap. Other threads run on. */
+/* Other threads run on. */
 void fp_inventory_take(struct fp_inventory *inventory);
 void fp_inventory_drop(struct fp_inventory *inventory);
 

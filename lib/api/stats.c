@@ -63,20 +63,15 @@ int fp_stats_fill(struct fencepost_stats *stats)
 
 struct mallinfo2 fp_stats_mallinfo(void)
 {
-	struct fp_usage *usage = fp_stats_take();
-
-	if (!usage)
-		return (struct mallinfo2){ 0 };
-
+	struct fp_heap_sizes sizes = fp_heap_sizes();
 	/* Programs rely on arena = uordblks + fordblks, so headers and fences count as free. */
-	size_t arena = FP_MAX(usage->heap_bytes, usage->live_bytes);
-	struct mallinfo2 info = { .arena = arena,
-				  .ordblks = usage->types[FP_TYPE_FREE].live_blocks,
-				  .usmblks = usage->peak_bytes,
-				  .uordblks = usage->live_bytes,
-				  .fordblks = arena - usage->live_bytes };
-	fp_stats_drop(usage);
-	return info;
+	size_t arena = FP_MAX(sizes.heap_bytes, sizes.live_bytes);
+
+	return (struct mallinfo2){ .arena = arena,
+				   .ordblks = 1, /* free space is described as one chunk */
+				   .usmblks = sizes.peak_bytes,
+				   .uordblks = sizes.live_bytes,
+				   .fordblks = arena - sizes.live_bytes };
 }
 
 void fp_stats_print(FILE *stream)

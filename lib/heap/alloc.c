@@ -7,6 +7,7 @@
 #include "lib/heap/describe.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/lone.h"
+#include "lib/heap/recent.h"
 #include "lib/limit/space.h"
 #include "lib/options/options.h"
 #include "lib/os/text.h"
@@ -119,6 +120,7 @@ void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request
 	record.align_shift = request->align ? FP_MAX(fp_log2(request->align), 1) : 0;
 	record.alloc_stack = request->stack;
 	*block->record = record;
+	fp_span_date(block->span, request->number);
 
 	/* Beyond the filled part, a zeroed block has been given fresh pages. */
 	if (FP_UNLIKELY(fp_trial) && !request->zeroed)

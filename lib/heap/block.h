@@ -64,8 +64,9 @@ struct fp_span {
 	uint32_t slots; /* 0 in a free span */
 	uint8_t kind, size_class;
 	bool guarded;
-	uintptr_t data; /* of a lone block */
-	size_t size;	/* of a lone block */
+	uintptr_t data;		 /* of a lone block */
+	size_t size;		 /* of a lone block */
+	_Atomic uint64_t newest; /* see recent.h */
 };
 
 #define FP_RECIPROCAL_SHIFT 40

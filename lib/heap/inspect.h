@@ -14,6 +14,11 @@ size_t fp_heap_check(const struct fp_caller *caller);
 bool fp_heap_standing_down(void);
 
 void fp_heap_usage(struct fp_usage *usage);
+/* Three of its figures, found without reading the records. */
+struct fp_heap_sizes {
+	uint64_t live_bytes, peak_bytes, heap_bytes;
+};
+struct fp_heap_sizes fp_heap_sizes(void);
 
 /* Says in words what address is: "8 bytes inside a 24-byte block", "on the stack". */
 void fp_heap_describe(uintptr_t address, char *text, size_t size);
@@ -40,6 +45,11 @@ void fp_heap_fail_after(uint64_t count);
 uint64_t fp_heap_break_at(uint64_t request);
 /* Runs fp_heap_check() at every interval-th allocation or free; 0 for never. */
 void fp_heap_check_every(unsigned interval);
+
+/* Asks vet, with no lock held, before each allocation from now on; false makes it fail. replaces
+ * is what realloc was given. */
+typedef bool fp_request_vetter(void *replaces, size_t size, uint64_t request, fp_stack_id stack);
+void fp_heap_vet_requests(fp_request_vetter *vet);
 
 /* Calls observer for each live block that is about to be freed, contents intact and no lock held.
  * kept is how many of its bytes realloc carries over. There is room for a few observers, and none

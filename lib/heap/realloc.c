@@ -115,7 +115,7 @@ void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,
 
 	int saved = errno;
 	struct fp_thread *thread = fp_thread_enter();
-	struct fp_request request = { .size = size, .stack = stack };
+	struct fp_request request = { .size = size, .replaces = pointer, .stack = stack };
 	bool admitted = fp_alloc_admit(thread, &request, caller);
 	struct fp_release release = { (uintptr_t)pointer, FP_UNSTATED, FP_UNSTATED,
 				      FP_FAMILY_MALLOC, request.stack };

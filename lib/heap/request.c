@@ -13,10 +13,11 @@ enum {
 	LONG_BATCH = 8192
 };
 
-_Atomic uint64_t fp_request_floor;
+_Atomic uint64_t fp_request_floor, fp_request_dated_until;
 static _Atomic uint64_t next_batch = 1;
 static uint64_t first_own;
 static unsigned check_interval;
+static fp_request_vetter *_Atomic vetter;
 static bool all_watched, one_failed;
 
 /* The lengths vary, or a loop might show the sample the same allocation every time. */
@@ -35,7 +36,9 @@ static void stop_short_of(struct fp_thread *thread, uint64_t number)
 
 static void set_fast_end(struct fp_thread *thread)
 {
-	thread->fast_end = all_watched || thread->fail_in ? 0 : thread->batch_end;
+	bool dated = thread->next_request < fp_request_dated_until;
+
+	thread->fast_end = all_watched || dated || thread->fail_in ? 0 : thread->batch_end;
 	stop_short_of(thread, fp_options.break_at);
 	stop_short_of(thread, fp_options.fail_alloc);
 }
@@ -78,7 +81,8 @@ bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
 	fp_request_tick(thread, caller);
 	if (request->number == fp_options.break_at)
 		(void)raise(SIGTRAP);
-	return !fails;
+	return !fails && (!vetter || vetter(request->replaces, request->size, request->number,
+					    request->stack));
 }
 
 bool fp_request_was_failed(void)
@@ -99,6 +103,26 @@ uint64_t fp_heap_take_request(void)
 	return number;
 }
 
+static uint64_t raise_floor(uint64_t mark)
+{
+	uint64_t floor = fp_request_floor;
+
+	while (floor < mark && !atomic_compare_exchange_weak(&fp_request_floor, &floor, mark))
+		continue;
+	return mark;
+}
+
+uint64_t fp_request_date_next(uint64_t count)
+{
+	fp_request_dated_until = next_batch + count;
+	return raise_floor(next_batch);
+}
+
+bool fp_request_is_dating(void)
+{
+	return next_batch <= fp_request_dated_until;
+}
+
 uint64_t fp_heap_mark(void)
 {
 	struct fp_thread *thread = fp_thread_enter();
@@ -107,12 +131,8 @@ uint64_t fp_heap_mark(void)
 	/* The holder of the latest batch may keep it, and with it consecutive numbers. */
 	if (thread && thread->batch_end == mark && thread->next_request >= fp_request_floor)
 		mark = thread->next_request;
-
-	uint64_t floor = fp_request_floor;
-	while (floor < mark && !atomic_compare_exchange_weak(&fp_request_floor, &floor, mark))
-		continue;
 	fp_thread_leave(thread);
-	return mark;
+	return raise_floor(mark);
 }
 
 void fp_heap_forked(void)
@@ -138,6 +158,12 @@ void fp_request_watch_all(void)
 	all_watched = true;
 	fp_frees_watched = true;
 	alert_threads();
+}
+
+void fp_heap_vet_requests(fp_request_vetter *vet)
+{
+	vetter = vet;
+	fp_request_watch_all();
 }
 
 void fp_heap_fail_after(uint64_t count)

@@ -19,6 +19,7 @@ struct fp_request {
 	unsigned moves;
 	enum fp_block_type type; /* of the block that realloc replaces; or 0 for the thread's */
 	bool zeroed;
+	void *replaces; /* what realloc was given */
 	fp_stack_id stack;
 	/* Set by fp_request_admit(). */
 	uint64_t number;
@@ -45,6 +46,13 @@ bool fp_request_was_failed(void);
 
 /* Counts a call towards fp_heap_check_every(), and checks the heap if that is due. */
 void fp_request_tick(struct fp_thread *thread, const struct fp_caller *caller);
+
+/* Requests below this take the general path, for recent.h. */
+extern FP_HIDDEN _Atomic uint64_t fp_request_dated_until;
+/* Makes that hold for about count more of them, and returns the number of the first. */
+uint64_t fp_request_date_next(uint64_t count);
+/* Has it held for every request since? */
+bool fp_request_is_dating(void);
 
 /* From now on every allocation and every free takes the general path. */
 void fp_request_watch_all(void);

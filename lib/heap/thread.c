@@ -113,6 +113,15 @@ uint64_t fp_thread_settle(struct fp_thread *thread)
 	return (uint64_t)FP_MAX(peak, reached);
 }
 
+uint64_t fp_thread_live_bytes(void)
+{
+	int64_t sum = live_bytes;
+
+	for (const struct fp_thread *thread = threads.all; thread; thread = thread->next)
+		sum += thread->live_bytes;
+	return (uint64_t)FP_MAX(sum, 0);
+}
+
 void fp_thread_forget_totals(void)
 {
 	for (struct fp_thread *thread = threads.all; thread; thread = thread->next) {

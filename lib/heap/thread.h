@@ -43,6 +43,9 @@ FP_INLINE void fp_thread_count_alloc(struct fp_thread *thread, struct fp_bin *bi
 /* Adds the thread's changes to the process's live bytes, and returns their peak so far. */
 uint64_t fp_thread_settle(struct fp_thread *thread);
 
+/* Of the process, with the changes that threads have not settled. */
+uint64_t fp_thread_live_bytes(void);
+
 /* In a forked child, which counts only its own requests. */
 void fp_thread_forget_totals(void);
 

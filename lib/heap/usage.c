@@ -24,9 +24,7 @@ static void count_span(struct fp_span *span, void *context)
 		live_slots += live;
 	}
 
-	if (span->guarded)
-		usage->heap_bytes += live_slots * span->slot_size;
-	else
+	if (!span->guarded)
 		usage->free_bytes -= live_slots * span->slot_size;
 	if (span->kind == FP_SPAN_SLAB) {
 		struct fp_usage_class *size_class = &usage->classes[span->size_class];
@@ -35,13 +33,28 @@ static void count_span(struct fp_span *span, void *context)
 	}
 }
 
-static void count_threads(struct fp_usage *usage)
+static void add_if_guarded(struct fp_span *span, void *bytes)
+{
+	if (span->guarded && span->slots && span->records->state == FP_STATE_LIVE)
+		*(uint64_t *)bytes += span->slot_size;
+}
+
+struct fp_heap_sizes fp_heap_sizes(void)
 {
 	struct fp_thread *self = fp_thread_enter();
+	struct fp_heap_sizes sizes = { .live_bytes = fp_thread_live_bytes() };
 
-	if (self)
-		usage->peak_bytes = fp_thread_settle(self);
+	sizes.peak_bytes = FP_MAX(self ? fp_thread_settle(self) : 0, sizes.live_bytes);
 	fp_thread_leave(self);
+	fp_arena_lock();
+	sizes.heap_bytes = fp_plain_arena.mapped;
+	fp_span_each(add_if_guarded, &sizes.heap_bytes);
+	fp_arena_unlock();
+	return sizes;
+}
+
+static void count_threads(struct fp_usage *usage)
+{
 	for (const struct fp_thread *thread = fp_thread_list(); thread; thread = thread->next) {
 		usage->total_bytes += thread->total_bytes;
 		usage->guarded_blocks += thread->guarded_blocks;
@@ -52,11 +65,14 @@ static void count_threads(struct fp_usage *usage)
 
 void fp_heap_usage(struct fp_usage *usage)
 {
-	*usage = (struct fp_usage){ .guards_refused = fp_guard_refusals() };
+	struct fp_heap_sizes sizes = fp_heap_sizes();
+
+	*usage = (struct fp_usage){ .heap_bytes = sizes.heap_bytes,
+				    .guards_refused = fp_guard_refusals() };
 	count_threads(usage);
 
 	fp_arena_lock();
-	usage->heap_bytes = usage->free_bytes = fp_plain_arena.mapped;
+	usage->free_bytes = fp_plain_arena.mapped;
 	usage->largest_free = fp_arena_longest(&fp_plain_arena);
 	fp_span_each(count_span, usage);
 	fp_arena_unlock();
@@ -70,5 +86,5 @@ void fp_heap_usage(struct fp_usage *usage)
 		usage->live_bytes += size_class->live_bytes;
 		usage->total_blocks += size_class->total_blocks;
 	}
-	usage->peak_bytes = FP_MAX(usage->peak_bytes, usage->live_bytes);
+	usage->peak_bytes = FP_MAX(sizes.peak_bytes, usage->live_bytes);
 }

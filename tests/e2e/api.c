@@ -25,6 +25,7 @@ static const struct call_case {
 	  "kept 3 0 1 1 1 1 kept 3 0 1 1 1 1 " },
 	{ { "release-frees-gifts", .out = "one 4 " }, "one 0 " },
 	{ { "release-own-thread", .out = "1 " }, "0 " },
+	{ { "release-on-large-heap", .out = "0 0 " }, "" },
 	{ { "release-in-child", .out = "2 " }, "0 " },
 	{ { "right-size", .out = "" }, "" },
 	{ { "wrong-size", "", STATUS_FINDINGS, .kind = "size-mismatch", .error_at = "sized" },

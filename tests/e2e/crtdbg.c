@@ -26,6 +26,7 @@ static const struct e2e_case checked[] = {
 	  .absent = "nowhere" },
 	{ "api/crt hook-chain", .report = { "unhooked" },
 	  .out = "1 1 hooked 0 a 2 passed 0 b hooked 0 b 0 1 passed 0 unhooked " },
+	{ "api/crt alloc-hook", .out = "1:0:4 2:1:8 3:1:8 1:0:13 1 1 1 1 " },
 	{ "api/crt resize", .out = "7 1 1 1 " },
 	{ "api/crt assertion", "", STATUS_SIGNAL_BASE + SIGABRT,
 	  .report = { "crt.c(", ") : Assertion failed: 1 + 1 == 3\n" } },

@@ -328,6 +328,48 @@ static void fail(void)
 	show((kept[2] = realloc(kept[2], 8)) != NULL);
 }
 
+/* Rounds of every length, so that some outlast the shortcut that a large heap earns. */
+static size_t count_wrong_rounds(void)
+{
+	fencepost_mark_t outer = fencepost_mark();
+	size_t wrong = 0;
+
+	for (size_t round = 0; round < 48; round++) {
+		fencepost_mark_t inner = fencepost_mark();
+		size_t count = (size_t)1 << round % 16;
+
+		for (size_t i = 0; i < count; i++)
+			lose(1 + (round + i) % 200);
+		wrong += fencepost_release(round % 3 ? inner : outer) != count;
+	}
+	return wrong;
+}
+
+static void *do_nothing(void *unused)
+{
+	return unused;
+}
+
+static void release_on_large_heap(void)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < 70000; i++) {
+		void **node = (void **)malloc(sizeof(void *));
+
+		*node = kept[0];
+		kept[0] = node;
+	}
+	if (!fencepost_active())
+		return;
+
+	size_t before = mallinfo2().uordblks, wrong = count_wrong_rounds();
+	show(mallinfo2().uordblks - before);
+	pthread_create(&thread, NULL, do_nothing, NULL);
+	pthread_join(thread, NULL);
+	show(wrong + count_wrong_rounds());
+}
+
 static void glibc_inquiries(void)
 {
 	struct mallinfo2 before = mallinfo2();
@@ -357,6 +399,7 @@ static const struct victim_case cases[] = {
 	{ "release-own-thread", release_own_thread },
 	{ "release-in-child", release_in_child },
 	{ "release-concurrently", release_concurrently },
+	{ "release-on-large-heap", release_on_large_heap },
 	{ "right-size", right_size },
 	{ "wrong-size", wrong_size },
 	{ "check", check },

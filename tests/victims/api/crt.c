@@ -167,6 +167,26 @@ static void hook_chain(void)
 	_RPT0(_CRT_WARN, "unhooked");
 }
 
+static int refuse_thirteen(int operation, void *block, size_t size, int use, long request,
+			   const unsigned char *file, int line)
+{
+	(void)file;
+	(void)line;
+	if (use != _CRT_BLOCK && request > 0)
+		printf("%d:%d:%zu ", operation, block != NULL, size);
+	return size != 13;
+}
+
+static void alloc_hook(void)
+{
+	_CrtSetAllocHook(refuse_thirteen);
+	free(realloc(malloc(4), 8));
+	show(malloc(13) == NULL);
+	show(_CrtGetAllocHook() == refuse_thirteen);
+	show(_CrtSetAllocHook(NULL) == refuse_thirteen);
+	show((kept[0] = malloc(13)) != NULL);
+}
+
 static void resize(void)
 {
 	char *block = _recalloc(NULL, 2, 5);
@@ -206,6 +226,7 @@ static const struct victim_case cases[] = {
 	{ "clients", clients },
 	{ "reports", reports },
 	{ "hook-chain", hook_chain },
+	{ "alloc-hook", alloc_hook },
 	{ "resize", resize },
 	{ "assertion", assertion },
 	{ "assertion-to-file", assertion_to_file },
