@@ -8,6 +8,7 @@ enum {
 	BUDGET = 16384,		 /* small blocks, live and freed */
 	PROTECTED_BUDGET = 4096, /* live ones in the protected arena, where each slows fork */
 	FEWEST_FREED = 4096,
+	FREED_WHEN_ALL = 131072, /* no block then has the long life of a slot in a slab */
 	BUDGET_PARTS = 8
 };
 
@@ -71,7 +72,9 @@ void fp_budget_count(const struct fp_run *run, int change)
 
 size_t fp_budget_freed_blocks(void)
 {
-	size_t spare = BUDGET - FP_MIN(live.small_blocks, BUDGET - FEWEST_FREED);
+	size_t spare = fp_options.guard == FP_GUARD_ALL
+			       ? FREED_WHEN_ALL
+			       : BUDGET - FP_MIN(live.small_blocks, BUDGET - FEWEST_FREED);
 
 	return FP_MAX(spare, fp_options.quarantine / FP_KIB);
 }

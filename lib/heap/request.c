@@ -138,6 +138,7 @@ uint64_t fp_heap_mark(void)
 void fp_heap_forked(void)
 {
 	first_own = fp_heap_mark();
+	one_failed = false; /* a death test may follow a failure that was handled well */
 	fp_thread_forget_totals();
 }
 

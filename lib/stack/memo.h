@@ -38,7 +38,7 @@ struct fp_memo {
 	uint32_t *guesses, *tree;
 	size_t link_mask;
 	unsigned epoch; /* of fp_site_epoch */
-	uint32_t *row; /* the guesses for what follows the previous stack */
+	uint32_t *row;	/* the guesses for what follows the previous stack */
 	uint64_t walks;
 	size_t used, capacity; /* bytes of entries */
 	struct fp_memo *next_idle;

@@ -61,12 +61,34 @@ bool fp_series_knows(const struct fp_series *series, const struct fp_report_find
 {
 	const GPtrArray *findings = series->report->findings;
 	const char *fingerprint = fp_report_string(series->report, finding->fingerprint);
+	/* A crash's fingerprint depends on whether it gates. */
+	const struct fp_report_stack *crash =
+		finding->kind == FP_KIND_CRASH
+			? copy_stack(series->report, finding->stacks[FP_ROLE_ERROR])
+			: NULL;
 
 	for (guint i = 0; i < findings->len; i++) {
 		const struct fp_report_finding *known = findings->pdata[i];
 
+		if (crash && known->kind == FP_KIND_CRASH && known->stacks[FP_ROLE_ERROR] == crash)
+			return true;
 		if (known->fingerprint == fingerprint && known->kind == finding->kind &&
 		    known->leak.leak_class == finding->leak.leak_class)
+			return true;
+	}
+	return false;
+}
+
+bool fp_series_knows_block(const struct fp_series *series, const struct fp_report_finding *finding)
+{
+	const GPtrArray *findings = series->report->findings;
+	const struct fp_report_stack *alloc =
+		copy_stack(series->report, finding->stacks[FP_ROLE_ALLOC]);
+
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_finding *known = findings->pdata[i];
+
+		if (known->kind == finding->kind && known->stacks[FP_ROLE_ALLOC] == alloc)
 			return true;
 	}
 	return false;

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FpEvidence, fp_evidence_free)
 /* Does the series' report have this bug already? */
 bool fp_series_knows(const struct fp_series *series, const struct fp_report_finding *finding);
 
+/* Does it have any bug of this kind in a block from the same allocation stack? */
+bool fp_series_knows_block(const struct fp_series *series, const struct fp_report_finding *finding);
+
 /* Copies a finding from evidence to the series' report, unless that has it. options make an
  * ordinary run show it. A bad access takes the place of the damage that the first run found it had
  * done. */

@@ -63,9 +63,10 @@ static void examine(struct fp_series *series, FpEvidence *evidence, const struct
 static void note_coverage(struct fp_report *report, const struct tally *tally)
 {
 	g_autoptr(GString) note = g_string_new(NULL);
+	unsigned failed = tally->ended - tally->missed;
 
-	g_string_printf(note, "--fail-each failed %u allocations in turn",
-			tally->ended - tally->missed);
+	g_string_printf(note, "--fail-each failed %u allocation%s in turn", failed,
+			failed == 1 ? "" : "s");
 	if (tally->missed)
 		g_string_append_printf(note, "; %u more did not recur", tally->missed);
 	if (tally->timed_out)

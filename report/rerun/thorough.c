@@ -38,6 +38,24 @@ static bool is_guard_hit(const struct fp_report_finding *finding)
 	return finding->detected == FP_DETECTED_ACCESS && finding->focus;
 }
 
+static bool is_in_padding(const struct fp_report_finding *hit)
+{
+	return hit->kind == FP_KIND_OVERFLOW &&
+	       (uint64_t)hit->block.offset < fp_align_up(hit->block.size, 16);
+}
+
+/* Would the first run have shown this too, were the layout not to blame? It has the same checked
+ * calls, and fences in the padding: all that it misses there is a direct read. */
+static bool shows_derailing(const struct fp_series *series, const struct fp_report_finding *finding)
+{
+	if (finding->kind == FP_KIND_CRASH || finding->kind == FP_KIND_INVALID_FREE ||
+	    finding->kind == FP_KIND_DOUBLE_FREE)
+		return !fp_series_knows(series, finding);
+	return is_in_padding(finding) &&
+	       (!is_guard_hit(finding) || finding->access == FP_ACCESS_WRITE) &&
+	       !fp_series_knows_block(series, finding);
+}
+
 static bool is_sound(const struct fp_series *series, const struct fp_rerun *rerun,
 		     const FpEvidence *evidence)
 {
@@ -45,22 +63,10 @@ static bool is_sound(const struct fp_series *series, const struct fp_rerun *reru
 
 	if (rerun->launch->timed_out || rerun->launch->wait_status != series->first_status)
 		return false;
-	for (guint i = 0; i < findings->len; i++) {
-		const struct fp_report_finding *finding = findings->pdata[i];
-		bool derailed = finding->kind == FP_KIND_CRASH ||
-				finding->kind == FP_KIND_INVALID_FREE ||
-				finding->kind == FP_KIND_DOUBLE_FREE;
-
-		if (derailed && !fp_series_knows(series, finding))
+	for (guint i = 0; i < findings->len; i++)
+		if (shows_derailing(series, findings->pdata[i]))
 			return false;
-	}
 	return true;
-}
-
-static bool is_in_padding(const struct fp_report_finding *hit)
-{
-	return hit->kind == FP_KIND_OVERFLOW &&
-	       (uint64_t)hit->block.offset < fp_align_up(hit->block.size, 16);
 }
 
 /* --focus changes the alignment only for a hit in the padding. */

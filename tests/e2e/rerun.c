@@ -12,6 +12,7 @@ static const struct failure_case {
 	{ "realloc", "leak", "alloc", "grow" },
 	{ .bug = "none" },
 	{ .bug = "abort" },
+	{ .bug = "death-test" },
 };
 
 static void assert_reproduces(const json_t *finding, const char *input)
@@ -55,6 +56,7 @@ static const struct thorough_case {
 	{ "name", "overflow", "name", 7, "at the start" },
 	{ "tagged", "overflow", "name", 7, "with 8-byte alignment" },
 	{ "vector", .note = "with 16-byte alignment" },
+	{ "rounding", .note = "with 16-byte alignment" },
 	{ "pid", .note = "was not possible" },
 };
 

@@ -91,6 +91,16 @@ static void vector(void)
 	free(block);
 }
 
+static void rounding(void)
+{
+	char *block = malloc(100);
+	volatile char *aligned = block + -(uintptr_t)block % 16;
+
+	for (int i = 0; i < 100; i++)
+		aligned[i] = 0;
+	free(block);
+}
+
 static void spinning(void)
 {
 	char *block = malloc(3);
@@ -105,9 +115,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { { "branch", branch }, { "file", to_file },     { "socket", to_socket },
-		      { "pid", with_pid },  { "name", read_name },   { "tagged", tagged },
-		      { "vector", vector }, { "spinning", spinning } };
+	} cases[] = { { "branch", branch }, { "file", to_file },      { "socket", to_socket },
+		      { "pid", with_pid },  { "name", read_name },    { "tagged", tagged },
+		      { "vector", vector }, { "rounding", rounding }, { "spinning", spinning } };
 
 	buggy = argc > 2;
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 struct entry {
 	char *key, *value;
@@ -78,5 +80,9 @@ int main(int argc, char **argv)
 		free(table.entries[table.count].value);
 	}
 	free(table.entries);
+	if (has("death-test") && fflush(stdout) == 0 && fork() == 0)
+		*(volatile int *)(intptr_t)parsed =
+			0; /* NOLINT(clang-analyzer-core.NullDereference) */
+	wait(NULL);
 	return !parsed;
 }
