@@ -10,7 +10,7 @@ victims: tests/victims/hosts/limits
 
 check_PROGRAMS += tests/e2e/hosts
 tests_e2e_hosts_SOURCES = tests/e2e/hosts.c $(TWINS)
-victims: tests/victims/hosts/habits
+victims: tests/victims/hosts/habits tests/victims/hosts/mocks
 tests/victims/hosts/habits: private VICTIM_FLAGS = -fopenmp -lgcc_s
 
 check_PROGRAMS += tests/e2e/stress

@@ -1,6 +1,14 @@
 # Reads `nm -P` of the library's objects, and prints WRAPPED(name) for each libc routine that the
 # library both defines and calls. Our own names and the allocator's are not libc's to answer.
 
+# These count as defined, because test programs define mocks of them.
+BEGIN {
+	split("clock_gettime dup2 fchmod flock getegid geteuid getgid getpid getppid getsockopt " \
+	      "gettid getuid kill madvise mincore munlock munmap posix_fallocate prctl " \
+	      "pthread_key_create pthread_once pthread_setspecific socket syscall sysinfo", mocks)
+	for (i in mocks)
+		defined[mocks[i]] = 1
+}
 $1 ~ /^fp_libc_/ {
 	name = substr($1, length("fp_libc_") + 1)
 	called[name] = defined[name] = 1

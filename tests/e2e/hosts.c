@@ -7,11 +7,21 @@
 	}
 
 static const struct twins habits[] = {
-	HABIT("before_main"),	    HABIT("in_teardown"),      HABIT("unwind_tables"),
-	HABIT("cancelled"),	    HABIT("small_thread"),     HABIT("small_coroutine"),
-	HABIT("deep_and_bytewise"), HABIT("openmp"),	       HABIT("runtime_state"),
-	HABIT("write_barrier"),	    HABIT("executable_block"), HABIT("advised_blocks"),
-	HABIT("profiled"),	    HABIT("sandboxed"),
+	{ .victim = "hosts/mocks", .kind = "leak", .at = "lose" },
+	HABIT("before_main"),
+	HABIT("in_teardown"),
+	HABIT("unwind_tables"),
+	HABIT("cancelled"),
+	HABIT("small_thread"),
+	HABIT("small_coroutine"),
+	HABIT("deep_and_bytewise"),
+	HABIT("openmp"),
+	HABIT("runtime_state"),
+	HABIT("write_barrier"),
+	HABIT("executable_block"),
+	HABIT("advised_blocks"),
+	HABIT("profiled"),
+	HABIT("sandboxed"),
 };
 
 /* Other files test these in depth, on the back end that the kernel suggests. */
