@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static _Thread_local bool ours;
@@ -44,6 +45,8 @@ static void redirect_imports(void)
 		return;
 	fp_object_redirect_import(&library, "malloc", (uintptr_t)quiet_malloc);
 	fp_object_redirect_import(&library, "calloc", (uintptr_t)quiet_calloc);
+	/* Past any mock that the program defines. */
+	fp_object_redirect_import(&library, "mmap", (uintptr_t)mmap);
 	fp_object_redirect_import(&library, "pipe2", (uintptr_t)quiet_pipe2);
 	fp_object_redirect_import(&library, "sigprocmask", (uintptr_t)quiet_sigprocmask);
 }
