@@ -11,9 +11,10 @@
 #include <unistd.h>
 
 /* `object` points to count of its type. */
-#define FILLS(type, name, parameters, arguments, count) \
-	FP_FORWARDED(type, name, parameters, arguments, \
-		     object = fp_call_writes(&call, object, fp_bytes(count, sizeof(*object))))
+#define FILLS(type, name, parameters, arguments, count)                                      \
+	FP_WAITING(type, name, parameters,                                                   \
+		   object = fp_call_writes(&call, object, fp_bytes(count, sizeof(*object))); \
+		   return FP_REAL(name) arguments)
 
 FILLS(int, pipe, (int object[2]), (object), 2)
 FILLS(int, pipe2, (int object[2], int flags), (object, flags), 2)
@@ -27,12 +28,12 @@ FILLS(int, poll, (struct pollfd * object, nfds_t count, int timeout), (object, c
 FILLS(int, __poll_chk, (struct pollfd * object, nfds_t count, int timeout, size_t limit),
       (object, count, timeout, fp_call_limit(&call, object, limit)), count)
 
-FP_FORWARDED(int, nanosleep, (const struct timespec *length, struct timespec *left), (length, left),
-	     length = fp_call_reads(&call, length, sizeof(*length)))
+FP_WAITING(int, nanosleep, (const struct timespec *length, struct timespec *left),
+	   return FP_REAL(nanosleep)(fp_call_reads(&call, length, sizeof(*length)), left))
 FP_FORWARDED(int, epoll_ctl, (int poller, int change, int fd, struct epoll_event *event),
 	     (poller, change, fd, event),
 	     event = fp_call_reads(&call, event, change == EPOLL_CTL_DEL ? 0 : sizeof(*event)))
-FP_CHECKED(int, epoll_wait, (int fd, struct epoll_event *events, int bound, int timeout),
+FP_WAITING(int, epoll_wait, (int fd, struct epoll_event *events, int bound, int timeout),
 	   events = fp_call_offers(&call, events, FP_MAX(bound, 0) * sizeof(*events));
 	   int result = FP_REAL(epoll_wait)(fd, events, bound, timeout);
 	   fp_call_stored(&call, events, FP_MAX(result, 0) * sizeof(*events)); return result)

@@ -8,7 +8,7 @@
 
 /* buffer holds size bytes to send. */
 #define SENDS(name, parameters, arguments)                                                 \
-	FP_CHECKED(ssize_t, name, parameters, buffer = fp_call_reads(&call, buffer, size); \
+	FP_WAITING(ssize_t, name, parameters, buffer = fp_call_reads(&call, buffer, size); \
 		   ssize_t result = FP_REAL(name) arguments;                               \
 		   fp_call_sent(&call, buffer, FP_MAX(result, 0)); return result)
 
@@ -23,7 +23,7 @@ SENDS(sendto,
 
 /* With MSG_TRUNC a stream's bytes are counted but not stored, so there is no telling. */
 #define RECEIVES_AS(name, parameters, arguments, flags)                                        \
-	FP_CHECKED(ssize_t, name, parameters,                                                  \
+	FP_WAITING(ssize_t, name, parameters,                                                  \
 		   buffer = (flags)&MSG_TRUNC ? buffer : fp_call_offers(&call, buffer, bound); \
 		   ssize_t result = FP_REAL(name) arguments;                                   \
 		   fp_call_stored(&call, buffer, FP_MAX(result, 0)); return result)
@@ -55,7 +55,7 @@ RECEIVES_AS(__recvfrom_chk,
 RECEIVES_AS(getrandom, (void *buffer, size_t bound, unsigned flags), (buffer, bound, flags), 0)
 
 #define VECTOR_AS(name, access, parameters, arguments)                                            \
-	FP_CHECKED(                                                                               \
+	FP_WAITING(                                                                               \
 		ssize_t, name, parameters, vector = fp_call_vector(&call, vector, count, access); \
 		return fp_call_vector_done(&call, vector, count, access, FP_REAL(name) arguments))
 #define VECTOR_AT(name, access)                                                            \
@@ -77,10 +77,10 @@ VECTORS(writev, FP_ACCESS_READ)
 VECTOR_FLAGS(preadv64v2, FP_ACCESS_WRITE)
 VECTOR_FLAGS(pwritev64v2, FP_ACCESS_READ)
 
-FP_CHECKED(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags),
+FP_WAITING(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags),
 	   message = fp_call_message(&call, message, FP_ACCESS_READ);
 	   return fp_call_sent_message(&call, message, FP_REAL(sendmsg)(fd, message, flags)))
-FP_CHECKED(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags),
+FP_WAITING(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags),
 	   struct msghdr *passed = flags & MSG_TRUNC
 					   ? message
 					   : fp_call_message(&call, message, FP_ACCESS_WRITE);
@@ -98,7 +98,7 @@ FP_FORWARDED(int, setsockopt, (int fd, int level, int option, const void *value,
 
 /* *size is the bound of buffer before, and what the kernel had for it after. */
 #define FILLS_SIZED(name, parameters, arguments)                                                 \
-	FP_CHECKED(int, name, parameters, void *original = buffer;                               \
+	FP_WAITING(int, name, parameters, void *original = buffer;                               \
 		   buffer = fp_call_offers_sized(&call, buffer, size);                           \
 		   int result = FP_REAL(name) arguments;                                         \
 		   fp_call_stored(&call, buffer, result >= 0 && buffer != original ? *size : 0); \
