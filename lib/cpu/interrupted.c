@@ -128,6 +128,15 @@ static bool can_retry(int number, const greg_t *registers, bool timed)
 	}
 }
 
+bool fp_interrupted_in_wait(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+	int number = call_number((uintptr_t)registers[REG_RCX]);
+
+	return number == SYS_wait4 || number == SYS_waitid || number == SYS_connect ||
+	       (number != SYS_futex && can_retry(number, registers, true));
+}
+
 static bool has_signal_waiting(const ucontext_t *context)
 {
 	uint64_t pending = 0;

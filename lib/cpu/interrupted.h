@@ -18,6 +18,9 @@ struct fp_range fp_interrupted_vectors(const ucontext_t *context);
 
 /* Was it waiting in a system call, or just back from one? */
 bool fp_interrupted_in_call(const ucontext_t *context);
+/* It was in a call. Is that one of libc's waits for input, output, time or a child? Those made
+ * through syscall() do not count. fp_peek() must work. */
+bool fp_interrupted_in_wait(const ucontext_t *context);
 /* Had it just sent a signal? fp_peek() must work. */
 bool fp_interrupted_in_kill(const ucontext_t *context);
 

@@ -33,6 +33,11 @@ static struct fp_range libc_range(void)
 	return fp_object_range((uintptr_t)gnu_get_libc_version());
 }
 
+static struct fp_range our_range(void)
+{
+	return fp_object_range((uintptr_t)our_range);
+}
+
 /* The scan holds the heap's locks, and the unwinder will not then take its own. */
 static void unwind(const ucontext_t *context, bool (*visit)(const struct fp_unwound *, void *),
 		   void *data)
@@ -58,8 +63,7 @@ static bool climb_on(const struct fp_unwound *frame, void *context)
 
 void fp_live_from_here(struct fp_live *live, unsigned frames_out)
 {
-	struct climb climb = { fp_object_range((uintptr_t)fp_live_from_here), frames_out,
-			       &live->caller };
+	struct climb climb = { our_range(), frames_out, &live->caller };
 	stack_t signal_stack = { 0 };
 
 	*live = (struct fp_live){ .caller.sp = (uintptr_t)&climb };
@@ -89,6 +93,41 @@ bool fp_live_is_running(const struct fp_live *live)
 {
 	return live->context && (!fp_interrupted_in_call(live->context) ||
 				 !fp_range_has(libc_range(), fp_interrupted_pc(live->context)));
+}
+
+struct passage {
+	struct fp_range libc, ours, frames;
+	struct fp_unwound *caller;
+};
+
+static bool pass_entry(const struct fp_unwound *frame, void *context)
+{
+	struct passage *passage = context;
+	bool in_libc = fp_range_has(passage->libc, frame->pc);
+
+	if (fp_range_has(passage->ours, frame->pc)) {
+		if (!passage->frames.start)
+			passage->frames.start = frame->sp;
+		return true;
+	}
+	if (!passage->frames.start)
+		return in_libc;
+	/* What libc calls is no entry point, but starts a thread or handles a signal. */
+	if (!in_libc) {
+		passage->frames.end = frame->sp;
+		*passage->caller = *frame;
+	}
+	return false;
+}
+
+struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwound *caller)
+{
+	struct passage passage = { libc_range(), our_range(), .caller = caller };
+
+	/* Not any call: the allocator's frames may have the only pointer to a block. */
+	if (live->context && !fp_live_is_running(live) && fp_interrupted_in_wait(live->context))
+		unwind(live->context, pass_entry, &passage);
+	return passage.frames.end ? passage.frames : (struct fp_range){ 0, 0 };
 }
 
 struct way_back {

@@ -22,6 +22,7 @@ struct roots {
 	FP_VECTOR(struct fp_range) ours;
 	FP_VECTOR(struct fp_pair) holes; /* from key up to value, sorted */
 	struct fp_range own_frames;
+	FP_VECTOR(uintptr_t) registers; /* that were saved in a hole */
 };
 
 typedef void root_source(struct roots *roots);
@@ -61,6 +62,16 @@ static struct fp_range dead_stack(const struct roots *roots, uintptr_t thread,
 				       : (struct fp_range){ 0, 0 };
 }
 
+static void leave_out_entry(struct roots *roots, const struct fp_live *live)
+{
+	struct fp_unwound caller;
+	struct fp_range frames = fp_live_entry_frames(live, &caller);
+
+	add_hole(roots, frames);
+	for (size_t i = 0; frames.end && i < FP_COUNT(caller.saved); i++)
+		FP_VECTOR_PUSH(&roots->registers, caller.saved[i]);
+}
+
 static void leave_out_thread(uintptr_t thread, int tid, void *context)
 {
 	struct roots *roots = context;
@@ -70,6 +81,7 @@ static void leave_out_thread(uintptr_t thread, int tid, void *context)
 
 	if (live) {
 		add_hole(roots, dead_stack(roots, thread, live));
+		leave_out_entry(roots, live);
 		if (live->signal_stack.end)
 			add_hole(roots, (struct fp_range){ live->signal_stack.start, live->sp });
 	} else if (tid <= 0 && stack.end) {
@@ -125,7 +137,8 @@ static bool survey(struct roots *roots)
 	fp_nptl_each_thread(leave_out_thread, roots);
 	if (!forked_among_threads)
 		fp_nptl_each_cached(leave_out_cached, roots);
-	return !roots->holes.state.failed && fp_pairs_sort(roots->holes.items, roots->holes.count);
+	return !roots->holes.state.failed && !roots->registers.state.failed &&
+	       fp_pairs_sort(roots->holes.items, roots->holes.count);
 }
 
 static void mark_run(struct fp_range run, void *scan)
@@ -223,6 +236,11 @@ static void mark_thread(uintptr_t thread, int tid, void *context)
 
 static void mark_threads(struct roots *roots)
 {
+	uintptr_t saved = (uintptr_t)roots->registers.items;
+
+	fp_mark_range(roots->scan,
+		      (struct fp_range){ saved, saved + roots->registers.count * sizeof(saved) },
+		      FP_FROM(FP_HOLDER_REGISTER));
 	fp_nptl_each_thread(mark_thread, roots);
 }
 
@@ -328,6 +346,7 @@ void fp_roots_mark(struct fp_scan_state *scan)
 	FP_VECTOR_FREE(&roots.mappings);
 	FP_VECTOR_FREE(&roots.ours);
 	FP_VECTOR_FREE(&roots.holes);
+	FP_VECTOR_FREE(&roots.registers);
 }
 
 struct search {

@@ -31,6 +31,7 @@ static const struct root_case {
 	{ "in_thread_dead_frame", "stack" },
 	{ "in_thread_register", "register" },
 	{ "in_thread_vector", "register" },
+	{ "in_register_over_entry", "register" },
 	{ "in_thread_result", NULL },
 	{ "after_main_thread", "stack" },
 	{ "in_suspended_coroutine", NULL },

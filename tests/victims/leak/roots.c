@@ -159,6 +159,52 @@ static void in_private_file(void)
 	hold((void *volatile *)(pages + size / 2));
 }
 
+static pid_t reader;
+
+/* The frame of our read() lies over copies of the pointer, and has saved the register. */
+static void *wait_in_read(void *ends)
+{
+	static char byte;
+	int lose = !keep;
+
+	keep = true;
+	reader = gettid();
+	read(*(int *)ends, &byte, 0);
+	hold(&global);
+	sem_post(&ready);
+	__asm__ volatile("and $-16, %%rsp; xor %%ebx, %%ebx; xchg %%rbx, %0; mov $-256, %%rcx;"
+			 "1: mov %%rbx, -8(%%rsp, %%rcx); add $8, %%rcx; jnz 1b;"
+			 "test %1, %1; cmovnz %%rcx, %%rbx; mov $1, %%edx; call read@PLT"
+			 : "+m"(global)
+			 : "a"(lose), "D"(*(int *)ends), "S"(&byte)
+			 : "rbx", "rcx", "rdx", "memory");
+	abort();
+}
+
+static bool is_asleep(pid_t thread)
+{
+	char path[64], state = 0;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", thread);
+	FILE *file = fopen(path, "r");
+	if (!file)
+		exit(SKIPPED);
+	require(fscanf(file, "%*d %*s %c", &state) == 1);
+	fclose(file);
+	return state == 'S';
+}
+
+static void in_register_over_entry(void)
+{
+	static int ends[2];
+
+	require(pipe(ends) == 0);
+	start(wait_in_read, ends);
+	sem_wait(&ready);
+	while (!is_asleep(reader))
+		usleep(1000);
+}
+
 static void in_mapping(void)
 {
 	hold(map(PAGE));
@@ -569,6 +615,7 @@ static const struct victim_case cases[] = {
 	CASE(in_thread_dead_frame),
 	CASE(in_thread_register),
 	CASE(in_thread_vector),
+	CASE(in_register_over_entry),
 	CASE(in_thread_result),
 	CASE(after_main_thread),
 	CASE(in_suspended_coroutine),
