@@ -8,46 +8,45 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfor
 # For code that runs inside the checked program.
 PRELOAD_CFLAGS = $(AM_CFLAGS) $(WARNINGS) -fvisibility=hidden -ftls-model=initial-exec \
 	-fexceptions -fno-plt -U_FORTIFY_SOURCE
-# libtool would otherwise relink test programs through wrapper scripts.
-NO_WRAPPER = -no-install
 
-lib_LTLIBRARIES = libfencepost.la
-noinst_LTLIBRARIES = libcore.la libcommon.la
-bin_PROGRAMS =
-check_PROGRAMS =
-check_LTLIBRARIES =
-nobase_include_HEADERS =
-dist_man_MANS =
-TESTS =
+# A distribution's CFLAGS come last. Link-time optimisation sees neither --wrap nor the names in
+# top-level assembly, and fortified headers would rename the routines that the library defines.
+PRELOAD_OBJECTS = $(libcommon_la_OBJECTS) $(libcore_la_OBJECTS) $(libfencepost_la_OBJECTS) \
+	$(libwrapped_la_OBJECTS)
+$(PRELOAD_OBJECTS): private override CFLAGS += -fno-lto -Wp,-U_FORTIFY_SOURCE
+
+# The command and the library find each other by relative paths, so that a prefix can be moved.
+relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')
+lib/process/%.lo: private AM_CPPFLAGS += \
+	-DFP_LIBDIR_TO_BINDIR='"$(call relative_path,$(libdir),$(bindir))"'
+report/run/%.lo: private AM_CPPFLAGS += \
+	-DFP_BINDIR_TO_LIBDIR='"$(call relative_path,$(bindir),$(libdir))"'
+
+noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE docs
 
-# What the library and the CLI share: options and the record format.
-libcommon_la_SOURCES =
-libcommon_la_CFLAGS = $(PRELOAD_CFLAGS)
+dist_man_MANS = man/fencepost.1 man/fencepost-valgrind.1 man/fencepost.3 man/fencepost-report.5
+include_HEADERS = include/fencepost.h
+pkginclude_HEADERS = include/fencepost/crtdbg.h
 
-# lib/, without interposition, so that unit tests can link it.
-libcore_la_SOURCES =
-libcore_la_CFLAGS = $(PRELOAD_CFLAGS) $(UNWIND_CFLAGS)
-libcore_la_LIBADD = libcommon.la
+# The pkg-config file's paths are relative to its own place, so that the prefix can be moved.
+pkgconfig_DATA = fencepost.pc
+EXTRA_DIST += include/fencepost.pc.in
+CLEANFILES += fencepost.pc
+from_pkgconfigdir = $$(realpath -ms --relative-to='$(pkgconfigdir)' '$(1)')
+fencepost.pc: include/fencepost.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@version[@]|$(VERSION)|' \
+		-e "s|@prefix[@]|$(call from_pkgconfigdir,$(or $(prefix),/))|" \
+		-e "s|@bindir[@]|$(call from_pkgconfigdir,$(bindir))|" \
+		-e "s|@libdir[@]|$(call from_pkgconfigdir,$(libdir))|" \
+		-e "s|@includedir[@]|$(call from_pkgconfigdir,$(includedir))|" \
+		$(srcdir)/include/fencepost.pc.in >$@
 
-# report/; mk/report.mk has its flags.
-libreport_la_SOURCES =
-
-libfencepost_la_SOURCES =
-libfencepost_la_CFLAGS = $(PRELOAD_CFLAGS) -fno-builtin
-libfencepost_la_LIBADD = libcore.la
-libfencepost_la_LDFLAGS = -avoid-version -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete
-
-include mk/heap.mk
-include mk/stack.mk
-include mk/leak.mk
-include mk/process.mk
-include mk/calls.mk
-include mk/report.mk
-include mk/formats.mk
-include mk/suite.mk
-include mk/hosts.mk
-include mk/api.mk
-include mk/rerun.mk
+include lib/local.mk
+include shim/local.mk
+include report/local.mk
+include tests/local.mk
+include tests/bench/local.mk
+include tests/fuzz/local.mk

@@ -27,6 +27,7 @@ PROGRAMS: dict[str, str] = {
     "short-python3": "/usr/bin/python3 -c 'import argparse, json; print(json.dumps([1]))'",
     "short-gcc": "gcc -O2 -S -o - pipeline.c -D_GNU_SOURCE",
     "short-clang-format": "clang-format --style=LLVM pipeline.c",
+    "short-concordance": "./concordance short.txt",
 }
 REBUILT_WITH_ASAN: dict[str, str] = {"concordance": "./concordance-asan text.txt"}
 ENVIRONMENT: dict[str, str] = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0", "LC_ALL": "C"}
@@ -65,6 +66,7 @@ def generate(directory: Path) -> None:
     )
     generated = {
         "text.txt": "".join(" ".join(line) + "\n" for line in lines),
+        "short.txt": "".join(" ".join(line) + "\n" for line in lines[:200]),
         "records.json": json.dumps(records),
         "records.xml": f"<records>{''.join(elements)}</records>",
         "functions.c": c_functions(80, rng),
