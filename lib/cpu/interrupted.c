@@ -58,6 +58,15 @@ static bool ends_with(uintptr_t end, size_t size, uint64_t mask, uint64_t bytes)
 	return fp_peek(end - size, &code) && (code & mask) == bytes;
 }
 
+const ucontext_t *fp_interrupted_context_at(uintptr_t pc, uintptr_t sp)
+{
+	/* mov $15, %rax; syscall */
+	bool returns = ends_with(pc + 8, 8, UINT64_MAX, 0x0f0000000fc0c748) &&
+		       ends_with(pc + 9, 1, 0xff, 0x05);
+
+	return returns ? (const ucontext_t *)sp : NULL;
+}
+
 /* The result has replaced the number in rax, so take it from the instruction that set it. In
  * glibc that comes last, but for loads of arguments from the stack. */
 static int call_number(uintptr_t pc)

@@ -21,6 +21,9 @@ bool fp_interrupted_in_call(const ucontext_t *context);
 /* It was in a call. Is that one of libc's waits for input, output, time or a child? Those made
  * through syscall() do not count. fp_peek() must work. */
 bool fp_interrupted_in_wait(const ucontext_t *context);
+/* If the frame with these registers is the one that a signal handler returns to: what the signal
+ * interrupted. Otherwise NULL. fp_peek() must work. */
+const ucontext_t *fp_interrupted_context_at(uintptr_t pc, uintptr_t sp);
 /* Had it just sent a signal? fp_peek() must work. */
 bool fp_interrupted_in_kill(const ucontext_t *context);
 

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { DEEPEST_HANDLER = 64, LARGEST_SIGNAL_FRAME = 16384 };
+
 struct fp_range fp_object_range(uintptr_t address)
 {
 	struct dl_find_object found;
@@ -93,6 +95,34 @@ bool fp_live_is_running(const struct fp_live *live)
 {
 	return live->context && (!fp_interrupted_in_call(live->context) ||
 				 !fp_range_has(libc_range(), fp_interrupted_pc(live->context)));
+}
+
+struct handler_search {
+	uintptr_t sp;
+	unsigned frames_left;
+	const ucontext_t *found;
+};
+
+static bool find_signal_frame(const struct fp_unwound *frame, void *context)
+{
+	struct handler_search *search = context;
+
+	if (frame->sp >= search->sp)
+		search->found = fp_interrupted_context_at(frame->pc, frame->sp);
+	return !search->found && --search->frames_left;
+}
+
+bool fp_live_find_outer(const struct fp_live *live, struct fp_live *outer)
+{
+	struct handler_search search = { live->sp, DEEPEST_HANDLER, NULL };
+
+	if (live->context || live->signal_stack.end)
+		return false;
+	unwind(NULL, find_signal_frame, &search);
+	if (!search.found)
+		return false;
+	fp_live_from_context(outer, search.found);
+	return outer->sp - (uintptr_t)search.found < LARGEST_SIGNAL_FRAME;
 }
 
 struct passage {

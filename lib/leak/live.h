@@ -29,6 +29,9 @@ uintptr_t fp_live_ordinary_sp(const struct fp_live *live);
 /* Was the thread interrupted at an arbitrary instruction, where any register may matter, and not
  * in a call to libc? */
 bool fp_live_is_running(const struct fp_live *live);
+/* If it is in a signal handler that runs on the stack of the interrupted code: that code's state.
+ */
+bool fp_live_find_outer(const struct fp_live *live, struct fp_live *outer);
 /* If it waits in a libc call that came through one of our entry points: their frames, of which the
  * program needs only the registers that *caller gets. Otherwise an empty range. */
 struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwound *caller);

@@ -22,6 +22,7 @@ struct roots {
 	FP_VECTOR(struct fp_range) ours;
 	FP_VECTOR(struct fp_pair) holes; /* from key up to value, sorted */
 	struct fp_range own_frames;
+	struct fp_live outer; /* what this thread's handler interrupted, if its context is set */
 	FP_VECTOR(uintptr_t) registers; /* that were saved in a hole */
 };
 
@@ -108,6 +109,18 @@ static void leave_out_scan(struct roots *roots)
 	add_hole(roots, roots->own_frames);
 }
 
+/* A handler may call exit(). Much of the kernel's frame under it is never written. */
+static void leave_out_signal_frame(struct roots *roots)
+{
+	struct fp_live outer;
+
+	if (!fp_live_find_outer(&roots->scan->live, &outer))
+		return;
+	roots->outer = outer;
+	add_hole(roots, (struct fp_range){ (uintptr_t)outer.context, outer.sp });
+	leave_out_entry(roots, &outer);
+}
+
 static bool list_ours(struct roots *roots)
 {
 	size_t room;
@@ -134,6 +147,7 @@ static bool survey(struct roots *roots)
 	for (size_t i = 0; i < roots->ours.count; i++)
 		add_hole(roots, roots->ours.items[i]);
 	leave_out_scan(roots);
+	leave_out_signal_frame(roots);
 	fp_nptl_each_thread(leave_out_thread, roots);
 	if (!forked_among_threads)
 		fp_nptl_each_cached(leave_out_cached, roots);
@@ -241,6 +255,8 @@ static void mark_threads(struct roots *roots)
 	fp_mark_range(roots->scan,
 		      (struct fp_range){ saved, saved + roots->registers.count * sizeof(saved) },
 		      FP_FROM(FP_HOLDER_REGISTER));
+	if (roots->outer.context)
+		mark_registers(roots->scan, &roots->outer);
 	fp_nptl_each_thread(mark_thread, roots);
 }
 

@@ -159,6 +159,25 @@ static void in_private_file(void)
 	hold((void *volatile *)(pages + size / 2));
 }
 
+static void quit(int number)
+{
+	(void)number;
+	exit(0);
+}
+
+static void in_interrupted_register(void)
+{
+	long pid = getpid();
+
+	signal(SIGUSR1, quit);
+	hold(&global);
+	__asm__ volatile("xor %%edx, %%edx; xchg %%rdx, %0; syscall"
+			 : "+m"(global)
+			 : "a"((long)SYS_kill), "D"(pid), "S"((long)SIGUSR1)
+			 : "rcx", "rdx", "r11");
+	abort();
+}
+
 static pid_t reader;
 
 /* The frame of our read() lies over copies of the pointer, and has saved the register. */
@@ -597,6 +616,7 @@ static const struct victim_case cases[] = {
 	CASE(in_frame),
 	CASE(in_frame_at_exit),
 	CASE(in_callers_register),
+	CASE(in_interrupted_register),
 	CASE(in_dead_frame),
 	CASE(in_mapping),
 	CASE(in_break),

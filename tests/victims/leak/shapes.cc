@@ -8,7 +8,9 @@
 #include <pthread.h>
 #include <pwd.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 struct node {
 	node *next, *other;
@@ -119,6 +121,21 @@ static void then_raise()
 {
 	strew();
 	raise(SIGTERM);
+	abort();
+}
+
+/* Nor are parts of a signal's frame. The signal is pending, so nothing else touches the stack. */
+static void then_exit_in_handler()
+{
+	sigset_t all, none;
+
+	sigfillset(&all);
+	sigemptyset(&none);
+	signal(SIGTERM, [](int) { exit(0); });
+	sigprocmask(SIG_BLOCK, &all, nullptr);
+	raise(SIGTERM);
+	strew();
+	syscall(SYS_rt_sigsuspend, &none, sizeof(long), 0L, 0L, 0L, 0L);
 	abort();
 }
 
@@ -273,6 +290,7 @@ static const victim_case cases[] = {
 	CASE(runtime_blocks),
 	CASE(open_stream),
 	CASE(then_errx),
+	CASE(then_exit_in_handler),
 	CASE(then_raise),
 };
 
