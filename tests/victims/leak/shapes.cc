@@ -241,7 +241,7 @@ static void freed_holder()
 	drop(make_head(list_of(2)));
 }
 
-static void *nothing(void *)
+static void *nothing(void * /*unused*/)
 {
 	return nullptr;
 }
