@@ -1,7 +1,7 @@
 #include "report/snapshot.h"
 
 #include "lib/leak/protocol.h"
-#include "lib/signal/mask.h"
+#include "lib/os/signals.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,6 +2,7 @@
 #include "shim/shim.h"
 
 #include "lib/call/string.h"
+#include "lib/leak/leak.h"
 #include "lib/os/text.h"
 #include "lib/process/child.h"
 #include "lib/process/variables.h"
@@ -54,6 +55,7 @@ static bool call_exec(char *const *envp, void *context)
 	const struct exec_call *call = context;
 
 	fp_action_before_exec();
+	fp_leak_before_exec();
 	if (call->way == BY_PATH)
 		FP_REAL(execve)(call->file, call->argv, envp);
 	else if (call->way == BY_SEARCH)
@@ -62,6 +64,7 @@ static bool call_exec(char *const *envp, void *context)
 		FP_REAL(fexecve)(call->fd, call->argv, envp);
 	else
 		FP_REAL(execveat)(call->fd, call->file, call->argv, envp, call->flags);
+	fp_leak_after_exec();
 	fp_action_after_exec();
 	return false;
 }

@@ -35,9 +35,11 @@ void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
 		return;
 	*displaced = old;
 	exchange(number,
-		 &(struct fp_kernel_action){ handler,
-					     SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-					     old.restorer ? old.restorer : fp_borrow_return, mask },
+		 &(struct fp_kernel_action){
+			 .handler = handler,
+			 .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
+			 .restorer = old.restorer ? old.restorer : fp_borrow_return,
+			 .mask = mask },
 		 NULL);
 }
 
@@ -46,9 +48,14 @@ void fp_borrow_restore(int number, const struct fp_kernel_action *displaced)
 	exchange(number, displaced, NULL);
 }
 
+void fp_borrow_ignore(int number)
+{
+	exchange(number, &(struct fp_kernel_action){ .disposition = SIG_IGN }, NULL);
+}
+
 void fp_borrow_forward(const struct fp_kernel_action *displaced, int number, siginfo_t *info,
 		       void *context)
 {
-	if ((uintptr_t)displaced->handler > (uintptr_t)SIG_IGN)
+	if (displaced->disposition != SIG_DFL && displaced->disposition != SIG_IGN)
 		displaced->handler(number, info, context);
 }

@@ -16,7 +16,10 @@
 typedef void fp_handler(int number, siginfo_t *info, void *context);
 
 struct fp_kernel_action {
-	fp_handler *handler;
+	union {
+		fp_handler *handler;
+		void (*disposition)(int);
+	};
 	unsigned long flags;
 	void (*restorer)(void);
 	uint64_t mask;
@@ -27,6 +30,7 @@ struct fp_kernel_action {
 void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
 		      struct fp_kernel_action *displaced);
 void fp_borrow_restore(int number, const struct fp_kernel_action *displaced);
+void fp_borrow_ignore(int number);
 
 /* Hands a signal to the displaced handler of one of glibc's signals, if there was one. */
 void fp_borrow_forward(const struct fp_kernel_action *displaced, int number, siginfo_t *info,

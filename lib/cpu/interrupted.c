@@ -2,7 +2,7 @@
 
 #include "lib/cpu/borrow.h"
 #include "lib/cpu/peek.h"
-#include "lib/signal/mask.h"
+#include "lib/os/signals.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -26,6 +26,9 @@ void fp_leak_finish(enum fp_ending ending, const ucontext_t *context);
 void fp_leak_start(void);
 /* Call after each attempt to create a thread. */
 void fp_leak_thread_created(void);
+/* Bracket an exec: a request for a snapshot must not end the new program before it can listen. */
+void fp_leak_before_exec(void);
+void fp_leak_after_exec(void);
 
 /* The live objects of annotated pools, which a scan treats as blocks wherever they lie. Of two that
  * overlap, the one with the higher request number counts. */

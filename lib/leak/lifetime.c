@@ -1,4 +1,5 @@
 /* What the leak scan does as a process starts and ends. */
+#include "lib/cpu/borrow.h"
 #include "lib/heap/inspect.h"
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"
@@ -11,6 +12,7 @@
 #include "lib/os/signals.h"
 
 #include <errno.h>
+#include <sys/single_threaded.h>
 
 /* Between an exit handler and the caller of exit(): __run_exit_handlers() and exit() itself. */
 enum { EXIT_FRAMES = 2 };
@@ -35,6 +37,25 @@ void fp_leak_start(void)
 void fp_leak_thread_created(void)
 {
 	if (process.pid && !process.has_threads && !atomic_exchange(&process.has_threads, true))
+		fp_threads_take_signal();
+}
+
+/* Other threads might need the signal meanwhile, to change user or to scan. */
+static bool may_ignore_requests(void)
+{
+	return process.pid && __libc_single_threaded;
+}
+
+/* A handler does not survive exec, but being ignored does. posix_spawn() leaves it so too. */
+void fp_leak_before_exec(void)
+{
+	if (may_ignore_requests())
+		fp_borrow_ignore(FP_SIGNAL_SETXID);
+}
+
+void fp_leak_after_exec(void)
+{
+	if (may_ignore_requests())
 		fp_threads_take_signal();
 }
 

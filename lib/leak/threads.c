@@ -7,7 +7,6 @@
 #include "lib/os/nptl.h"
 #include "lib/os/scratch.h"
 #include "lib/os/signals.h"
-#include "lib/signal/mask.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-/* signals.h - hold signals back, unseen by the program's view of its mask. */
+/* signals.h - sets of signals, and holding them back unseen by the program's view of its mask. */
 #ifndef FP_OS_SIGNALS_H
 #define FP_OS_SIGNALS_H
 
@@ -7,12 +7,27 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A set of signals as the kernel holds it. */
+typedef uint64_t fp_signals;
+#define FP_SIGNAL(number) ((fp_signals)1 << ((number)-1))
+#define FP_FAULT_SIGNALS (FP_SIGNAL(SIGSEGV) | FP_SIGNAL(SIGBUS))
+
+static inline fp_signals fp_signals_of(const sigset_t *set)
+{
+	return set->__val[0];
+}
+
+static inline void fp_signals_store(sigset_t *set, fp_signals signals)
+{
+	set->__val[0] = signals;
+}
+
 /* Blocks every signal but faults, which fp_peek() needs, and glibc's own, which stop threads.
  * Returns the previous mask. */
 static inline uint64_t fp_signals_hold(void)
 {
-	const uint64_t open =
-		1ULL << (SIGSEGV - 1) | 1ULL << (SIGBUS - 1) | 3ULL << (__SIGRTMIN - 1);
+	const fp_signals open =
+		FP_FAULT_SIGNALS | FP_SIGNAL(__SIGRTMIN) | FP_SIGNAL(__SIGRTMIN + 1);
 	uint64_t previous = 0;
 
 	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){ ~open }, &previous, sizeof(previous));

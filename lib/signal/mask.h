@@ -8,23 +8,7 @@
 #define FP_SIGNAL_MASK_H
 
 #include "lib/base.h"
-
-#include <signal.h>
-
-/* A set of signals as the kernel holds it. */
-typedef uint64_t fp_signals;
-#define FP_SIGNAL(number) ((fp_signals)1 << ((number)-1))
-#define FP_FAULT_SIGNALS (FP_SIGNAL(SIGSEGV) | FP_SIGNAL(SIGBUS))
-
-static inline fp_signals fp_signals_of(const sigset_t *set)
-{
-	return set->__val[0];
-}
-
-static inline void fp_signals_store(sigset_t *set, fp_signals signals)
-{
-	set->__val[0] = signals;
-}
+#include "lib/os/signals.h"
 
 /* Until this is called, masks are left as the program sets them. */
 void fp_mask_start(void);

@@ -97,6 +97,18 @@ static void other_processes_are_refused_unharmed(void **state)
 	assert_contains(run->err, "not running under fencepost", "not a process id", "no process");
 }
 
+/* A program that is left out stands for one that has not started to listen yet. */
+static void a_request_does_not_end_a_process_that_has_just_called_exec(void **state)
+{
+	const struct run *run = run_shell("cp /bin/sh deaf\n"
+					  "fencepost --skip='*deaf' -- sh -c \"env ./deaf -c 'kill "
+					  "-33 \\$\\$; echo alive'; :\"");
+
+	(void)state;
+	assert_status(run, 0);
+	assert_string_equal(run->out, "alive\n");
+}
+
 static void only_the_owner_can_ask(void **state)
 {
 	(void)state;
@@ -120,6 +132,7 @@ int main(void)
 		harness_test(damage_is_in_the_snapshot_and_in_the_final_report),
 		harness_test(nothing_stays_behind),
 		harness_test(other_processes_are_refused_unharmed),
+		harness_test(a_request_does_not_end_a_process_that_has_just_called_exec),
 		harness_test(only_the_owner_can_ask),
 	};
 
