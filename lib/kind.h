@@ -5,6 +5,9 @@
 #ifndef FP_KIND_H
 #define FP_KIND_H
 
+/* The status of a run that fencepost could not check, bad options included. */
+#define FP_EXIT_UNCHECKED 125
+
 #define FP_KINDS(X) /* id, name, description */                                                   \
 	X(OVERFLOW, "overflow", "Access after the end of a heap block")                           \
 	X(UNDERFLOW, "underflow", "Access before the start of a heap block")                      \

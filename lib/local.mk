@@ -127,6 +127,7 @@ libcore_la_SOURCES = \
 	lib/os/scratch.c lib/os/scratch.h \
 	lib/os/touched.c lib/os/touched.h \
 	lib/os/vector.c lib/os/vector.h \
+	lib/os/sigstack.c lib/os/sigstack.h \
 	lib/process/alone.c lib/process/alone.h \
 	lib/process/child.c lib/process/child.h \
 	lib/process/ending.c lib/process/ending.h \
@@ -139,7 +140,6 @@ libcore_la_SOURCES = \
 	lib/signal/action.c lib/signal/action.h \
 	lib/signal/handler.c lib/signal/handler.h \
 	lib/signal/mask.c lib/signal/mask.h \
-	lib/signal/stack.c lib/signal/stack.h \
 	lib/stack/capture.c lib/stack/capture.h \
 	lib/stack/debug_frame.c lib/stack/debug_frame.h \
 	lib/stack/depot.c lib/stack/depot.h \

@@ -2,10 +2,10 @@
 #include "shim/shim.h"
 
 #include "lib/heap/access.h"
+#include "lib/os/sigstack.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"
 #include "lib/signal/handler.h"
-#include "lib/signal/stack.h"
 
 #include <sys/mman.h>
 

@@ -7,8 +7,8 @@
 #include "lib/os/file.h"
 #include "lib/os/lock.h"
 #include "lib/os/scratch.h"
+#include "lib/os/sigstack.h"
 #include "lib/record/session.h"
-#include "lib/signal/stack.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

@@ -45,9 +45,6 @@ struct fp_options {
 	uint64_t error_exitcode;
 };
 
-/* The status of a run that fencepost could not check, bad options included. */
-#define FP_EXIT_UNCHECKED 125
-
 #define FP_OPTIONS_VARIABLE "FENCEPOST_OPTIONS"
 
 struct fp_option_error {

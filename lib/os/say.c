@@ -1,6 +1,6 @@
 #include "lib/os/say.h"
 
-#include "lib/options/options.h"
+#include "lib/kind.h"
 #include "lib/os/text.h"
 
 #include <sys/syscall.h>

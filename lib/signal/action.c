@@ -1,6 +1,6 @@
 #include "lib/signal/action.h"
 
-#include "lib/signal/stack.h"
+#include "lib/os/sigstack.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

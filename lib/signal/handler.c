@@ -5,9 +5,9 @@
 #include "lib/heap/inspect.h"
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
+#include "lib/os/sigstack.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"
-#include "lib/signal/stack.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

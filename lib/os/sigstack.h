@@ -1,6 +1,6 @@
-/* stack.h - stacks for our signal handler. Everything here is signal-safe. */
-#ifndef FP_SIGNAL_STACK_H
-#define FP_SIGNAL_STACK_H
+/* sigstack.h - stacks for our signal handler. Everything here is signal-safe. */
+#ifndef FP_OS_SIGSTACK_H
+#define FP_OS_SIGSTACK_H
 
 #include "lib/base.h"
 

@@ -1,4 +1,4 @@
-#include "lib/signal/stack.h"
+#include "lib/os/sigstack.h"
 
 #include "lib/cpu/switch.h"
 #include "lib/os/lock.h"
