@@ -316,6 +316,7 @@ FENCEPOST_CALL_ int _CrtSetReportHook2(int mode_, _CRT_REPORT_HOOK hook_)
 
 /* Returns 1 if the program should stop. Errors and assertions are shown without fencepost too. */
 FENCEPOST_CALL_ __attribute__((__format__(__printf__, 5, 6))) int
+/* NOLINTNEXTLINE(cert-dcl50-cpp): the signature is Visual C++'s. */
 _CrtDbgReport(int type_, const char *file_, int line_, const char *module_, const char *format_,
 	      ...)
 {

@@ -1,6 +1,6 @@
 /* harness.h - run programs under fencepost from cmocka tests, and check what they report.
  *
- * Adding to `make check` takes a line in tests/local.mk; the source has the same name, plus .c or .cc:
+ * Adding to `make check` takes a line in tests/local.mk; the source is that name plus .c or .cc:
  *
  *   check_PROGRAMS += tests/unit/rules     a test (no need to add it to TESTS), linked with lib/,
  *   check_PROGRAMS += tests/e2e/leaks      cmocka, this harness, GLib and Jansson

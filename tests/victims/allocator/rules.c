@@ -1,4 +1,7 @@
 /* rules.c - the edge rules of glibc's allocator functions. Exits with 1 at the first broken one. */
+// NOLINTBEGIN(clang-analyzer-optin.portability.UnixAPI)
+// NOLINTBEGIN(clang-diagnostic-builtin-assume-aligned-alignment)
+// NOLINTBEGIN(clang-diagnostic-non-power-of-two-alignment)
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
@@ -268,3 +271,6 @@ int main(int argc, char **argv)
 	}
 	return EXIT_FAILURE;
 }
+// NOLINTEND(clang-diagnostic-non-power-of-two-alignment)
+// NOLINTEND(clang-diagnostic-builtin-assume-aligned-alignment)
+// NOLINTEND(clang-analyzer-optin.portability.UnixAPI)

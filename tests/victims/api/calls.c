@@ -1,4 +1,6 @@
 /* The calls of <fencepost.h>, pools apart. Built as C and as C++. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-diagnostic-deprecated-declarations)
 #include "tests/victims/api/cases.h"
 
 #include <dlfcn.h>
@@ -287,7 +289,7 @@ static void describe(void)
 
 	show(fencepost_describe(block + 8));
 	free(block);
-	show(fencepost_describe(block)); /* NOLINT(clang-analyzer-unix.Malloc) */
+	show(fencepost_describe(block));
 	show(fencepost_describe(&local));
 	show(fencepost_describe(NULL));
 }
@@ -415,3 +417,5 @@ int main(int argc, char **argv)
 {
 	return RUN_NAMED(cases, argc > 1 ? argv[1] : NULL);
 }
+// NOLINTEND(clang-diagnostic-deprecated-declarations)
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,3 +1,5 @@
+// NOLINTBEGIN(cert-err58-cpp)
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 // <fencepost.h> with the C++ library and a class allocator.
 #include "tests/victims/api/cases.h"
 
@@ -106,3 +108,5 @@ int main(int argc, char **argv)
 {
 	return RUN_NAMED(cases, argc > 1 ? argv[1] : nullptr);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+// NOLINTEND(cert-err58-cpp)

@@ -1,4 +1,5 @@
 /* <fencepost/crtdbg.h> from C. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #define _CRTDBG_MAP_ALLOC
 #include "tests/victims/api/cases.h"
 
@@ -236,3 +237,4 @@ int main(int argc, char **argv)
 {
 	return RUN_NAMED(cases, argc > 1 ? argv[1] : NULL);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,3 +1,5 @@
+// NOLINTBEGIN(cert-err58-cpp)
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 // A program as one writes it for Visual C++. With an argument, it leaks.
 #define _CRTDBG_MAP_ALLOC
 #include <fencepost/crtdbg.h>
@@ -14,7 +16,6 @@ struct Fussy {
 	}
 };
 
-// NOLINTNEXTLINE(cert-err58-cpp)
 static const std::string freed_after_main(100, 'x');
 
 static void leak()
@@ -40,3 +41,5 @@ int main(int argc, char ** /*argv*/)
 		leak();
 	return 0;
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+// NOLINTEND(cert-err58-cpp)

@@ -1,4 +1,14 @@
 /* libc calls at the edge between right and wrong. */
+// NOLINTBEGIN(bugprone-not-null-terminated-result)
+// NOLINTBEGIN(bugprone-unused-return-value)
+// NOLINTBEGIN(cert-err34-c)
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-diagnostic-format)
+// NOLINTBEGIN(clang-diagnostic-format-extra-args)
+// NOLINTBEGIN(clang-diagnostic-format-invalid-specifier)
+// NOLINTBEGIN(readability-non-const-parameter)
 #include "cases.h"
 
 #include <dlfcn.h>
@@ -172,11 +182,17 @@ static void print_onto_itself(void)
 
 static int print_nothing(FILE *stream, const struct printf_info *info, const void *const *arguments)
 {
+	(void)arguments;
+	(void)info;
+	(void)stream;
 	return 0;
 }
 
 static int takes_pointer(const struct printf_info *info, size_t count, int *types, int *sizes)
 {
+	(void)count;
+	(void)info;
+	(void)sizes;
 	types[0] = PA_POINTER;
 	return 1;
 }
@@ -243,7 +259,8 @@ static void long_text(void)
 	for (size_t i = 15; i < size; i += 16)
 		text[i] = '\n';
 	for (char *at = text; at < text + size; at = strchr(at, '\n') + 1)
-		lines += strcspn(at, "\n") == 15 && atol(at) > 0 && strncmp(at, "77", 2) == 0;
+		lines += strcspn(at, "\n") == 15 && strtol(at, NULL, 10) > 0 &&
+			 strncmp(at, "77", 2) == 0;
 	printf("%zu\n", lines);
 	free(text);
 }
@@ -254,3 +271,13 @@ MAIN(CASE(copy_overlap), CASE(string_overlap), CASE(append_overlap), CASE(underf
      CASE(wild_pointers), CASE(aligned_blocks), CASE(protected_tail), CASE(loader_error),
      CASE(long_text), CASE(damage_then_exec), CASE(scanned_numbers), CASE(scanned_freed),
      CASE(compared_prefix), CASE(unset_path), CASE(boundless_read))
+// NOLINTEND(readability-non-const-parameter)
+// NOLINTEND(clang-diagnostic-format-invalid-specifier)
+// NOLINTEND(clang-diagnostic-format-extra-args)
+// NOLINTEND(clang-diagnostic-format)
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
+// NOLINTEND(clang-analyzer-core.CallAndMessage)
+// NOLINTEND(cert-err34-c)
+// NOLINTEND(bugprone-unused-return-value)
+// NOLINTEND(bugprone-not-null-terminated-result)

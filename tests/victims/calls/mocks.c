@@ -5,6 +5,7 @@ int vprintf(const char *format, va_list arguments);
 
 void syslog(int priority, const char *format, ...)
 {
+	(void)priority;
 	va_list arguments;
 
 	va_start(arguments, format);

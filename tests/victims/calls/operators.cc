@@ -1,4 +1,8 @@
 /* Uses of new and delete. Also built as a plugin, and with other operators and runtimes. */
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-analyzer-unix.MismatchedDeallocator)
+// NOLINTBEGIN(clang-diagnostic-mismatched-new-delete)
 #include "cases.h"
 
 #include <new>
@@ -138,3 +142,7 @@ static void exchange()
 
 MAIN(CASE(every_form), CASE(exhaustion), CASE(failing), CASE(placement), CASE(array_as_one),
      CASE(freed), CASE(deleted), CASE(sliced), CASE(misaligned), CASE(exchange))
+// NOLINTEND(clang-diagnostic-mismatched-new-delete)
+// NOLINTEND(clang-analyzer-unix.MismatchedDeallocator)
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

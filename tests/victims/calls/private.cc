@@ -4,7 +4,7 @@ extern "C" int *make_number()
 	return new int;
 }
 
-extern "C" void drop_number(int *number)
+extern "C" void drop_number(const int *number)
 {
 	delete number;
 }

@@ -6,6 +6,9 @@
  *
  * In the last two, each line of output names a call that must have made one finding.
  */
+// NOLINTBEGIN(cert-err34-c)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-analyzer-valist.Unterminated)
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -415,6 +418,7 @@ static void paths(void)
 
 int main(int argc, char **argv)
 {
+	(void)argc;
 	mode = !strcmp(argv[1], "short") ? SHORT : !strcmp(argv[1], "freed") ? FREED : EXACT;
 	memory();
 	string_copies();
@@ -425,3 +429,6 @@ int main(int argc, char **argv)
 	paths();
 	return 0;
 }
+// NOLINTEND(clang-analyzer-valist.Unterminated)
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(cert-err34-c)

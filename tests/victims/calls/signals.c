@@ -1,5 +1,10 @@
 /* Programs with their own ideas about signals. Most end with touch(), which with "bug" shows that
  * guard pages still work. */
+// NOLINTBEGIN(bugprone-signal-handler)
+// NOLINTBEGIN(cert-sig30-c)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork)
+// NOLINTBEGIN(clang-analyzer-unix.Vfork)
+// NOLINTBEGIN(clang-diagnostic-deprecated-declarations)
 #include "cases.h"
 
 #include <errno.h>
@@ -67,6 +72,7 @@ static void fault(void)
 
 static void unprotect(int number)
 {
+	(void)number;
 	calls++;
 	mprotect(page, 4096, PROT_READ | PROT_WRITE);
 }
@@ -75,6 +81,7 @@ static void inspect(int number, siginfo_t *info, void *context)
 {
 	stack_t stack;
 
+	(void)context;
 	sigaltstack(NULL, &stack);
 	printf("signal %d, code %d, at page %d, errno %d, blocked %d%d%d, stack %d\n", number,
 	       info->si_code, info->si_addr == page, errno, is_blocked(SIGSEGV),
@@ -147,6 +154,7 @@ static void defaults(void)
 
 static void jump(int number)
 {
+	(void)number;
 	siglongjmp(recovery, 1);
 }
 
@@ -163,6 +171,7 @@ static void jumps(void)
 
 static void block_everything(int number)
 {
+	(void)number;
 	change_mask(SIG_BLOCK, 0);
 }
 
@@ -179,6 +188,7 @@ static void restored(void)
 
 static void *expect_blocked(void *unused)
 {
+	(void)unused;
 	CHECK(is_blocked(SIGSEGV) && is_blocked(SIGBUS) && is_blocked(SIGUSR1));
 	touch();
 	return &page;
@@ -388,3 +398,8 @@ MAIN(CASE(flags), CASE(tiny_stack), CASE(aliases), CASE(defaults), CASE(jumps), 
      CASE(pending), CASE(inherited), CASE(execs), CASE(vforks), CASE(crash), CASE(crash_blocked),
      CASE(crash_in_handler), CASE(recurse), CASE(divide), CASE(trap), CASE(aborts),
      CASE(terminated), CASE(interrupted))
+// NOLINTEND(clang-diagnostic-deprecated-declarations)
+// NOLINTEND(clang-analyzer-unix.Vfork)
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork)
+// NOLINTEND(cert-sig30-c)
+// NOLINTEND(bugprone-signal-handler)

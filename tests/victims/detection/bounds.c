@@ -1,4 +1,6 @@
 /* bounds.c - the program's own loads and stores, outside a block. */
+// NOLINTBEGIN(bugprone-not-null-terminated-result)
+// NOLINTBEGIN(clang-analyzer-optin.portability.UnixAPI)
 #include "tests/victims/detection/case.h"
 
 #include <malloc.h>
@@ -405,3 +407,5 @@ CASE(member_into_member, "overflow", UNSEEN)
 	name[7 + bug] = 'x'; /* @member_into_member */
 	free(account);
 }
+// NOLINTEND(clang-analyzer-optin.portability.UnixAPI)
+// NOLINTEND(bugprone-not-null-terminated-result)

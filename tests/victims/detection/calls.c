@@ -1,4 +1,7 @@
 /* calls.c - bad ranges handed to libc. Most sizes leave the bad byte in alignment padding. */
+// NOLINTBEGIN(bugprone-not-null-terminated-result)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "tests/victims/detection/case.h"
 
 #include <fcntl.h>
@@ -319,3 +322,6 @@ CASE(strncpy_on_stack, "overlap", DEFAULT)
 
 	strncpy(path + (bug ? 0 : 16), path + 2, 12); /* @strncpy_on_stack */
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
+// NOLINTEND(bugprone-not-null-terminated-result)

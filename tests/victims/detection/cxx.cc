@@ -1,4 +1,8 @@
 /* cxx.cc - the bugs of C++ programs. */
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDelete)
+// NOLINTBEGIN(clang-analyzer-unix.MismatchedDeallocator)
+// NOLINTBEGIN(clang-diagnostic-dangling-gsl)
+// NOLINTBEGIN(clang-diagnostic-mismatched-new-delete)
 #include "tests/victims/detection/case.h"
 
 #include <functional>
@@ -289,3 +293,7 @@ CASE(placement_without_destructor, "leak", DEFAULT)
 	if (!bug)
 		std::destroy_at(text);
 }
+// NOLINTEND(clang-diagnostic-mismatched-new-delete)
+// NOLINTEND(clang-diagnostic-dangling-gsl)
+// NOLINTEND(clang-analyzer-unix.MismatchedDeallocator)
+// NOLINTEND(clang-analyzer-cplusplus.NewDelete)

@@ -1,4 +1,6 @@
 /* leaks.c - blocks that the program loses. */
+// NOLINTBEGIN(clang-analyzer-optin.portability.UnixAPI)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "tests/victims/detection/case.h"
 
 #include <dirent.h>
@@ -207,3 +209,5 @@ CASE(leak_in_child, "leak", DEFAULT)
 	else
 		wait(NULL);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-optin.portability.UnixAPI)

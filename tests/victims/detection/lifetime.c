@@ -1,4 +1,5 @@
 /* lifetime.c - blocks used after their release, or released wrongly. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "tests/victims/detection/case.h"
 
 #include <alloca.h>
@@ -305,3 +306,4 @@ CASE(free_sized_length, "size-mismatch", DEFAULT)
 	else
 		free(name);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,4 +1,8 @@
 /* unset.c - heap bytes that are used before they are written. */
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage)
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult)
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign)
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Branch)
 #include "tests/victims/detection/case.h"
 
 #include <fcntl.h>
@@ -136,3 +140,7 @@ CASE(padding_written_to_file, "uninitialized", THOROUGH)
 	use(write(fd, record, sizeof(*record)));
 	free(record);
 }
+// NOLINTEND(clang-analyzer-core.uninitialized.Branch)
+// NOLINTEND(clang-analyzer-core.uninitialized.Assign)
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
+// NOLINTEND(clang-analyzer-core.CallAndMessage)

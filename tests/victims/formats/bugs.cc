@@ -1,3 +1,4 @@
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 // Commits the bugs that its arguments name, in order. Other arguments do nothing.
 #include <cstdio>
 #include <cstdlib>
@@ -165,3 +166,4 @@ static void hostile()
 {
 	sink = malloc(7);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,4 +1,9 @@
 /* Correct programs with unusual habits. Each one's bug is a leak. */
+// NOLINTBEGIN(bugprone-branch-clone)
+// NOLINTBEGIN(bugprone-not-null-terminated-result)
+// NOLINTBEGIN(clang-analyzer-deadcode.DeadStores)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "tests/victims/calls/cases.h"
 
 #include <aio.h>
@@ -102,6 +107,8 @@ static void in_teardown(void)
 
 static int visit_object(struct dl_phdr_info *object, size_t size, void *unused)
 {
+	(void)size;
+	(void)unused;
 	free(strdup(object->dlpi_name));
 	return 0;
 }
@@ -115,6 +122,7 @@ static void *iterate(void *unused)
 
 static int find_tables(struct dl_phdr_info *object, size_t size, void *tables)
 {
+	(void)size;
 	for (int i = 0; i < object->dlpi_phnum; i++) {
 		if (object->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME) {
 			char *header = (char *)object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
@@ -253,6 +261,7 @@ static void openmp(void)
 
 static void notified(union sigval unused)
 {
+	(void)unused;
 	churn(10);
 	sem_post(&ready);
 }
@@ -287,6 +296,8 @@ static volatile int faults;
 
 static void unprotect(int number, siginfo_t *info, void *context)
 {
+	(void)context;
+	(void)number;
 	faults++;
 	mprotect((void *)((size_t)info->si_addr / PAGE * PAGE), PAGE, PROT_READ | PROT_WRITE);
 }
@@ -351,6 +362,7 @@ static void tick(int number)
 {
 	char copy[32];
 
+	(void)number;
 	strcpy(copy, watched);
 	faults++;
 }
@@ -369,6 +381,7 @@ static void *idle(void *unused)
 {
 	void *volatile block = malloc(10);
 
+	(void)unused;
 	sem_post(&ready);
 	for (;;)
 		pause();
@@ -407,3 +420,8 @@ MAIN(CASE(before_main), CASE(in_teardown), CASE(unwind_tables), CASE(cancelled),
      CASE(small_coroutine), CASE(deep_and_bytewise), CASE(openmp), CASE(runtime_state),
      CASE(write_barrier), CASE(executable_block), CASE(advised_blocks), CASE(profiled),
      CASE(sandboxed))
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
+// NOLINTEND(clang-analyzer-deadcode.DeadStores)
+// NOLINTEND(bugprone-not-null-terminated-result)
+// NOLINTEND(bugprone-branch-clone)

@@ -1,4 +1,6 @@
 /* Programs that live close to a limit on memory. Each one's bug is a leak, made at the very end. */
+// NOLINTBEGIN(cert-err34-c)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "tests/victims/calls/cases.h"
 
 #include <errno.h>
@@ -306,3 +308,5 @@ MAIN(CASE(headroom), CASE(space_lowered), CASE(data_lowered), CASE(lowered_over_
      CASE(small_blocks), CASE(doubling), CASE(exhausted), CASE(shown), CASE(locked),
      CASE(locked_as_user), CASE(secrets), CASE(mappings), CASE(millions), CASE(more_than_exists),
      CASE(lose))
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(cert-err34-c)

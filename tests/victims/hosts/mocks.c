@@ -21,6 +21,7 @@ MOCK(syscall)
 
 int main(int argc, char **argv)
 {
+	(void)argv;
 	for (size_t size = 1; size < 1000000; size *= 2)
 		free(malloc(size));
 

@@ -1,4 +1,5 @@
 /* usage: stress CASE SEED SCALE. Every case but wild is a correct program. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
@@ -200,8 +201,8 @@ int main(int argc, char **argv)
 	} cases[] = { { "crowd", crowd }, { "brief", brief }, { "list", list }, { "wild", wild } };
 
 	require(argc == 4);
-	seed = first_seed = (unsigned)atoi(argv[2]);
-	scale = atol(argv[3]);
+	seed = first_seed = (unsigned)(int)strtol(argv[2], NULL, 10);
+	scale = strtol(argv[3], NULL, 10);
 	pthread_key_create(&key, free);
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
 		if (strcmp(argv[1], cases[i].name) == 0) {
@@ -211,3 +212,4 @@ int main(int argc, char **argv)
 	}
 	return 2;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,5 +1,8 @@
 /* usage: roots CASE keep|lose. Each case has its only pointer to a block in one kind of root; with
  * "lose" that pointer is overwritten, or its place dies. */
+// NOLINTBEGIN(bugprone-signal-handler)
+// NOLINTBEGIN(cert-sig30-c)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "cases.h"
 
 #include <dlfcn.h>
@@ -318,6 +321,7 @@ static void *rest_with_frame(void *unused)
 	void *volatile slot;
 	sigset_t all;
 
+	(void)unused;
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	hold(&slot);
@@ -331,6 +335,7 @@ static void in_thread_frame(void)
 
 static void *rest_with_tls(void *unused)
 {
+	(void)unused;
 	hold(&local);
 	return rest();
 }
@@ -342,6 +347,7 @@ static void in_thread_tls(void)
 
 static void *rest_above_dead_frame(void *unused)
 {
+	(void)unused;
 	if (keep)
 		return rest_with_frame(NULL);
 	in_dead_frame();
@@ -356,12 +362,14 @@ static void in_thread_dead_frame(void)
 
 static void *spin_with_register(void *unused)
 {
+	(void)unused;
 	__asm__ volatile("xor %%r12d, %%r12d; xchg %%r12, %0; 1: jmp 1b" : "+m"(global) : : "r12");
 	return NULL;
 }
 
 static void *spin_with_vector(void *unused)
 {
+	(void)unused;
 	__asm__ volatile("movq %0, %%xmm7; movq $0, %0; 1: jmp 1b" : "+m"(global) : : "xmm7");
 	return NULL;
 }
@@ -466,6 +474,7 @@ static void below_coroutine(void)
 
 static void leave_on_signal(int number)
 {
+	(void)number;
 	exit(0);
 }
 
@@ -570,6 +579,7 @@ static void in_openmp_team(void)
 
 static void *churn(void *unused)
 {
+	(void)unused;
 	for (void *volatile list = NULL;;) {
 		void **node = malloc(40);
 
@@ -581,6 +591,7 @@ static void *churn(void *unused)
 
 static void *spawn(void *unused)
 {
+	(void)unused;
 	for (;;)
 		pthread_join(start(give_back, NULL), NULL);
 }
@@ -595,6 +606,7 @@ static void among_busy_threads(void)
 
 static void *refuse_to_stop(void *unused)
 {
+	(void)unused;
 	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){ UINT64_MAX }, NULL, sizeof(uint64_t));
 	global = malloc(1);
 	sem_post(&ready);
@@ -653,8 +665,12 @@ static const struct victim_case cases[] = {
 
 int main(int argc, char **argv)
 {
+	(void)argc;
 	keep = strcmp(argv[2], "keep") == 0;
 	sem_init(&ready, 0, 0);
 	RUN_CASE(cases, argv[1]);
 	return 0;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(cert-sig30-c)
+// NOLINTEND(bugprone-signal-handler)

@@ -46,6 +46,7 @@ static void clean(void)
 
 static void *churn(void *unused)
 {
+	(void)unused;
 	for (;;) {
 		for (int i = 0; i < 100; i++)
 			clean();
@@ -91,6 +92,7 @@ int main(int argc, char **argv)
 	pthread_t thread;
 	char request;
 
+	(void)argc;
 	socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
 	pthread_create(&thread, NULL, churn, NULL);
 	for (intptr_t way = 0; way < WAYS; way++)

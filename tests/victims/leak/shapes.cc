@@ -1,4 +1,6 @@
 /* Structures that are lost, or held in ways that decide their class. */
+// NOLINTBEGIN(clang-analyzer-optin.portability.UnixAPI)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "cases.h"
 
 #include <csignal>
@@ -296,6 +298,9 @@ static const victim_case cases[] = {
 
 int main(int argc, char **argv)
 {
+	(void)argc;
 	RUN_CASE(cases, argv[1]);
 	return 0;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-optin.portability.UnixAPI)

@@ -1,4 +1,5 @@
 /* early.c - a library whose constructor registers exit and fork handlers that use the heap. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@ static uintptr_t for_handler, for_destructor;
 
 static void release(int status, void *disguised)
 {
+	(void)status;
 	free((void *)~*(uintptr_t *)disguised);
 }
 
@@ -28,3 +30,4 @@ __attribute__((destructor)) static void stop(void)
 {
 	release(0, &for_destructor);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

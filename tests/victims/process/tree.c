@@ -2,6 +2,11 @@
  *
  * A step that starts a process hands it the steps that are left, waits, and prints its status.
  */
+// NOLINTBEGIN(bugprone-unused-return-value)
+// NOLINTBEGIN(cert-env33-c)
+// NOLINTBEGIN(clang-analyzer-core.NullDereference)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include <fcntl.h>
 #include <grp.h>
 #include <pthread.h>
@@ -284,6 +289,7 @@ static void ignore_term(void)
 
 static void exit_with_3(int unused)
 {
+	(void)unused;
 	_exit(3);
 }
 
@@ -302,6 +308,7 @@ static void hang(void)
 
 static void *churn(void *unused)
 {
+	(void)unused;
 	for (;;) {
 		FILE *stream = fopen("/dev/zero", "r");
 		char *line = NULL;
@@ -406,6 +413,7 @@ static const struct {
 
 static int run_steps(void *unused)
 {
+	(void)unused;
 	while (*steps) {
 		const char *name = *steps++;
 		size_t i = 0;
@@ -420,8 +428,14 @@ static int run_steps(void *unused)
 
 int main(int argc, char **argv)
 {
+	(void)argc;
 	readlink("/proc/self/exe", self, sizeof(self) - 1);
 	allocator = malloc;
 	steps = argv + 1;
 	return run_steps(NULL);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork)
+// NOLINTEND(clang-analyzer-core.NullDereference)
+// NOLINTEND(cert-env33-c)
+// NOLINTEND(bugprone-unused-return-value)

@@ -1,4 +1,6 @@
 /* Bugs for the report to word; each argument names one to commit. */
+// NOLINTBEGIN(clang-analyzer-optin.portability.UnixAPI)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,3 +64,5 @@ int main(int argc, char **argv)
 	sink = NULL;
 	return 0;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-optin.portability.UnixAPI)

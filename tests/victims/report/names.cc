@@ -6,7 +6,7 @@ void *volatile sink;
 namespace shop
 {
 struct Cart {
-	__attribute__((always_inline)) void add(int size)
+	__attribute__((always_inline)) static void add(int size)
 	{
 		sink = std::malloc(size); /* @add */
 	}
@@ -14,7 +14,7 @@ struct Cart {
 
 __attribute__((noinline)) void fill(int size)
 {
-	Cart().add(size); /* @fill */
+	Cart::add(size); /* @fill */
 	sink = nullptr;
 }
 } // namespace shop
@@ -29,7 +29,7 @@ void unused()
 }
 #endif
 
-int main(int argc, char **)
+int main(int argc, char ** /* argv */)
 {
 	shop::fill(argc * 24); /* @main */
 	return sink != nullptr;

@@ -1,4 +1,5 @@
 /* layout.c - programs whose behaviour depends on fills or alignment, with and without a bug. */
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage)
 #include <emmintrin.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,7 +15,6 @@ struct job {
 
 static int buggy;
 
-/* NOLINTBEGIN(clang-analyzer-core.*) */
 /* Only the job with the id 37 is left incomplete. */
 static struct job *new_job(long id)
 {
@@ -71,7 +71,6 @@ static void read_name(void)
 	printf("%d\n", name[buggy ? 7 : 6] == '!'); /* @past */
 	free(name);
 }
-/* NOLINTEND(clang-analyzer-core.*) */
 
 static void tagged(void)
 {
@@ -128,3 +127,4 @@ int main(int argc, char **argv)
 	}
 	return 2;
 }
+// NOLINTEND(clang-analyzer-core.CallAndMessage)

@@ -1,4 +1,6 @@
 /* parser.c - reads "key=value" lines. Its error paths have the bug that its argument names. */
+// NOLINTBEGIN(clang-analyzer-core.NullDereference)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,6 @@ static int has(const char *name)
 	return strcmp(bug, name) == 0;
 }
 
-/* NOLINTBEGIN(clang-analyzer-unix.Malloc, clang-analyzer-core.NonNullParamChecker) */
 static int parse_entry(struct entry *entry, const char *line)
 {
 	size_t length = strcspn(line, "=");
@@ -62,7 +63,6 @@ static int append(struct table *table, struct entry entry)
 	table->entries[table->count++] = entry;
 	return 1;
 }
-/* NOLINTEND(clang-analyzer-unix.Malloc, clang-analyzer-core.NonNullParamChecker) */
 
 int main(int argc, char **argv)
 {
@@ -81,8 +81,9 @@ int main(int argc, char **argv)
 	}
 	free(table.entries);
 	if (has("death-test") && fflush(stdout) == 0 && fork() == 0)
-		*(volatile int *)(intptr_t)parsed =
-			0; /* NOLINT(clang-analyzer-core.NullDereference) */
+		*(volatile int *)(intptr_t)parsed = 0;
 	wait(NULL);
 	return !parsed;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-core.NullDereference)

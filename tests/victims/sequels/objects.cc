@@ -1,4 +1,7 @@
 /* objects.cc - C++ bugs whose first bad step leads to a second. `objects CASE bug` has the bug. */
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDelete)
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
+// NOLINTBEGIN(clang-analyzer-unix.MismatchedDeallocator)
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -26,8 +29,6 @@ struct Sized {
 struct Both : Sized, Counted {
 };
 
-/* NOLINTBEGIN(clang-analyzer-cplusplus.*, clang-analyzer-unix.*,
- * clang-diagnostic-mismatched-new-delete) */
 int main(int argc, char **argv)
 {
 	const bool bug = argc > 2;
@@ -51,5 +52,6 @@ int main(int argc, char **argv)
 	}
 	return 0;
 }
-/* NOLINTEND(clang-analyzer-cplusplus.*, clang-analyzer-unix.*,
- * clang-diagnostic-mismatched-new-delete) */
+// NOLINTEND(clang-analyzer-unix.MismatchedDeallocator)
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+// NOLINTEND(clang-analyzer-cplusplus.NewDelete)

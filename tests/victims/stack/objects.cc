@@ -9,7 +9,7 @@ extern "C" std::string *exchange_string(std::string *theirs)
 	return new std::string(100, 'p');
 }
 
-extern "C" int *exchange_array(int *theirs)
+extern "C" int *exchange_array(const int *theirs)
 {
 	delete[] theirs;
 	return new int[5];
@@ -22,7 +22,7 @@ struct Witness {
 	}
 };
 
-static void *end_early(void *)
+static void *end_early(void * /* unused */)
 {
 	Witness witness;
 
