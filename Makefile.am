@@ -25,7 +25,7 @@ report/run/%.lo: private AM_CPPFLAGS += \
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE docs
+EXTRA_DIST = LICENSE README.md docs
 
 dist_man_MANS = man/fencepost.1 man/fencepost-valgrind.1 man/fencepost.3 man/fencepost-report.5
 include_HEADERS = include/fencepost.h
