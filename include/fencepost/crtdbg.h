@@ -315,8 +315,8 @@ FENCEPOST_CALL_ int _CrtSetReportHook2(int mode_, _CRT_REPORT_HOOK hook_)
 #define FENCEPOST_REPORT_SIZE_ 4096
 
 /* Returns 1 if the program should stop. Errors and assertions are shown without fencepost too. */
+/* NOLINTBEGIN(cert-dcl50-cpp): the signature is Visual C++'s. */
 FENCEPOST_CALL_ __attribute__((__format__(__printf__, 5, 6))) int
-/* NOLINTNEXTLINE(cert-dcl50-cpp): the signature is Visual C++'s. */
 _CrtDbgReport(int type_, const char *file_, int line_, const char *module_, const char *format_,
 	      ...)
 {
@@ -344,6 +344,7 @@ _CrtDbgReport(int type_, const char *file_, int line_, const char *module_, cons
 		fputs(text_, stderr);
 	return type_ != _CRT_WARN;
 }
+/* NOLINTEND(cert-dcl50-cpp) */
 
 #ifdef __cplusplus
 }
