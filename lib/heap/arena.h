@@ -24,6 +24,7 @@ struct fp_run {
 		struct {
 			uint64_t *vacant; /* a bit for each slot that no thread holds */
 			uint32_t vacancies;
+			unsigned shard;
 		} slab;
 		struct {
 			struct fp_block_record record;

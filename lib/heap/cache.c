@@ -42,19 +42,19 @@ bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class)
 	if (!reserve(bin, (uint32_t)wanted))
 		return false;
 
-	for (size_t count = fp_slab_take(size_class, slots, wanted); count; count--)
+	for (size_t count = fp_slab_take(cache->shard, size_class, slots, wanted); count; count--)
 		*fp_bin_at(bin, --bin->head) = slots[count - 1];
 	return fp_bin_has_slot(bin);
 }
 
-static void hand_back_ripe(struct fp_bin *bin, unsigned size_class)
+static void hand_back_ripe(struct fp_bin *bin)
 {
 	while (fp_bin_has_slot(bin)) {
 		struct fp_slot *first = fp_bin_at(bin, bin->head);
 		uint32_t unwrapped = (uint32_t)(bin->ring + bin->capacity - first);
 		uint32_t count = FP_MIN(bin->ripe - bin->head, unwrapped);
 
-		fp_slab_give(size_class, first, count);
+		fp_slab_give(first, count);
 		bin->head += count;
 	}
 }
@@ -67,7 +67,7 @@ void fp_cache_end_epoch(struct fp_cache *cache)
 		if (bin->head == bin->tail)
 			continue;
 
-		hand_back_ripe(bin, i);
+		hand_back_ripe(bin);
 		bin->ripe = bin->epoch_ends[0];
 		for (unsigned epoch = 1; epoch < FP_EPOCHS; epoch++)
 			bin->epoch_ends[epoch - 1] = bin->epoch_ends[epoch];

@@ -27,6 +27,7 @@ struct fp_bin {
 };
 
 struct fp_cache {
+	unsigned shard;
 	int64_t epoch_left;		    /* bytes */
 	struct fp_bin bins[FP_CLASSES + 1]; /* the last only counts requests */
 };

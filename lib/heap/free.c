@@ -56,7 +56,7 @@ static void put_slot(struct fp_thread *thread, const struct fp_block *block)
 		fp_cache_put(&thread->cache, &thread->cache.bins[size_class], slot,
 			     block->span->slot_size);
 	else
-		fp_slab_give(size_class, &slot, 1);
+		fp_slab_give(&slot, 1);
 }
 
 bool fp_free_begin(struct fp_thread *thread, const struct fp_block *block, size_t kept,

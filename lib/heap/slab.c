@@ -8,16 +8,35 @@
 #include <string.h>
 
 #define SMALLEST_SLAB (64 * FP_KIB)
-enum { FEWEST_SLOTS = 4, WORD_BITS = 64, CACHE_LINE = 64 };
+enum { SHARDS = 8, FEWEST_SLOTS = 4, WORD_BITS = 64, CACHE_LINE = 64 };
 
 /* A slab is in neither list while threads hold all of its slots. */
 static struct stock {
 	_Alignas(CACHE_LINE) struct fp_lock lock;
 	struct fp_run_list partial, empty;
 	size_t bytes, peak_bytes;
-} stocks[FP_CLASSES];
+} stocks[SHARDS * FP_CLASSES];
+
+static atomic_uint threads_served;
 
 static atomic_size_t empty_slabs;
+
+static struct stock *stock_of(unsigned shard, unsigned size_class)
+{
+	return &stocks[shard * FP_CLASSES + size_class];
+}
+
+static struct stock *end_of_stocks(void)
+{
+	unsigned served = threads_served;
+
+	return stock_of(FP_MIN(served, SHARDS), 0);
+}
+
+unsigned fp_slab_next_shard(void)
+{
+	return threads_served++ % SHARDS;
+}
 
 /* One record more than slots, never used, stands for the slab's tail. */
 static size_t records_size(size_t slots)
@@ -114,9 +133,9 @@ static void prepare_unused(const struct fp_slot *slots, size_t count, size_t slo
 		slots[i].record->status = FP_STATE_FREED;
 }
 
-size_t fp_slab_take(unsigned size_class, struct fp_slot *slots, size_t wanted)
+size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, size_t wanted)
 {
-	struct stock *stock = &stocks[size_class];
+	struct stock *stock = stock_of(shard, size_class);
 
 	fp_lock_acquire(&stock->lock);
 	if (!stock->partial.first) {
@@ -126,6 +145,7 @@ size_t fp_slab_take(unsigned size_class, struct fp_slot *slots, size_t wanted)
 			run = new_slab(size_class);
 			if (!run)
 				return 0;
+			run->slab.shard = shard;
 			fp_lock_acquire(&stock->lock);
 			stock->bytes += fp_run_size(run);
 			stock->peak_bytes = FP_MAX(stock->peak_bytes, stock->bytes);
@@ -142,25 +162,38 @@ size_t fp_slab_take(unsigned size_class, struct fp_slot *slots, size_t wanted)
 	return count;
 }
 
-void fp_slab_give(unsigned size_class, const struct fp_slot *slots, size_t count)
+static void give(struct stock *stock, struct fp_run *run, const struct fp_slot *slot)
 {
-	struct stock *stock = &stocks[size_class];
+	size_t index = (size_t)(slot->record - run->span.records);
 
-	fp_lock_acquire(&stock->lock);
+	run->slab.vacant[index / WORD_BITS] |= UINT64_C(1) << index % WORD_BITS;
+	if (run->slab.vacancies++ == 0)
+		fp_run_list_append(&stock->partial, run);
+	if (run->slab.vacancies == run->span.slots) {
+		fp_run_list_remove(&stock->partial, run);
+		fp_run_list_append(&stock->empty, run);
+		empty_slabs++;
+	}
+}
+
+void fp_slab_give(const struct fp_slot *slots, size_t count)
+{
+	struct stock *locked = NULL;
+
 	for (size_t i = 0; i < count; i++) {
 		struct fp_run *run = fp_run_of(fp_span_at(slots[i].start));
-		size_t index = (size_t)(slots[i].record - run->span.records);
+		struct stock *stock = stock_of(run->slab.shard, run->span.size_class);
 
-		run->slab.vacant[index / WORD_BITS] |= UINT64_C(1) << index % WORD_BITS;
-		if (run->slab.vacancies++ == 0)
-			fp_run_list_append(&stock->partial, run);
-		if (run->slab.vacancies == run->span.slots) {
-			fp_run_list_remove(&stock->partial, run);
-			fp_run_list_append(&stock->empty, run);
-			empty_slabs++;
+		if (stock != locked) {
+			if (locked)
+				fp_lock_release(&locked->lock);
+			fp_lock_acquire(&stock->lock);
+			locked = stock;
 		}
+		give(stock, run, &slots[i]);
 	}
-	fp_lock_release(&stock->lock);
+	if (locked)
+		fp_lock_release(&locked->lock);
 }
 
 static void break_up(struct fp_run *run)
@@ -180,7 +213,7 @@ static void break_up(struct fp_run *run)
 
 bool fp_slab_reclaim(void)
 {
-	for (struct stock *stock = stocks; empty_slabs && stock < stocks + FP_CLASSES; stock++) {
+	for (struct stock *stock = stocks; empty_slabs && stock < end_of_stocks(); stock++) {
 		if (!stock->empty.first)
 			continue;
 		fp_lock_acquire(&stock->lock);
@@ -198,17 +231,21 @@ bool fp_slab_reclaim(void)
 
 size_t fp_slab_peak_bytes(unsigned size_class)
 {
-	return stocks[size_class].peak_bytes;
+	size_t bytes = 0;
+
+	for (unsigned shard = 0; stock_of(shard, 0) < end_of_stocks(); shard++)
+		bytes += stock_of(shard, size_class)->peak_bytes;
+	return bytes;
 }
 
 void fp_slab_lock(void)
 {
-	for (unsigned i = 0; i < FP_CLASSES; i++)
-		fp_lock_acquire(&stocks[i].lock);
+	for (struct stock *stock = stocks; stock < end_of_stocks(); stock++)
+		fp_lock_acquire(&stock->lock);
 }
 
 void fp_slab_unlock(void)
 {
-	for (unsigned i = 0; i < FP_CLASSES; i++)
-		fp_lock_release(&stocks[i].lock);
+	for (struct stock *stock = stocks; stock < end_of_stocks(); stock++)
+		fp_lock_release(&stock->lock);
 }

@@ -1,8 +1,9 @@
-/* slab.h - the slots that no thread holds, shared by all threads.
+/* slab.h - the slots that no thread holds.
  *
  * A slot keeps its record and its freed fill while it is here, so a late write or a second free
  * still shows. An empty slab is broken up only when another class needs the memory.
- * Locking: one lock for each class, taken by the calls themselves.
+ * Each slab belongs to one of a few shards, so that threads seldom share its cache lines.
+ * Locking: one lock for each class of each shard, taken by the calls themselves.
  */
 #ifndef FP_HEAP_SLAB_H
 #define FP_HEAP_SLAB_H
@@ -15,15 +16,19 @@ struct fp_slot {
 	struct fp_block_record *record;
 };
 
+/* The shard for one more thread. The caller holds the threads' lock. */
+unsigned fp_slab_next_shard(void);
+
 /* Stores up to wanted slots, in order of address. Returns their number: 0 if memory ran out. */
-size_t fp_slab_take(unsigned size_class, struct fp_slot *slots, size_t wanted);
-void fp_slab_give(unsigned size_class, const struct fp_slot *slots, size_t count);
+size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, size_t wanted);
+void fp_slab_give(const struct fp_slot *slots, size_t count);
 
 /* Checks one empty slab for late writes and returns it to the arena. False if there is none. */
 bool fp_slab_reclaim(void);
 
 size_t fp_slab_peak_bytes(unsigned size_class);
 
+/* The caller holds the threads' lock. */
 void fp_slab_lock(void);
 void fp_slab_unlock(void);
 

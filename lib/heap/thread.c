@@ -49,6 +49,7 @@ static struct fp_thread *find_state(void)
 	}
 	thread = fp_meta_alloc(sizeof(*thread));
 	if (thread) {
+		thread->cache.shard = fp_slab_next_shard();
 		thread->next = threads.all;
 		threads.all = thread;
 	}
