@@ -10,7 +10,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SYSCALL_SIZE = 2, NO_CALL = -1 };
+enum { SYSCALL_SIZE = 2 };
+/* Bytes of code, enough to set six arguments after pushing the seventh. */
+enum { ARGUMENTS_REACH = 96 };
 
 uintptr_t fp_interrupted_pc(const ucontext_t *context)
 {
@@ -69,11 +71,13 @@ const ucontext_t *fp_interrupted_context_at(uintptr_t pc, uintptr_t sp)
 
 /* The result has replaced the number in rax, so take it from the instruction that set it. In
  * glibc that comes last, but for loads of arguments from the stack. */
-static int call_number(uintptr_t pc)
+int fp_interrupted_loaded_call(const ucontext_t *context)
 {
-	for (uintptr_t end = pc - SYSCALL_SIZE, number;;) {
+	uintptr_t end = (uintptr_t)context->uc_mcontext.gregs[REG_RCX] - SYSCALL_SIZE;
+
+	for (uintptr_t number;;) {
 		if (ends_with(end, 5, 0xffff0000ff, 0xb8)) /* mov $number, %eax */
-			return fp_peek(end - 4, &number) ? (int)number : NO_CALL;
+			return fp_peek(end - 4, &number) ? (int)number : FP_NO_CALL;
 		if (ends_with(end, 2, 0xffff, 0xc031)) /* xor %eax, %eax */
 			return 0;
 		if (ends_with(end, 5, 0xffc7fffb, 0x24448b48)) /* mov offset(%rsp), %r.. */
@@ -81,8 +85,23 @@ static int call_number(uintptr_t pc)
 		else if (ends_with(end, 4, 0xffc7ff, 0x24448b)) /* mov offset(%rsp), %e.. */
 			end -= 4;
 		else
-			return NO_CALL;
+			return FP_NO_CALL;
 	}
+}
+
+int fp_interrupted_pushed_call(uintptr_t pc, uintptr_t sp)
+{
+	uintptr_t number;
+
+	if (!fp_peek(sp, &number) || number > UINT16_MAX)
+		return FP_NO_CALL;
+	for (uintptr_t end = pc; end > pc - ARGUMENTS_REACH; end--) {
+		/* push $number, in its two lengths */
+		if (number <= INT8_MAX ? ends_with(end, 2, 0xffff, number << 8 | 0x6a)
+				       : ends_with(end, 5, 0xffffffffff, number << 8 | 0x68))
+			return (int)number;
+	}
+	return FP_NO_CALL;
 }
 
 bool fp_interrupted_in_kill(const ucontext_t *context)
@@ -92,7 +111,7 @@ bool fp_interrupted_in_kill(const ucontext_t *context)
 	if (registers[REG_RCX] != registers[REG_RIP])
 		return false;
 
-	int number = call_number(fp_interrupted_pc(context));
+	int number = fp_interrupted_loaded_call(context);
 	return number == SYS_kill || number == SYS_tgkill;
 }
 
@@ -137,10 +156,9 @@ static bool can_retry(int number, const greg_t *registers, bool timed)
 	}
 }
 
-bool fp_interrupted_in_wait(const ucontext_t *context)
+bool fp_interrupted_in_wait(const ucontext_t *context, int number)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
-	int number = call_number((uintptr_t)registers[REG_RCX]);
 
 	return number == SYS_wait4 || number == SYS_waitid || number == SYS_connect ||
 	       (number != SYS_futex && can_retry(number, registers, true));
@@ -154,15 +172,12 @@ static bool has_signal_waiting(const ucontext_t *context)
 	return pending & ~(fp_signals_of(&context->uc_sigmask) | FP_SIGNAL(FP_SIGNAL_SETXID));
 }
 
-void fp_interrupted_retry(ucontext_t *context, bool timed)
+void fp_interrupted_retry(ucontext_t *context, int number, bool timed)
 {
 	greg_t *registers = context->uc_mcontext.gregs;
 
-	if (registers[REG_RAX] != -EINTR || registers[REG_RCX] != registers[REG_RIP])
-		return;
-
-	int number = call_number(fp_interrupted_pc(context));
-	if (can_retry(number, registers, timed) && !has_signal_waiting(context)) {
+	if (registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP] &&
+	    can_retry(number, registers, timed) && !has_signal_waiting(context)) {
 		registers[REG_RAX] = number;
 		registers[REG_RIP] -= SYSCALL_SIZE;
 	}

@@ -5,10 +5,13 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { DEEPEST_HANDLER = 64, LARGEST_SIGNAL_FRAME = 16384 };
+/* __syscall_cancel() and the two functions below it. */
+enum { CANCELLATION_FRAMES = 3 };
 
 struct fp_range fp_object_range(uintptr_t address)
 {
@@ -91,10 +94,44 @@ void fp_live_leave_kill(struct fp_live *live)
 	live->sp = FP_MAX(live->sp, live->caller.sp);
 }
 
+static bool is_in_libc_call(const ucontext_t *context)
+{
+	return fp_interrupted_in_call(context) &&
+	       fp_range_has(libc_range(), fp_interrupted_pc(context));
+}
+
 bool fp_live_is_running(const struct fp_live *live)
 {
-	return live->context && (!fp_interrupted_in_call(live->context) ||
-				 !fp_range_has(libc_range(), fp_interrupted_pc(live->context)));
+	return live->context && !is_in_libc_call(live->context);
+}
+
+struct call_search {
+	struct fp_range libc;
+	unsigned depth;
+	int number;
+};
+
+static bool find_pushed_call(const struct fp_unwound *frame, void *context)
+{
+	struct call_search *search = context;
+
+	if (!fp_range_has(search->libc, frame->pc))
+		return false;
+	if (search->depth > 0)
+		search->number = fp_interrupted_pushed_call(frame->pc, frame->sp);
+	return search->number == FP_NO_CALL && ++search->depth <= CANCELLATION_FRAMES;
+}
+
+int fp_live_call(const ucontext_t *context)
+{
+	if (!is_in_libc_call(context))
+		return FP_NO_CALL;
+
+	struct call_search search = { libc_range(), 0, fp_interrupted_loaded_call(context) };
+	/* From this release on, all cancellation points share the code that makes the call. */
+	if (search.number == FP_NO_CALL && strverscmp(gnu_get_libc_version(), "2.41") >= 0)
+		fp_stack_unwind(context, find_pushed_call, &search);
+	return search.number;
 }
 
 struct handler_search {
@@ -154,9 +191,13 @@ struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwou
 {
 	struct passage passage = { libc_range(), our_range(), .caller = caller };
 
+	if (!live->context)
+		return (struct fp_range){ 0, 0 };
+	fp_stack_lock();
 	/* Not any call: the allocator's frames may have the only pointer to a block. */
-	if (live->context && !fp_live_is_running(live) && fp_interrupted_in_wait(live->context))
-		unwind(live->context, pass_entry, &passage);
+	if (fp_interrupted_in_wait(live->context, fp_live_call(live->context)))
+		fp_stack_unwind(live->context, pass_entry, &passage);
+	fp_stack_unlock();
 	return passage.frames.end ? passage.frames : (struct fp_range){ 0, 0 };
 }
 

@@ -24,9 +24,15 @@ enum {
 	PATIENCE_POLLS = 2000, /* without one more thread stopping */
 };
 
+/* On the stack of a thread that has stopped. */
+struct stopped {
+	struct fp_live live;
+	int call;
+};
+
 struct slot {
 	atomic_int tid;
-	const struct fp_live *_Atomic live; /* on the thread's stack, once it has stopped */
+	struct stopped *_Atomic stopped;
 };
 
 /* Open addressing by tid. Never freed, because a handler may run at any later time. */
@@ -62,26 +68,32 @@ static struct slot *slot_of(struct table *table, int tid)
 
 const struct fp_live *fp_threads_find(int tid)
 {
-	return world.table && world.phase % 2 ? slot_of(world.table, tid)->live : NULL;
+	const struct stopped *stopped =
+		world.table && world.phase % 2 ? slot_of(world.table, tid)->stopped : NULL;
+
+	return stopped ? &stopped->live : NULL;
 }
 
-static void wait_until_resumed(const ucontext_t *context)
+/* False if nobody waits for this thread to stop. Otherwise sets its fp_live_call(). */
+static bool wait_until_resumed(const ucontext_t *context, int *call)
 {
 	unsigned phase = world.phase;
 	if (phase % 2 == 0)
-		return;
+		return false;
 
 	struct slot *slot = slot_of(world.table, gettid());
 	if (!slot->tid)
-		return;
+		return false;
 
-	struct fp_live live;
-	fp_live_from_context(&live, context);
-	slot->live = &live;
+	struct stopped self = { .call = FP_NO_CALL };
+	fp_live_from_context(&self.live, context);
+	slot->stopped = &self;
 	if (--world.awaited <= 0)
 		futex(&world.awaited, FUTEX_WAKE_PRIVATE, 1, NULL);
 	while (world.phase == phase)
 		futex(&world.phase, FUTEX_WAIT_PRIVATE, phase, NULL);
+	*call = self.call;
+	return true;
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -93,14 +105,16 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 	int saved = errno;
 	uint64_t request = (uintptr_t)info->si_value.sival_ptr;
+	int call;
 
-	if (request && world.on_request) {
+	if (request || !wait_until_resumed(context, &call)) {
+		/* What follows takes locks, which a scan may hold until this thread stops. */
 		fp_signals_restore(ALL_BUT_FAULTS & ~FP_SIGNAL(FP_SIGNAL_SETXID));
-		world.on_request(request, context);
-	} else {
-		wait_until_resumed(context);
+		if (request && world.on_request)
+			world.on_request(request, context);
+		call = fp_live_call(context);
 	}
-	fp_interrupted_retry(context, request || world.rare);
+	fp_interrupted_retry(context, call, request || world.rare);
 	errno = saved;
 }
 
@@ -163,7 +177,7 @@ static void ask_to_stop(uintptr_t thread, int tid, void *context)
 		return;
 
 	struct slot *slot = slot_of(table, tid);
-	if (slot->live)
+	if (slot->stopped)
 		return;
 	if (!slot->tid && table->used + 1 < table->capacity) {
 		siginfo_t info = { .si_signo = FP_SIGNAL_SETXID, .si_code = SI_QUEUE };
@@ -205,6 +219,17 @@ static bool stop_all(void)
 	return false;
 }
 
+/* For the threads: unwinding by themselves, they would be in the way of the next scan. */
+static void find_calls(void)
+{
+	for (size_t i = 0; i < world.table->capacity; i++) {
+		struct stopped *stopped = world.table->slots[i].stopped;
+
+		if (stopped)
+			stopped->call = fp_live_call(stopped->live.context);
+	}
+}
+
 static bool stop_others(bool rare)
 {
 	size_t others = 0;
@@ -223,6 +248,7 @@ static bool stop_others(bool rare)
 	fp_memory_lock();
 	bool stopped = stop_all();
 	fp_memory_unlock();
+	find_calls();
 	fp_stack_unlock();
 	return stopped;
 }
