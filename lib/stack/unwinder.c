@@ -37,6 +37,11 @@ static int quiet_sigprocmask(int how, const sigset_t *set, sigset_t *old)
 	return ours ? 0 : sigprocmask(how, set, old);
 }
 
+static int quiet_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+	return ours ? 0 : pthread_sigmask(how, set, old);
+}
+
 static void redirect_imports(void)
 {
 	struct fp_object library;
@@ -47,8 +52,10 @@ static void redirect_imports(void)
 	fp_object_redirect_import(&library, "calloc", (uintptr_t)quiet_calloc);
 	/* Past any mock that the program defines. */
 	fp_object_redirect_import(&library, "mmap", (uintptr_t)mmap);
+	fp_object_redirect_import(&library, "syscall", (uintptr_t)syscall);
 	fp_object_redirect_import(&library, "pipe2", (uintptr_t)quiet_pipe2);
 	fp_object_redirect_import(&library, "sigprocmask", (uintptr_t)quiet_sigprocmask);
+	fp_object_redirect_import(&library, "pthread_sigmask", (uintptr_t)quiet_pthread_sigmask);
 }
 
 void fp_unwinder_enter(void)
