@@ -10,7 +10,7 @@ static void valgrinds_own_entries_work(G_GNUC_UNUSED void **state)
 	require_program("valgrind");
 	run_shell("valgrind -q --leak-check=full --gen-suppressions=all \"$VICTIMS\"/" EVERY_BUG
 		  " 2>&1 | sed -n 's/.*{$/{/; /^{/,/^}/p' >made.supp");
-	assert_contains(read_scratch("made.supp"), "fun:memalign");
+	assert_contains(read_scratch("made.supp"), "memalign");
 
 	const struct run *run = run_victim(EVERY_BUG, "--suppressions=made.supp");
 
@@ -38,8 +38,11 @@ static void distribution_files_hide_nothing_of_ours(G_GNUC_UNUSED void **state)
 	if (glob("/usr/{lib,libexec,share/glib-2.0}/valgrind/*.supp", GLOB_BRACE, NULL, &files) !=
 	    0)
 		skip();
-	for (size_t i = 0; i < files.gl_pathc; i++)
-		g_string_append_printf(options, " --suppressions=%s", files.gl_pathv[i]);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		/* Debian 13 has one for Arm, which is meant to match any stack. */
+		if (!strstr(files.gl_pathv[i], "armhf"))
+			g_string_append_printf(options, " --suppressions=%s", files.gl_pathv[i]);
+	}
 	globfree(&files);
 	assert_int_equal(count_findings(run_victim(EVERY_BUG, options->str), NULL),
 			 count_findings(run_victim(EVERY_BUG, ""), NULL));
