@@ -118,6 +118,23 @@ BOUNDED_COPY(wcsncpy, wchar_t, fp_copy_padded, to)
 BOUNDED_COPY(wcpncpy, wchar_t, fp_copy_padded, end)
 BOUNDED_COPY(wcsncat, wchar_t, fp_copy_appended, to)
 
+#if __GLIBC_PREREQ(2, 38)
+/* Many libraries have long had their own. */
+#define TRUNCATING_COPY(name, unit, append)                                                \
+	FP_UNLESS_OVERRIDDEN(size_t, name, (unit * to, const unit *from, size_t capacity), \
+			     return fp_copy_truncated(&call, to, from, capacity, append,   \
+						      FP_UNBOUNDED, WIDTH(unit)))          \
+	FP_CHECKED(                                                                        \
+		size_t, __##name##_chk,                                                    \
+		(unit * to, const unit *from, size_t capacity, size_t limit),              \
+		return fp_copy_truncated(&call, to, from, capacity, append, limit, WIDTH(unit)))
+
+TRUNCATING_COPY(strlcpy, char, false)
+TRUNCATING_COPY(strlcat, char, true)
+TRUNCATING_COPY(wcslcpy, wchar_t, false)
+TRUNCATING_COPY(wcslcat, wchar_t, true)
+#endif
+
 FP_HOT(char *, strdup, (const char *text), (text), ends(text), fp_call_string(&call, text);
        return FP_LIBC(strdup)(text))
 FP_FORWARDED(char *, strndup, (const char *text, size_t bound), (text, bound),
@@ -191,4 +208,6 @@ PARSE_INTEGER(long, __isoc23_strtol)
 PARSE_INTEGER(long long, __isoc23_strtoll)
 PARSE_INTEGER(unsigned long, __isoc23_strtoul)
 PARSE_INTEGER(unsigned long long, __isoc23_strtoull)
+PARSE_INTEGER(intmax_t, __isoc23_strtoimax)
+PARSE_INTEGER(uintmax_t, __isoc23_strtoumax)
 #endif

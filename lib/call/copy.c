@@ -206,3 +206,21 @@ void *fp_copy_appended(const struct fp_call *call, void *to, const void *from, s
 		return (char *)to + plan.kept;
 	return put(call, to, from, plan, limit, width);
 }
+
+size_t fp_copy_truncated(const struct fp_call *call, void *to, const void *from, size_t capacity,
+			 bool append, size_t limit, enum fp_width width)
+{
+	size_t size = fp_bytes(capacity, width);
+	size_t kept = append ? measure(call, to, capacity, width) : 0;
+	size_t length = measure(call, from, FP_UNBOUNDED, width);
+	size_t copied = kept < size ? FP_MIN(length, size - kept - width) : 0;
+	size_t room = fp_access_room(to);
+
+	if (FP_MIN(size, kept + copied + width) <= room)
+		enforce(size, limit, width);
+	if (kept < size && (!append || kept + width <= room))
+		put(call, to, from,
+		    (struct string_copy){ kept, copied, copied + width, copied == length }, limit,
+		    width);
+	return (kept + length) / width;
+}

@@ -45,6 +45,10 @@ typedef void *fp_string_copy(const struct fp_call *call, void *to, const void *f
 			     size_t limit, enum fp_width width);
 fp_string_copy fp_copy_string, fp_copy_padded, fp_copy_appended;
 
+/* As strlcpy() or strlcat(). */
+size_t fp_copy_truncated(const struct fp_call *call, void *to, const void *from, size_t capacity,
+			 bool append, size_t limit, enum fp_width width);
+
 /* glibc's, for a fortified call that passes its limit. */
 __attribute__((noreturn)) void __chk_fail(void);
 

@@ -161,6 +161,18 @@ static void string_copies(void)
 		FILLS(wcscat, TEXT(L"ab\0\0"), L"cd");
 	}
 	FINDS(strcat, TEXT("ab"), "");
+#if __GLIBC_PREREQ(2, 38)
+	FORTIFIED(WRITES, strlcpy, BLOCK(4), "abc", BIG);
+	FORTIFIED(WRITES, strlcpy, BLOCK(4), "abcdef", 4);
+	FORTIFIED(WRITES, wcslcpy, WIDE_BLOCK(4), L"abcdef", 4);
+	FORTIFIED(READS, strlcpy, NULL, TEXT("abc"), 0);
+	FORTIFIED(READS, strlcat, BARE("abc"), "def", 3);
+	FORTIFIED(READS, wcslcat, wcscpy(wide_out, L"x"), TEXT(L"abc"), 3);
+	if (mode != FREED) {
+		FORTIFIED(WRITES, strlcat, TEXT("ab\0\0"), "cdef", 5);
+		FORTIFIED(WRITES, wcslcat, TEXT(L"ab\0\0"), L"cd", BIG);
+	}
+#endif
 	show("strdup", "read", (free(strdup(TEXT("abc"))), 0), 0);
 	show("strndup", "read", (free(strndup(BARE("abc"), 3)), 0), 0);
 	show("wcsdup", "read", (free(wcsdup(TEXT(L"abc"))), 0), 0);
