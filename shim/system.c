@@ -22,7 +22,7 @@ FILLS(int, socketpair, (int domain, int type, int protocol, int object[2]),
       (domain, type, protocol, object), 2)
 FILLS(pid_t, wait, (int *object), (object), 1)
 FILLS(pid_t, waitpid, (pid_t pid, int *object, int flags), (pid, object, flags), 1)
-FILLS(int, getrusage, (int who, struct rusage *object), (who, object), 1)
+FILLS(int, getrusage, (__rusage_who_t who, struct rusage *object), (who, object), 1)
 FILLS(int, poll, (struct pollfd * object, nfds_t count, int timeout), (object, count, timeout),
       count)
 FILLS(int, __poll_chk, (struct pollfd * object, nfds_t count, int timeout, size_t limit),
