@@ -23,7 +23,8 @@ static void *launch_thread(void *block)
 	/* Volatile: as glibc would, hold the argument for as long as the thread runs. */
 	const volatile struct launch launch = *(const struct launch *)block;
 
-	fp_mask_change(SIG_SETMASK, &((const struct launch *)block)->mask, NULL);
+	pthread_sigmask(SIG_SETMASK, &((const struct launch *)block)->mask, NULL);
+	fp_mask_adopt();
 	fp_heap_free(block, FP_FAMILY_MALLOC, FP_CALLER_NAMED("pthread_create"));
 
 	void *result = launch.routine ? launch.routine(launch.argument)

@@ -11,26 +11,15 @@
 
 static const stack_t no_stack = { .ss_flags = SS_DISABLE };
 static char alternate[STACK_SIZE];
-static __thread bool offered;
 static void *_Atomic spares[SPARES];
 
 void fp_sigstack_offer(void)
 {
 	stack_t old;
 
-	if (sigaltstack(&(stack_t){ .ss_sp = alternate, .ss_size = STACK_SIZE }, &old) != 0)
-		return;
-	offered = old.ss_flags & SS_DISABLE;
-	if (!offered)
+	if (sigaltstack(&(stack_t){ .ss_sp = alternate, .ss_size = STACK_SIZE }, &old) == 0 &&
+	    !(old.ss_flags & SS_DISABLE))
 		sigaltstack(&old, NULL);
-}
-
-void fp_sigstack_withdraw(void)
-{
-	stack_t now;
-
-	if (offered && sigaltstack(NULL, &now) == 0 && now.ss_sp == alternate && !now.ss_flags)
-		sigaltstack(&no_stack, NULL);
 }
 
 void fp_sigstack_hide(stack_t *stack)

@@ -7,10 +7,8 @@
 #include <signal.h>
 
 /* Gives this thread, and no other, an alternate stack if it has none, so that an overflow of its
- * own can be reported. */
+ * own can be reported. It is never taken back: a runtime that asks the kernel may rely on it. */
 void fp_sigstack_offer(void);
-/* Takes that back if this thread has it: a handler of the program's would run there. */
-void fp_sigstack_withdraw(void);
 /* If stack, as sigaltstack() returned it, is ours, makes it say that there is none. */
 void fp_sigstack_hide(stack_t *stack);
 

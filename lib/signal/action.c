@@ -1,7 +1,5 @@
 #include "lib/signal/action.h"
 
-#include "lib/os/sigstack.h"
-
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -97,8 +95,6 @@ static struct sigaction translate(int number, const struct sigaction *action)
 	uint16_t faults = fp_signals_of(&action->sa_mask) & FP_FAULT_SIGNALS;
 	bool standing_in = stands_in(number, action) && !is_ours(action->sa_handler);
 
-	if (fp_action_is_handler(action) && (action->sa_flags & SA_ONSTACK))
-		fp_sigstack_withdraw();
 	if ((!standing_in && faults == 0 && withheld[number] == 0) || getpid() != owner)
 		return real;
 	if (standing_in) {

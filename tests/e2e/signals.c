@@ -10,10 +10,12 @@
 	}
 
 static const struct twins hosts[] = {
-	GUARDED("flags"),  GUARDED("tiny_stack"),  GUARDED("aliases"),	      GUARDED("defaults"),
-	GUARDED("jumps"),  GUARDED("restored"),	   GUARDED("blocked"),	      GUARDED("threads"),
-	GUARDED("timer"),  GUARDED("pending"),	   GUARDED("masked_handler"), GUARDED("execs"),
-	GUARDED("vforks"), GUARDED("c11_threads"),
+	GUARDED("flags"),	GUARDED("tiny_stack"),	   GUARDED("aliases"),
+	GUARDED("defaults"),	GUARDED("jumps"),	   GUARDED("restored"),
+	GUARDED("blocked"),	GUARDED("threads"),	   GUARDED("timer"),
+	GUARDED("pending"),	GUARDED("masked_handler"), GUARDED("execs"),
+	GUARDED("vforks"),	GUARDED("c11_threads"),	   GUARDED("adopted_stack"),
+	GUARDED("raw_unblock"),
 };
 
 static const struct twins deaths[] = {

@@ -14,6 +14,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <time.h>
@@ -122,6 +123,32 @@ static void tiny_stack(void)
 	touch();
 	fault();
 	CHECK(calls == 1);
+}
+
+static void expect_alternate_stack(int number)
+{
+	stack_t stack;
+
+	calls += number == SIGUSR1 && syscall(SYS_sigaltstack, NULL, &stack) == 0 &&
+		 (stack.ss_flags & SS_ONSTACK);
+}
+
+/* As Go's runtime does, past libc. */
+static void adopted_stack(void)
+{
+	static char own[65536];
+	stack_t found;
+
+	syscall(SYS_sigaltstack, NULL, &found);
+	if (found.ss_flags & SS_DISABLE)
+		syscall(SYS_sigaltstack, &(stack_t){ own, 0, sizeof(own) }, NULL);
+	sigaction(
+		SIGUSR1,
+		&(struct sigaction){ .sa_handler = expect_alternate_stack, .sa_flags = SA_ONSTACK },
+		NULL);
+	raise(SIGUSR1);
+	CHECK(calls == 1);
+	touch();
 }
 
 static void aliases(void)
@@ -238,6 +265,26 @@ static void threads(void)
 	pthread_create(&thread, NULL, expect_blocked, NULL);
 	pthread_join(thread, &result);
 	CHECK(result == &page);
+}
+
+static void *unblock_unseen(void *unused)
+{
+	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(long){ 0 }, NULL, sizeof(long));
+	fault();
+	touch();
+	return unused;
+}
+
+/* As Go's runtime starts a thread. */
+static void raw_unblock(void)
+{
+	pthread_t thread;
+
+	handle(SIGSEGV, unprotect, 0, 0);
+	change_mask(SIG_BLOCK, 0);
+	pthread_create(&thread, NULL, unblock_unseen, NULL);
+	pthread_join(thread, NULL);
+	CHECK(calls == 1);
 }
 
 static void on_timer(union sigval done)
@@ -393,11 +440,11 @@ static void interrupted(void)
 	raise(SIGINT);
 }
 
-MAIN(CASE(flags), CASE(tiny_stack), CASE(aliases), CASE(defaults), CASE(jumps), CASE(restored),
-     CASE(blocked), CASE(threads), CASE(c11_threads), CASE(timer), CASE(masked_handler),
-     CASE(pending), CASE(inherited), CASE(execs), CASE(vforks), CASE(crash), CASE(crash_blocked),
-     CASE(crash_in_handler), CASE(recurse), CASE(divide), CASE(trap), CASE(aborts),
-     CASE(terminated), CASE(interrupted))
+MAIN(CASE(flags), CASE(tiny_stack), CASE(adopted_stack), CASE(aliases), CASE(defaults), CASE(jumps),
+     CASE(restored), CASE(blocked), CASE(threads), CASE(raw_unblock), CASE(c11_threads),
+     CASE(timer), CASE(masked_handler), CASE(pending), CASE(inherited), CASE(execs), CASE(vforks),
+     CASE(crash), CASE(crash_blocked), CASE(crash_in_handler), CASE(recurse), CASE(divide),
+     CASE(trap), CASE(aborts), CASE(terminated), CASE(interrupted))
 // NOLINTEND(clang-diagnostic-deprecated-declarations)
 // NOLINTEND(clang-analyzer-unix.Vfork)
 // NOLINTEND(clang-analyzer-security.insecureAPI.vfork)
