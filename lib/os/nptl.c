@@ -3,6 +3,10 @@
 #include "lib/cpu/caller.h"
 #include "lib/cpu/peek.h"
 
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 /* What libc publishes for libthread_db. Weak, so that a libc without them still loads us. */
 struct member {
 	uint32_t bits, count, offset;
@@ -32,9 +36,20 @@ static uintptr_t cache_head(void)
 	return loader_state + user_list.offset + LINK_SIZE;
 }
 
+/* Its id stays valid until the process ends, and glibc 2.43 leaves it in the descriptor. But the
+ * kernel forgets the list of robust mutexes, which glibc registers for each thread. */
+static bool main_thread_has_ended(int pid)
+{
+	void *head;
+	size_t size;
+
+	return syscall(SYS_get_robust_list, pid, &head, &size) == 0 && !head;
+}
+
 static bool walk(uintptr_t head, fp_nptl_visitor *visit, void *context)
 {
 	uintptr_t link = head, self, tid;
+	int pid = getpid();
 
 	for (size_t left = MOST_THREADS; left && fp_peek(link, &link); left--) {
 		uintptr_t thread = link - thread_link.offset;
@@ -43,6 +58,8 @@ static bool walk(uintptr_t head, fp_nptl_visitor *visit, void *context)
 		if (link == head || !fp_peek(thread, &self) || self != thread ||
 		    !fp_peek(thread + thread_tid.offset, &tid))
 			break;
+		if ((int)tid == pid && thread != pthread_self() && main_thread_has_ended(pid))
+			tid = 0;
 		visit(thread, (int)tid, context);
 	}
 	return link == head;
