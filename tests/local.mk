@@ -40,11 +40,13 @@ VICTIM_INCLUDES := $(filter %.h,$(VICTIM_FILES)) \
 	$(wildcard $(srcdir)/include/*.h $(srcdir)/include/*/*.h)
 EXTRA_DIST += $(VICTIM_FILES)
 
+# From GCC 15 on, an unoptimised build would stop a planted bug with an assertion.
+VICTIM_CXX = -std=gnu++17 -fsized-deallocation -D_GLIBCXX_NO_ASSERTIONS
 VICTIM_O2 = -O2 -fomit-frame-pointer
 VICTIM_SHARED = -shared -fPIC -Wl,-soname,$(@F)
 VICTIM_RPATH = -Wl,-rpath,'$$ORIGIN'
 BUILD_VICTIM = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(if $(filter %.cc,$^),$(CXX) -std=gnu++17 -fsized-deallocation,$(CC) -std=gnu11) \
+	$(if $(filter %.cc,$^),$(CXX) $(VICTIM_CXX),$(CC) -std=gnu11) \
 	$(AM_CPPFLAGS) -U_FORTIFY_SOURCE -O0 -g -w -fno-builtin -pthread -o $@ \
 	$(filter %.c %.cc %.o %.so,$^) $(if $(filter %.so,$^),$(VICTIM_RPATH))
 

@@ -73,8 +73,7 @@ static void meson_wrapper(G_GNUC_UNUSED void **state)
 
 	assert_int_not_equal(run->status, 0);
 	assert_contains(run->out, "leaky", "FAIL", "exit status 23", "24 bytes");
-	assert_contains(run->out, "Ok:                 1", "Fail:               1",
-			"Skipped:            1");
+	assert_contains(run->out, "Ok:  ", " 1 ", "Fail:  ", " 1 ", "Skipped:  ", " 1 ");
 }
 
 static void automake_log_compiler(G_GNUC_UNUSED void **state)
