@@ -111,12 +111,12 @@ void *fp_copy_find(const struct fp_call *call, const void *from, wchar_t sought,
 {
 	size_t fitting = fp_access_room(from) / width;
 	size_t count = FP_MIN(bound, fitting);
-	void *found =
-		width == FP_NARROW ? memchr(from, sought, count) : wmemchr(from, sought, count);
+	const void *found = width == FP_NARROW ? memchr(from, sought, count)
+					       : (const void *)wmemchr(from, sought, count);
 
 	if (!found && count < bound)
 		fp_call_report(call, from, (count + 1) * width, FP_ACCESS_READ);
-	return found;
+	return (void *)found;
 }
 
 void *fp_copy_until(const struct fp_call *call, void *to, const void *from, int last, size_t bound)

@@ -14,14 +14,14 @@
 
 #include <stdatomic.h>
 
-#define FP_FILE_MAGIC "FPRECORD"
+#define FP_FILE_MAGIC 0x44524f4345525046 /* "FPRECORD" */
 #define FP_FILE_VERSION 1
 #define FP_FILE_SUFFIX ".fprec"
 /* Holds the path of the run's file. A process without it reports by itself. */
 #define FP_RUN_VARIABLE "FENCEPOST_RUN"
 
 struct fp_file_header {
-	char magic[8];
+	uint64_t magic;
 	uint32_t version;
 	_Atomic uint32_t processes; /* the last process tag handed out */
 	_Atomic uint64_t used;	    /* records reach at least this far */

@@ -58,7 +58,7 @@ static bool read_header(int fd, struct fp_file_header *header)
 {
 	errno = EINVAL;
 	return fp_file_read(fd, header, sizeof(*header), 0) == sizeof(*header) &&
-	       memcmp(header->magic, empty.magic, sizeof(empty.magic)) == 0;
+	       header->magic == FP_FILE_MAGIC;
 }
 
 static bool map_file(struct fp_store *store, int fd)

@@ -45,7 +45,7 @@ static size_t step(struct walk *walk, size_t offset, GPtrArray *heads)
 
 static const char *judge_header(const struct fp_file_header *header, size_t size)
 {
-	if (memcmp(header->magic, FP_FILE_MAGIC, sizeof(header->magic)) != 0)
+	if (header->magic != FP_FILE_MAGIC)
 		return "it is damaged, or is no record file";
 	if (header->version != FP_FILE_VERSION)
 		return "it is damaged, or comes from a later release";
