@@ -9,7 +9,7 @@ def work(n):
     rows = sqlite3.connect(":memory:").execute("select length(?)", (text,)).fetchall()
     return rows, hashlib.sha256(zlib.decompress(zlib.compress(text))).hexdigest()
 
-with multiprocessing.Pool(2) as pool:
+with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(work, [10, 20]))
 with concurrent.futures.ThreadPoolExecutor(4) as pool:
     print(list(pool.map(work, range(2000, 2008))))
