@@ -94,15 +94,10 @@ void fp_live_leave_kill(struct fp_live *live)
 	live->sp = FP_MAX(live->sp, live->caller.sp);
 }
 
-static bool is_in_libc_call(const ucontext_t *context)
-{
-	return fp_interrupted_in_call(context) &&
-	       fp_range_has(libc_range(), fp_interrupted_pc(context));
-}
-
 bool fp_live_is_running(const struct fp_live *live)
 {
-	return live->context && !is_in_libc_call(live->context);
+	return live->context && !(fp_interrupted_in_call(live->context) &&
+				  fp_range_has(libc_range(), fp_interrupted_pc(live->context)));
 }
 
 struct call_search {
@@ -124,7 +119,7 @@ static bool find_pushed_call(const struct fp_unwound *frame, void *context)
 
 int fp_live_call(const ucontext_t *context)
 {
-	if (!is_in_libc_call(context))
+	if (!fp_interrupted_in_call(context))
 		return FP_NO_CALL;
 
 	struct call_search search = { libc_range(), 0, fp_interrupted_loaded_call(context) };
@@ -191,7 +186,7 @@ struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwou
 {
 	struct passage passage = { libc_range(), our_range(), .caller = caller };
 
-	if (!live->context)
+	if (!live->context || fp_live_is_running(live))
 		return (struct fp_range){ 0, 0 };
 	fp_stack_lock();
 	/* Not any call: the allocator's frames may have the only pointer to a block. */

@@ -29,8 +29,8 @@ uintptr_t fp_live_ordinary_sp(const struct fp_live *live);
 /* Was the thread interrupted at an arbitrary instruction, where any register may matter, and not
  * in a call to libc? */
 bool fp_live_is_running(const struct fp_live *live);
-/* The number of the system call that libc was making, or FP_NO_CALL, as for syscall(). May unwind,
- * so a caller who holds any lock must hold the stack lock. */
+/* The number of the system call that the thread was in, if its code shows it, or FP_NO_CALL. May
+ * unwind, so a caller who holds any lock must hold the stack lock. */
 int fp_live_call(const ucontext_t *context);
 /* If it is in a signal handler that runs on the stack of the interrupted code: that code's state.
  */

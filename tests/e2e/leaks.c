@@ -33,6 +33,7 @@ static const struct root_case {
 	{ "in_thread_register", "register" },
 	{ "in_thread_vector", "register" },
 	{ "in_register_over_entry", "register" },
+	{ "over_own_system_call", "stack" },
 	{ "in_thread_result", NULL },
 	{ "after_main_thread", "stack" },
 	{ "in_suspended_coroutine", NULL },

@@ -181,7 +181,7 @@ static void in_interrupted_register(void)
 	abort();
 }
 
-static pid_t reader;
+static pid_t sleeper;
 
 /* The frame of our read() lies over copies of the pointer, and has saved the register. */
 static void *wait_in_read(void *ends)
@@ -190,7 +190,7 @@ static void *wait_in_read(void *ends)
 	int lose = !keep;
 
 	keep = true;
-	reader = gettid();
+	sleeper = gettid();
 	read(*(int *)ends, &byte, 0);
 	hold(&global);
 	sem_post(&ready);
@@ -216,15 +216,48 @@ static bool is_asleep(pid_t thread)
 	return state == 'S';
 }
 
+static void start_sleeper(void *(*routine)(void *), void *argument)
+{
+	start(routine, argument);
+	sem_wait(&ready);
+	while (!is_asleep(sleeper))
+		usleep(1000);
+}
+
 static void in_register_over_entry(void)
 {
 	static int ends[2];
 
 	require(pipe(ends) == 0);
-	start(wait_in_read, ends);
-	sem_wait(&ready);
-	while (!is_asleep(reader))
-		usleep(1000);
+	start_sleeper(wait_in_read, ends);
+}
+
+static void *wait_without_libc(void *unused)
+{
+	void *volatile slot;
+
+	(void)unused;
+	sleeper = gettid();
+	hold(&slot);
+	sem_post(&ready);
+	wipe();
+	__asm__ volatile("mov %0, %%eax; syscall" : : "i"(SYS_pause) : "rax", "rcx", "r11");
+	abort();
+}
+
+/* Keeps the process there while a thread whose wait was cut short aborts. */
+static ssize_t linger(void *unused, const char *text, size_t size)
+{
+	(void)unused;
+	(void)text;
+	usleep(50000);
+	return (ssize_t)size;
+}
+
+static void over_own_system_call(void)
+{
+	start_sleeper(wait_without_libc, NULL);
+	fputc(0, fopencookie(NULL, "w", (cookie_io_functions_t){ .write = linger }));
 }
 
 static void in_mapping(void)
@@ -648,6 +681,7 @@ static const struct victim_case cases[] = {
 	CASE(in_thread_register),
 	CASE(in_thread_vector),
 	CASE(in_register_over_entry),
+	CASE(over_own_system_call),
 	CASE(in_thread_result),
 	CASE(after_main_thread),
 	CASE(in_suspended_coroutine),
