@@ -73,7 +73,8 @@ static void meson_wrapper(G_GNUC_UNUSED void **state)
 
 	assert_int_not_equal(run->status, 0);
 	assert_contains(run->out, "leaky", "FAIL", "exit status 23", "24 bytes");
-	assert_contains(run->out, "Ok:  ", " 1 ", "Fail:  ", " 1 ", "Skipped:  ", " 1 ");
+	assert_true(g_regex_match_simple("^Ok: +1 *$.*^Fail: +1 *$.*^Skipped: +1 *$", run->out,
+					 G_REGEX_MULTILINE | G_REGEX_DOTALL, 0));
 }
 
 static void automake_log_compiler(G_GNUC_UNUSED void **state)

@@ -10,7 +10,7 @@ static void valgrinds_own_entries_work(G_GNUC_UNUSED void **state)
 	require_program("valgrind");
 	run_shell("valgrind -q --leak-check=full --gen-suppressions=all \"$VICTIMS\"/" EVERY_BUG
 		  " 2>&1 | sed -n 's/.*{$/{/; /^{/,/^}/p' >made.supp");
-	assert_contains(read_scratch("made.supp"), "memalign");
+	assert_true(g_regex_match_simple("fun:(posix_)?memalign", read_scratch("made.supp"), 0, 0));
 
 	const struct run *run = run_victim(EVERY_BUG, "--suppressions=made.supp");
 
