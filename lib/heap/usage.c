@@ -86,7 +86,7 @@ void fp_heap_usage(struct fp_usage *usage)
 		usage->live_bytes += size_class->live_bytes;
 		usage->total_blocks += size_class->total_blocks;
 	}
-	/* Other threads may have counted on between the two readings. */
+	/* A thread counts its guard before its request. */
 	usage->guarded_blocks = FP_MIN(usage->guarded_blocks, usage->total_blocks);
 	usage->peak_bytes = FP_MAX(sizes.peak_bytes, usage->live_bytes);
 }
