@@ -64,6 +64,7 @@ libcore_la_SOURCES = \
 	lib/cpu/scrub.h \
 	lib/cpu/stub.h \
 	lib/cpu/switch.c lib/cpu/switch.h \
+	lib/cpu/syscall.h \
 	lib/cpu/variadic.h \
 	lib/cpu/zero.h \
 	lib/cxx/operators.c lib/cxx/operators.h \

@@ -25,6 +25,7 @@ libfencepost_la_SOURCES = \
 	shim/start.c \
 	shim/stdio.c \
 	shim/string.c \
+	shim/syscall.c \
 	shim/system.c \
 	shim/text.c \
 	shim/thread.c \

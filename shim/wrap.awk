@@ -5,7 +5,7 @@
 BEGIN {
 	split("clock_gettime dup2 fchmod flock getegid geteuid getgid getpid getppid getsockopt " \
 	      "gettid getuid kill madvise mincore munlock munmap posix_fallocate prctl " \
-	      "pthread_key_create pthread_once pthread_setspecific socket syscall sysinfo", mocks)
+	      "pthread_key_create pthread_once pthread_setspecific socket sysinfo", mocks)
 	for (i in mocks)
 		defined[mocks[i]] = 1
 }

@@ -2,6 +2,7 @@
 
 #include "lib/cpu/borrow.h"
 #include "lib/cpu/peek.h"
+#include "lib/cpu/syscall.h"
 #include "lib/os/signals.h"
 
 #include <errno.h>
@@ -69,6 +70,17 @@ const ucontext_t *fp_interrupted_context_at(uintptr_t pc, uintptr_t sp)
 	return returns ? (const ucontext_t *)sp : NULL;
 }
 
+static int noted_call(uintptr_t sp)
+{
+	const struct fp_syscall_note *note = (const struct fp_syscall_note *)sp - 1;
+	uintptr_t return_address, seal, number;
+
+	if (fp_peek(sp, &return_address) && fp_peek((uintptr_t)&note->seal, &seal) &&
+	    seal == ~return_address && fp_peek((uintptr_t)&note->number, &number))
+		return (int)number;
+	return FP_NO_CALL;
+}
+
 /* The result has replaced the number in rax, so take it from the instruction that set it. In
  * glibc that comes last, but for loads of arguments from the stack. */
 int fp_interrupted_loaded_call(const ucontext_t *context)
@@ -85,7 +97,7 @@ int fp_interrupted_loaded_call(const ucontext_t *context)
 		else if (ends_with(end, 4, 0xffc7ff, 0x24448b)) /* mov offset(%rsp), %e.. */
 			end -= 4;
 		else
-			return FP_NO_CALL;
+			return noted_call(fp_interrupted_sp(context));
 	}
 }
 
@@ -122,6 +134,7 @@ static bool can_retry(int number, const greg_t *registers, bool timed)
 	case SYS_rt_sigsuspend:
 	case SYS_msgrcv:
 	case SYS_msgsnd:
+	case SYS_semop:
 	case SYS_select: /* the kernel has updated the time-outs of these three */
 	case SYS_pselect6:
 	case SYS_ppoll:
@@ -139,7 +152,9 @@ static bool can_retry(int number, const greg_t *registers, bool timed)
 	case SYS_epoll_pwait2:
 	case SYS_semtimedop:
 	case SYS_futex:
-	case SYS_accept: /* these fail only on a socket with a time-out */
+	case SYS_io_getevents:
+	case SYS_io_uring_enter: /* fails only if it has submitted nothing */
+	case SYS_accept:	 /* these fail only on a socket with a time-out */
 	case SYS_accept4:
 	case SYS_read:
 	case SYS_readv:

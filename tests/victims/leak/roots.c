@@ -128,6 +128,14 @@ static void in_frame_at_exit(void)
 	_exit(0);
 }
 
+static void in_frame_at_exit_group(void)
+{
+	void *volatile slot;
+
+	hold(&slot);
+	syscall(SYS_exit_group, 0);
+}
+
 static void in_callers_register(void)
 {
 	hold(&global);
@@ -232,16 +240,18 @@ static void in_register_over_entry(void)
 	start_sleeper(wait_in_read, ends);
 }
 
-static void *wait_without_libc(void *unused)
+static void *wait_directly(void *through_libc)
 {
 	void *volatile slot;
 
-	(void)unused;
 	sleeper = gettid();
 	hold(&slot);
 	sem_post(&ready);
 	wipe();
-	__asm__ volatile("mov %0, %%eax; syscall" : : "i"(SYS_pause) : "rax", "rcx", "r11");
+	if (through_libc)
+		syscall(SYS_nanosleep, &(struct timespec){ .tv_sec = 3600 }, NULL);
+	else
+		__asm__ volatile("mov %0, %%eax; syscall" : : "i"(SYS_pause) : "rax", "rcx", "r11");
 	abort();
 }
 
@@ -254,10 +264,20 @@ static ssize_t linger(void *unused, const char *text, size_t size)
 	return (ssize_t)size;
 }
 
-static void over_own_system_call(void)
+static void over_system_call(void *through_libc)
 {
-	start_sleeper(wait_without_libc, NULL);
+	start_sleeper(wait_directly, through_libc);
 	fputc(0, fopencookie(NULL, "w", (cookie_io_functions_t){ .write = linger }));
+}
+
+static void over_syscall_instruction(void)
+{
+	over_system_call(NULL);
+}
+
+static void over_syscall_function(void)
+{
+	over_system_call("yes");
 }
 
 static void in_mapping(void)
@@ -660,6 +680,7 @@ static const struct victim_case cases[] = {
 	CASE(in_key),
 	CASE(in_frame),
 	CASE(in_frame_at_exit),
+	CASE(in_frame_at_exit_group),
 	CASE(in_callers_register),
 	CASE(in_interrupted_register),
 	CASE(in_dead_frame),
@@ -681,7 +702,8 @@ static const struct victim_case cases[] = {
 	CASE(in_thread_register),
 	CASE(in_thread_vector),
 	CASE(in_register_over_entry),
-	CASE(over_own_system_call),
+	CASE(over_syscall_instruction),
+	CASE(over_syscall_function),
 	CASE(in_thread_result),
 	CASE(after_main_thread),
 	CASE(in_suspended_coroutine),
