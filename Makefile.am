@@ -19,7 +19,7 @@ $(PRELOAD_OBJECTS): private override CFLAGS += -fno-lto -Wp,-U_FORTIFY_SOURCE
 relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 lib/process/%.lo: private AM_CPPFLAGS += \
 	-DFP_LIBDIR_TO_BINDIR='"$(call relative_path,$(libdir),$(bindir))"'
-report/run/%.lo: private AM_CPPFLAGS += \
+report/launch/%.lo: private AM_CPPFLAGS += \
 	-DFP_BINDIR_TO_LIBDIR='"$(call relative_path,$(bindir),$(libdir))"'
 
 noinst_LTLIBRARIES =

@@ -2,7 +2,7 @@
 #ifndef FP_CHECKOUT_H
 #define FP_CHECKOUT_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 struct fp_checkout;
 

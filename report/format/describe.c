@@ -1,8 +1,8 @@
 #include "report/format/describe.h"
 
 #include "report/format/frames.h"
-#include "report/format/safe.h"
-#include "report/format/words.h"
+#include "report/text/safe.h"
+#include "report/text/words.h"
 
 #include <inttypes.h>
 
@@ -100,11 +100,11 @@ static void append_link(GString *out, const struct fp_report_link *link)
 		return;
 	}
 
-	const struct fp_report_frame *site = fp_finding_location(
+	const struct fp_report_frame *caller = fp_finding_location(
 		&(struct fp_report_finding){ .stacks[FP_ROLE_ALLOC] = link->alloc });
 
 	g_string_append_printf(out, "%" PRIu64 "-byte block", link->size);
-	append_quoted(out, " from ", site ? site->function : NULL);
+	append_quoted(out, " from ", caller ? caller->function : NULL);
 }
 
 static void append_chain(GString *out, const struct fp_report_leak *leak)

@@ -5,7 +5,7 @@
 #ifndef FP_DESCRIBE_H
 #define FP_DESCRIBE_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 /* "overflow: write 0 bytes after a 24-byte block", without a newline. */
 void fp_append_title(GString *out, const struct fp_report_finding *finding);

@@ -1,6 +1,6 @@
 #include "report/format/frames.h"
 
-#include "report/format/safe.h"
+#include "report/text/safe.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -84,19 +84,19 @@ void fp_append_frame(GString *out, const struct fp_report_frame *frame)
 	}
 }
 
-static void append_line(GString *out, const struct fp_report_frame *frame, bool marked,
+static void append_line(GString *out, const struct fp_report_frame *frame, bool highlighted,
 			size_t times, bool color)
 {
-	bool styled = color && (marked || !frame->user);
+	bool styled = color && (highlighted || !frame->user);
 
-	fp_append_style(out, marked ? FP_STYLE_BOLD : FP_STYLE_DIM, styled);
-	g_string_append(out, marked ? "  > in " : "    in ");
+	fp_append_style(out, highlighted ? FP_STYLE_BOLD : FP_STYLE_DIM, styled);
+	g_string_append(out, highlighted ? "  > in " : "    in ");
 	fp_append_frame(out, frame);
 	if (times > 1)
 		g_string_append_printf(out, " (%zu nested calls)", times);
 	fp_append_style(out, FP_STYLE_PLAIN, styled);
 	g_string_append_c(out, '\n');
-	if (!marked || !frame->source)
+	if (!highlighted || !frame->source)
 		return;
 	g_string_append_printf(out, "    %7u | ", frame->line);
 	fp_append_style(out, FP_STYLE_SOURCE, color);
@@ -128,12 +128,13 @@ static size_t count_header_frames(const struct fp_report_frame *frame,
 
 void fp_append_stack(GString *out, const struct fp_report_stack *stack, bool color)
 {
-	const struct fp_report_frame *marked = fp_stack_user_frame(stack);
+	const struct fp_report_frame *highlighted = fp_stack_user_frame(stack);
 	const struct fp_report_frame *end = stack->frames + stack->depth;
 
 	for (const struct fp_report_frame *frame = stack->frames; frame < end;) {
 		size_t repeats = count_repeats(frame, end);
-		size_t headers = marked ? count_header_frames(frame, end, marked->module) : 0;
+		size_t headers =
+			highlighted ? count_header_frames(frame, end, highlighted->module) : 0;
 
 		if (headers > MAX_RUN) {
 			append_line(out, frame, false, 1, color);
@@ -147,7 +148,7 @@ void fp_append_stack(GString *out, const struct fp_report_stack *stack, bool col
 		} else if (repeats <= MAX_RUN) {
 			repeats = 1;
 		}
-		append_line(out, frame, frame == marked, repeats, color);
+		append_line(out, frame, frame == highlighted, repeats, color);
 		frame += repeats;
 	}
 }

@@ -2,7 +2,7 @@
 #ifndef FP_FRAMES_H
 #define FP_FRAMES_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 enum fp_style {
 	FP_STYLE_PLAIN,
@@ -24,8 +24,8 @@ void fp_append_path(GString *out, const char *path);
 
 /* "append at buf.c:31", or "append (libbuf.so+0x11a9)" without a line. */
 void fp_append_frame(GString *out, const struct fp_report_frame *frame);
-/* A line for each frame, but for long runs of dull ones. The user's innermost frame is marked, and
- * followed by its source. */
+/* A line for each frame, but for long runs of dull ones. The user's innermost frame is highlighted,
+ * and followed by its source. */
 void fp_append_stack(GString *out, const struct fp_report_stack *stack, bool color);
 
 #endif

@@ -3,7 +3,7 @@
 #include "report/format/describe.h"
 #include "report/format/format.h"
 #include "report/format/markup.h"
-#include "report/format/safe.h"
+#include "report/text/safe.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "report/format/describe.h"
 #include "report/format/format.h"
 #include "report/format/markup.h"
-#include "report/format/safe.h"
+#include "report/text/safe.h"
 
 /* A finding that many commands share is told in full this often; services limit a file's size. */
 #define MAX_TELLINGS 3

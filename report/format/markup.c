@@ -1,7 +1,7 @@
 /* markup.c - put text into XML, HTML and JSON so that it stays text. */
 #include "report/format/markup.h"
 
-#include "report/format/safe.h"
+#include "report/text/safe.h"
 
 void fp_append_markup(GString *out, const char *safe)
 {

@@ -2,7 +2,7 @@
 #ifndef FP_MEMCHECK_H
 #define FP_MEMCHECK_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 /* The findings to show: tools that read Valgrind's output would count the baseline's as defects. */
 struct fp_memcheck_list {

@@ -1,5 +1,5 @@
 #include "report/format/describe.h"
-#include "report/format/words.h"
+#include "report/text/words.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #include "report/format/format.h"
 #include "report/format/frames.h"
 #include "report/format/markup.h"
-#include "report/format/safe.h"
-#include "report/format/words.h"
+#include "report/text/safe.h"
+#include "report/text/words.h"
 
 #include <stdlib.h>
 #include <unistd.h>

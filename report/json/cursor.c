@@ -1,6 +1,6 @@
 #include "report/json/cursor.h"
 
-#include "report/format/safe.h"
+#include "report/text/safe.h"
 
 #include <inttypes.h>
 #include <jansson.h>

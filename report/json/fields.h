@@ -6,7 +6,7 @@
 #ifndef FP_JSON_FIELDS_H
 #define FP_JSON_FIELDS_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 #define FP_JSON_FORMAT "fencepost-report"
 #define FP_JSON_VERSION 1

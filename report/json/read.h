@@ -2,7 +2,7 @@
 #ifndef FP_JSON_READ_H
 #define FP_JSON_READ_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 /* Adds the file's contents, but for its fixed findings, to report. On failure the
  * error names file, line and cause, and report may hold a part of the file. */

@@ -2,7 +2,7 @@
 
 #include "lib/record/events.h"
 #include "lib/record/fields.h"
-#include "report/judge.h"
+#include "report/verdict/judge.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "lib/options/options.h"
 #include "lib/record/format.h"
-#include "report/symbols.h"
+#include "report/symbols/symbols.h"
 
 struct fp_decoding {
 	struct fp_report *report;

@@ -3,7 +3,7 @@
 #include "lib/record/format.h"
 #include "report/json/fields.h"
 #include "report/json/read.h"
-#include "report/progress.h"
+#include "report/text/progress.h"
 
 #include <fts.h>
 #include <string.h>

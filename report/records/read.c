@@ -2,9 +2,9 @@
 
 #include "lib/options/select.h"
 #include "lib/os/file.h"
-#include "report/progress.h"
 #include "report/records/decode.h"
 #include "report/records/walk.h"
+#include "report/text/progress.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #define FP_RECORDS_READ_H
 
 #include "lib/options/options.h"
-#include "report/model.h"
+#include "report/model/model.h"
 
 struct fp_reader;
 

@@ -3,9 +3,9 @@
  * Of a stack that allocates again and again, the last allocation fails too: only then is there
  * something to lose, such as the old block of a realloc.
  */
-#include "report/progress.h"
 #include "report/rerun/checks.h"
 #include "report/rerun/evidence.h"
+#include "report/text/progress.h"
 
 #include <inttypes.h>
 
@@ -14,9 +14,9 @@ struct tally {
 };
 
 /* Returns struct fp_trial_orders. */
-static GArray *plan(const struct fp_rerun *survey)
+static GArray *plan(const struct fp_rerun *reference)
 {
-	g_autoptr(GArray) stacks = fp_rerun_stacks(survey);
+	g_autoptr(GArray) stacks = fp_rerun_stacks(reference);
 	GArray *planned = g_array_new(false, false, sizeof(struct fp_trial_orders));
 
 	for (guint i = 0; i < stacks->len; i++) {
@@ -77,12 +77,12 @@ static void note_coverage(struct fp_report *report, const struct tally *tally)
 void fp_check_failures(struct fp_series *series)
 {
 	struct fp_options options = fp_series_options(series);
-	g_autoptr(FpRerun) survey = fp_rerun(series, &options, &(struct fp_trial_orders){ 0 });
-	if (!survey)
+	g_autoptr(FpRerun) reference = fp_rerun(series, &options, &(struct fp_trial_orders){ 0 });
+	if (!reference)
 		return;
 
-	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, survey);
-	g_autoptr(GArray) planned = plan(survey);
+	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, reference);
+	g_autoptr(GArray) planned = plan(reference);
 	struct tally tally = { 0 };
 
 	for (guint started = 0;;) {

@@ -1,6 +1,6 @@
 #include "report/rerun/input.h"
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,9 +3,9 @@
 #define FP_RERUN_H
 
 #include "lib/trial/board.h"
+#include "report/launch/launch.h"
 #include "report/records/read.h"
 #include "report/rerun/input.h"
-#include "report/run/launch.h"
 
 /* What the reruns of one command share. */
 struct fp_series {

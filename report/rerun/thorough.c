@@ -4,9 +4,9 @@
  * fault of its own. So a hit counts only if it comes from a run that was otherwise sound: either
  * that one, or one in which only the block's own allocation stack is treated so.
  */
-#include "report/progress.h"
 #include "report/rerun/checks.h"
 #include "report/rerun/evidence.h"
+#include "report/text/progress.h"
 
 #include <inttypes.h>
 

@@ -1,24 +1,24 @@
 #include "report/run/run.h"
 
 #include "lib/process/alone.h"
+#include "report/launch/launch.h"
+#include "report/launch/signals.h"
+#include "report/launch/watchdog.h"
 #include "report/records/paths.h"
 #include "report/rerun/checks.h"
-#include "report/run/deputy.h"
-#include "report/run/inquiry.h"
-#include "report/run/launch.h"
-#include "report/run/signals.h"
+#include "report/run/pipeline.h"
 #include "report/run/tree.h"
-#include "report/snapshot.h"
+#include "report/snapshot/snapshot.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A run that ends sooner is spared the cost of a deputy. */
-#define SECONDS_WITHOUT_DEPUTY 0.1
+/* A run that ends sooner is spared the cost of a watchdog. */
+#define SECONDS_WITHOUT_WATCHDOG 0.1
 
 struct run {
-	struct fp_inquiry inquiry;
+	struct fp_pipeline pipeline;
 	struct fp_launch *launch;
 	fp_writer *write_log;
 };
@@ -43,7 +43,7 @@ bool fp_run_options(struct fp_options *options)
 	*options = fp_option_defaults;
 	if (fp_options_parse(options, g_getenv(FP_OPTIONS_VARIABLE), &error))
 		return true;
-	fp_complain(FP_OPTIONS_VARIABLE ": %s", error.text);
+	fp_print_error(FP_OPTIONS_VARIABLE ": %s", error.text);
 	return false;
 }
 
@@ -51,10 +51,10 @@ static int conclude(struct run *run)
 {
 	/* The loader gave up, over a missing library say, and has said so. */
 	bool never_ran = run->launch->wait_status == W_EXITCODE(FP_EXIT_NOT_FOUND, 0) &&
-			 !fp_reader_saw_program(run->inquiry.reader);
-	int status = fp_inquiry_conclude(&run->inquiry, run->write_log, run->launch->pid);
+			 !fp_reader_saw_program(run->pipeline.reader);
+	int status = fp_pipeline_finish(&run->pipeline, run->write_log, run->launch->pid);
 	fp_launch_free(run->launch);
-	fp_inquiry_end(&run->inquiry);
+	fp_pipeline_end(&run->pipeline);
 	return never_ran ? FP_EXIT_NOT_FOUND : status;
 }
 
@@ -63,8 +63,8 @@ static void take_over(void *context)
 	struct run *run = context;
 
 	fp_launch_inherit(run->launch);
-	fp_reader_add_reason(run->inquiry.reader, "the run was killed before the program ended");
-	fp_reader_add_file(run->inquiry.reader, run->launch->records);
+	fp_reader_add_reason(run->pipeline.reader, "the run was killed before the program ended");
+	fp_reader_add_file(run->pipeline.reader, run->launch->records);
 	conclude(run);
 }
 
@@ -74,44 +74,44 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 	struct run run = { .write_log = write_log };
 	struct fp_series series;
 	g_autoptr(GError) error = NULL;
-	int deputy = -1;
+	int watchdog = -1;
 
-	if (!fp_inquiry_begin(&run.inquiry, options))
+	if (!fp_pipeline_begin(&run.pipeline, options))
 		return FP_EXIT_UNCHECKED;
 	if (fp_series_begin(&series, &request, &error))
 		run.launch = fp_launch_start(&request, &error);
 	fp_series_started(&series);
 	if (!run.launch) {
-		fp_complain("%s", error->message);
-		fp_inquiry_end(&run.inquiry);
+		fp_print_error("%s", error->message);
+		fp_pipeline_end(&run.pipeline);
 		return error->code ? error->code : FP_EXIT_UNCHECKED;
 	}
-	if (!fp_launch_wait_briefly(SECONDS_WITHOUT_DEPUTY)) {
-		deputy = fp_deputy_appoint(take_over, &run);
+	if (!fp_launch_wait_briefly(SECONDS_WITHOUT_WATCHDOG)) {
+		watchdog = fp_watchdog_start(take_over, &run);
 		fp_launch_wait();
 	}
 
-	fp_reader_add_file(run.inquiry.reader, run.launch->records);
-	fp_series_run(&series, run.launch, run.inquiry.report);
+	fp_reader_add_file(run.pipeline.reader, run.launch->records);
+	fp_series_run(&series, run.launch, run.pipeline.report);
 
 	int own = run.launch->wait_status;
 	int status = conclude(&run);
-	fp_deputy_dismiss(deputy);
+	fp_watchdog_stop(watchdog);
 	if (!status && WIFSIGNALED(own))
-		fp_run_die(WTERMSIG(own));
+		fp_signals_die(WTERMSIG(own));
 	return status ? status : WEXITSTATUS(own);
 }
 
 int fp_run_report(const struct fp_options *options, char *const *paths)
 {
-	struct fp_inquiry inquiry;
+	struct fp_pipeline pipeline;
 
-	if (!fp_inquiry_begin(&inquiry, options))
+	if (!fp_pipeline_begin(&pipeline, options))
 		return FP_EXIT_UNCHECKED;
-	fp_paths_read(inquiry.reader, inquiry.report, paths);
+	fp_paths_read(pipeline.reader, pipeline.report, paths);
 
-	int status = fp_inquiry_conclude(&inquiry, fp_write_text, getpid());
-	fp_inquiry_end(&inquiry);
+	int status = fp_pipeline_finish(&pipeline, fp_write_text, getpid());
+	fp_pipeline_end(&pipeline);
 	return status;
 }
 
@@ -125,37 +125,37 @@ static int first_pid(const struct fp_report *report)
 
 int fp_run_snapshot(const struct fp_options *options, const char *pid)
 {
-	struct fp_inquiry inquiry;
+	struct fp_pipeline pipeline;
 	g_autoptr(GError) error = NULL;
 	int status = FP_EXIT_UNCHECKED;
 
-	if (!fp_inquiry_begin(&inquiry, options))
+	if (!fp_pipeline_begin(&pipeline, options))
 		return status;
-	if (fp_snapshot_take(inquiry.reader, inquiry.report, pid, &error))
-		status = fp_inquiry_conclude(&inquiry, fp_write_text, first_pid(inquiry.report));
+	if (fp_snapshot_take(pipeline.reader, pipeline.report, pid, &error))
+		status = fp_pipeline_finish(&pipeline, fp_write_text, first_pid(pipeline.report));
 	else
-		fp_complain("%s", error->message);
-	fp_inquiry_end(&inquiry);
+		fp_print_error("%s", error->message);
+	fp_pipeline_end(&pipeline);
 	return status;
 }
 
 static enum fp_answer answer_for(const struct fp_options *options, const char *bytes, size_t size,
 				 bool print)
 {
-	struct fp_inquiry inquiry;
+	struct fp_pipeline pipeline;
 
-	if (!fp_inquiry_begin(&inquiry, options))
+	if (!fp_pipeline_begin(&pipeline, options))
 		return FP_ANSWER_NONE;
-	fp_reader_add_bytes(inquiry.reader, "memory", bytes, size);
+	fp_reader_add_bytes(pipeline.reader, "memory", bytes, size);
 
-	int pid = first_pid(inquiry.report);
+	int pid = first_pid(pipeline.report);
 	g_autofree char *tree = fp_tree_name(pid);
 
-	inquiry.tree = tree;
+	pipeline.tree = tree;
 
-	int status = fp_inquiry_conclude(&inquiry, print ? fp_write_text : NULL, pid);
-	bool findings = inquiry.report->verdict == FP_VERDICT_FINDINGS;
-	fp_inquiry_end(&inquiry);
+	int status = fp_pipeline_finish(&pipeline, print ? fp_write_text : NULL, pid);
+	bool findings = pipeline.report->verdict == FP_VERDICT_FINDINGS;
+	fp_pipeline_end(&pipeline);
 	if (findings)
 		return FP_ANSWER_FINDINGS;
 	return status ? FP_ANSWER_UNCHECKED : FP_ANSWER_CLEAN;

@@ -2,7 +2,7 @@
 #ifndef FP_SUPPRESS_ENTRY_H
 #define FP_SUPPRESS_ENTRY_H
 
-#include "report/model.h"
+#include "report/model/model.h"
 
 #define FP_SUPPRESS_TOOL "Fencepost"
 

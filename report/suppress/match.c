@@ -1,12 +1,12 @@
 /* match.c - find the first suppression that describes each finding.
  *
- * A finding walks the tree of entries with the set of positions in its stack at which the next line
+ * A finding walks the trie of entries with the set of positions in its stack at which the next line
  * may start. All ways to match advance together, so no node is visited twice, and a node is found
  * by the names of the frames, so the number of entries hardly matters.
  */
 #include "report/suppress/frame.h"
 #include "report/suppress/suppress.h"
-#include "report/suppress/tree.h"
+#include "report/suppress/trie.h"
 
 #include <string.h>
 
@@ -15,12 +15,12 @@
 struct matcher {
 	const struct fp_suppressions *set;
 	struct fp_frame_cache *cache;
-	struct fp_tree tree;
+	struct fp_trie trie;
 	/* The finding in hand. */
 	const struct fp_report_finding *finding;
 	const struct fp_report_frame *frames;
 	GPtrArray *named; /* struct fp_named_frame, for each of frames */
-	guint visit;	  /* marks the nodes that it has met */
+	guint visit;	  /* its number, stored in the nodes that it has met */
 	guint best;	  /* the first entry that is known to match it */
 };
 
@@ -58,7 +58,7 @@ static GHashTable *entry_points(const struct matcher *matcher, const GPtrArray *
 	return keys;
 }
 
-static void build_tree(struct matcher *matcher, const GPtrArray *findings)
+static void build_trie(struct matcher *matcher, const GPtrArray *findings)
 {
 	g_autoptr(GHashTable) keys = entry_points(matcher, findings);
 
@@ -71,12 +71,12 @@ static void build_tree(struct matcher *matcher, const GPtrArray *findings)
 		const struct fp_pattern *lines = &g_array_index(
 			matcher->set->patterns, struct fp_pattern, entry->first_pattern);
 
-		fp_tree_add(&matcher->tree, lines, entry->pattern_count, index);
+		fp_trie_add(&matcher->trie, lines, entry->pattern_count, index);
 		/* Valgrind sees into the entry point: memalign above posix_memalign, vfprintf above
 		 * printf. So an entry also counts from the line that names it. */
 		for (guint i = 1; i <= entry->inner_lines; i++) {
 			if (g_hash_table_contains(keys, lines[i].key))
-				fp_tree_add(&matcher->tree, lines + i, entry->pattern_count - i,
+				fp_trie_add(&matcher->trie, lines + i, entry->pattern_count - i,
 					    index);
 		}
 	}
@@ -131,9 +131,10 @@ static void consider(struct matcher *matcher, const GSList *entries)
 	}
 }
 
-static void visit(struct matcher *matcher, struct fp_node *node, const bool *before);
+static void visit(struct matcher *matcher, struct fp_trie_node *node, const bool *before);
 
-static void visit_children(struct matcher *matcher, const struct fp_node *node, const bool *reached)
+static void visit_children(struct matcher *matcher, const struct fp_trie_node *node,
+			   const bool *reached)
 {
 	for (const GSList *child = node->keyless; child; child = child->next)
 		visit(matcher, child->data, reached);
@@ -141,16 +142,16 @@ static void visit_children(struct matcher *matcher, const struct fp_node *node, 
 		const struct fp_named_frame *named = matcher->named->pdata[i];
 
 		for (size_t j = 0; reached[i] && j < named->spelling_count; j++) {
-			struct fp_node *child =
-				fp_tree_find(&matcher->tree, node, named->spellings[j].key);
+			struct fp_trie_node *child =
+				fp_trie_find(&matcher->trie, node, named->spellings[j].key);
 
-			for (; child; child = child->namesake)
+			for (; child; child = child->same_label)
 				visit(matcher, child, reached);
 		}
 	}
 }
 
-static void visit(struct matcher *matcher, struct fp_node *node, const bool *before)
+static void visit(struct matcher *matcher, struct fp_trie_node *node, const bool *before)
 {
 	if (node->visit == matcher->visit)
 		return;
@@ -186,7 +187,7 @@ static guint first_match(struct matcher *matcher, const struct fp_report_finding
 			matcher->best = MIN(matcher->best, named->first_anywhere);
 	}
 	top[0] = true;
-	visit_children(matcher, &matcher->tree.root, top);
+	visit_children(matcher, &matcher->trie.root, top);
 	g_free(top);
 	return matcher->best;
 }
@@ -200,7 +201,7 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 	struct matcher matcher = { .set = set, .cache = fp_frame_cache_new(set), .named = named };
 	guint first = report->suppressions->len;
 
-	build_tree(&matcher, report->findings);
+	build_trie(&matcher, report->findings);
 	for (guint i = 0; i < set->entries->len; i++) {
 		const struct fp_entry *entry = entry_at(set, i);
 		struct fp_report_suppression row = { .name = fp_report_string(report, entry->name),
@@ -222,6 +223,6 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 		row->uses += finding->count;
 		finding->suppression = row->name;
 	}
-	fp_tree_clear(&matcher.tree);
+	fp_trie_clear(&matcher.trie);
 	fp_frame_cache_free(matcher.cache);
 }

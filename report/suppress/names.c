@@ -42,17 +42,17 @@ static const char *intern(GStringChunk *strings, const char *start, const char *
 	return g_string_chunk_insert_const(strings, copy);
 }
 
-/* Where the first of the NULL-ended marks begins in name, if not at its start; else its end. */
-static const char *first_mark(const char *name, const char *const *marks)
+/* Where the first of the NULL-ended infixes begins in name, if not at its start; else its end. */
+static const char *first_infix(const char *name, const char *const *infixes)
 {
 	const char *end = name + strlen(name);
 
-	for (; *marks; marks++) {
-		const char *mark = strstr(name, *marks);
+	for (; *infixes; infixes++) {
+		const char *infix = strstr(name, *infixes);
 
 		/* Cutting "*@GLIBC*" short would make it match everything. */
-		if (mark && mark > name && mark < end && mark[-1] != '*')
-			end = mark;
+		if (infix && infix > name && infix < end && infix[-1] != '*')
+			end = infix;
 	}
 	return end;
 }
@@ -64,7 +64,7 @@ const char *fp_name_stem(GStringChunk *strings, const char *name)
 	static const char *const arguments[] = { "<", NULL };
 
 	return intern(strings, name,
-		      first_mark(name, g_str_has_suffix(name, ">") ? arguments : suffixes));
+		      first_infix(name, g_str_has_suffix(name, ">") ? arguments : suffixes));
 }
 
 const char *fp_name_key(GStringChunk *strings, const char *stem)
@@ -80,9 +80,9 @@ const char *fp_name_key(GStringChunk *strings, const char *stem)
 			stem += strspn(stem, "_");
 		}
 	}
-	/* A mangled name has no aliases, and may well hold one of those marks. */
+	/* A mangled name has no aliases, and may well hold one of those infixes. */
 	return intern(strings, stem,
-		      *stem == 'Z' ? strchr(stem, '\0') : first_mark(stem, variants));
+		      *stem == 'Z' ? strchr(stem, '\0') : first_infix(stem, variants));
 }
 
 const char *const *fp_name_aliases(const char *key)

@@ -3,7 +3,7 @@
 #define FP_SUPPRESS_H
 
 #include "lib/options/options.h"
-#include "report/model.h"
+#include "report/model/model.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "report/symbols/debuginfo.h"
 
-#include "report/symbols/spans.h"
+#include "report/symbols/intervals.h"
 
 #include <dwarf.h>
 
@@ -17,16 +17,16 @@ struct scope {
 
 struct unit {
 	GArray *scopes; /* struct scope, in the order of the file */
-	GArray *code;	/* spans of functions and inlined calls; the value indexes scopes */
+	GArray *code;	/* intervals of functions and inlined calls; the value indexes scopes */
 	/* Functions that the linker discarded seem to lie at address 0, over the real code. */
-	GArray *discarded; /* spans that start at the first line of each */
+	GArray *discarded; /* intervals that start at the first line of each */
 	Dwarf_Addr discarded_end;
 };
 
 struct fp_debuginfo {
 	Dwarf_Addr bias;
 	GArray *unit_dies;
-	GArray *unit_code;     /* spans; the value indexes unit_dies */
+	GArray *unit_code;     /* intervals; the value indexes unit_dies */
 	GHashTable *units;     /* Dwarf_CU to struct unit */
 	GHashTable *qualified; /* address of a declaration to its name */
 	GStringChunk *names;
@@ -49,14 +49,14 @@ static unsigned number_attribute(Dwarf_Die *die, unsigned name)
 		       : 0;
 }
 
-static void add_ranges(GArray *spans, Dwarf_Die *die, guint value)
+static void add_ranges(GArray *intervals, Dwarf_Die *die, guint value)
 {
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
 		/* Linkers move the code that they discard to address 0 or 1. */
 		if (start > 1 && start < end)
-			fp_spans_add(spans, start, end, value);
+			fp_intervals_add(intervals, start, end, value);
 }
 
 static bool note_discarded(struct unit *unit, Dwarf_Die *function)
@@ -65,7 +65,7 @@ static bool note_discarded(struct unit *unit, Dwarf_Die *function)
 
 	if (dwarf_lowpc(function, &start) != 0 || start > 1 || dwarf_highpc(function, &end) != 0)
 		return false;
-	fp_spans_add(unit->discarded, number_attribute(function, DW_AT_decl_line), 0, 0);
+	fp_intervals_add(unit->discarded, number_attribute(function, DW_AT_decl_line), 0, 0);
 	unit->discarded_end = MAX(unit->discarded_end, end);
 	return true;
 }
@@ -117,12 +117,12 @@ static const struct unit *unit_of(struct fp_debuginfo *info, Dwarf_Die *die)
 		return unit;
 	unit = g_new0(struct unit, 1);
 	unit->scopes = g_array_new(false, false, sizeof(struct scope));
-	unit->code = fp_spans_new();
-	unit->discarded = fp_spans_new();
+	unit->code = fp_intervals_new();
+	unit->discarded = fp_intervals_new();
 	if (dwarf_diecu(die, &root, NULL, NULL))
 		index_children(unit, &root, NO_SCOPE, 0, false);
-	fp_spans_sort(unit->code);
-	fp_spans_sort(unit->discarded);
+	fp_intervals_sort(unit->code);
+	fp_intervals_sort(unit->discarded);
 	g_hash_table_insert(info->units, die->cu, unit);
 	return unit;
 }
@@ -145,8 +145,8 @@ static struct scope *scope_at(const struct unit *unit, guint index)
 /* Ranges nest, so the last one to start lies within the innermost that holds address. */
 static struct scope *innermost_scope(const struct unit *unit, Dwarf_Addr address)
 {
-	const struct fp_span *span = fp_spans_last(unit->code, address);
-	struct scope *scope = span ? scope_at(unit, (guint)span->value) : NULL;
+	const struct fp_interval *interval = fp_intervals_last(unit->code, address);
+	struct scope *scope = interval ? scope_at(unit, (guint)interval->value) : NULL;
 
 	while (scope && dwarf_haspc(&scope->die, address) <= 0)
 		scope = scope_at(unit, scope->parent);
@@ -219,7 +219,7 @@ static Dwarf_Line *untangle_row(const struct unit *unit, Dwarf_Die *root, Dwarf_
 {
 	const char *file = dwarf_decl_file(function);
 	unsigned first = number_attribute(function, DW_AT_decl_line);
-	size_t earlier = fp_spans_rank(unit->discarded, first, 0), count;
+	size_t earlier = fp_intervals_rank(unit->discarded, first, 0), count;
 	Dwarf_Line *found = NULL;
 	Dwarf_Lines *rows;
 
@@ -233,7 +233,7 @@ static Dwarf_Line *untangle_row(const struct unit *unit, Dwarf_Die *root, Dwarf_
 		if (dwarf_lineaddr(row, &start) != 0 || start > address)
 			break;
 		if (dwarf_lineno(row, &line) == 0 && (unsigned)line >= first &&
-		    fp_spans_rank(unit->discarded, (unsigned)line, 0) == earlier &&
+		    fp_intervals_rank(unit->discarded, (unsigned)line, 0) == earlier &&
 		    (!file || g_strcmp0(dwarf_linesrc(row, NULL, NULL), file) == 0))
 			found = row;
 	}
@@ -267,13 +267,13 @@ void fp_debuginfo_places(struct fp_debuginfo *info, Dwarf_Addr address, GArray *
 {
 	address -= info->bias;
 
-	const struct fp_span *span = fp_spans_find(info->unit_code, address);
+	const struct fp_interval *interval = fp_intervals_find(info->unit_code, address);
 
-	if (!span)
+	if (!interval)
 		return;
 
 	/* With split DWARF, root is a skeleton that has the lines, and split has the scopes. */
-	Dwarf_Die *root = &g_array_index(info->unit_dies, Dwarf_Die, span->value);
+	Dwarf_Die *root = &g_array_index(info->unit_dies, Dwarf_Die, interval->value);
 	Dwarf_Die split = { 0 };
 
 	dwarf_cu_info(root->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
@@ -305,7 +305,7 @@ struct fp_debuginfo *fp_debuginfo_new(Dwarf *dwarf, Dwarf_Addr bias)
 	*info = (struct fp_debuginfo){
 		.bias = bias,
 		.unit_dies = g_array_new(false, false, sizeof(Dwarf_Die)),
-		.unit_code = fp_spans_new(),
+		.unit_code = fp_intervals_new(),
 		.units = g_hash_table_new_full(NULL, NULL, NULL, free_unit),
 		.qualified = g_hash_table_new(NULL, NULL),
 		.names = g_string_chunk_new(NAME_CHUNK),
@@ -316,7 +316,7 @@ struct fp_debuginfo *fp_debuginfo_new(Dwarf *dwarf, Dwarf_Addr bias)
 		add_ranges(info->unit_code, &root, info->unit_dies->len);
 		g_array_append_val(info->unit_dies, root);
 	}
-	fp_spans_sort(info->unit_code);
+	fp_intervals_sort(info->unit_code);
 	return info;
 }
 

@@ -3,7 +3,7 @@
 #define FP_NAMES_H
 
 #include "lib/options/options.h"
-#include "report/model.h"
+#include "report/model/model.h"
 
 /* A symbol without its version. */
 const char *fp_name_unversioned(struct fp_report *report, const char *symbol);

@@ -1,7 +1,7 @@
 #include "report/symbols/source.h"
 
 #include "lib/base.h"
-#include "report/symbols/spans.h"
+#include "report/symbols/intervals.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -12,7 +12,7 @@
 struct fp_source {
 	char *contents;
 	GPtrArray *lines; /* into contents */
-	GArray *by_text;  /* spans that start at the hash of a line, with its number as value */
+	GArray *by_text;  /* intervals that start at the hash of a line, with its number as value */
 	struct timespec edited;
 };
 
@@ -39,12 +39,13 @@ struct fp_source *fp_source_load(const char *path)
 
 	struct fp_source *source = g_new(struct fp_source, 1);
 
-	*source = (struct fp_source){ contents, g_ptr_array_new(), fp_spans_new(), status.st_mtim };
+	*source = (struct fp_source){ contents, g_ptr_array_new(), fp_intervals_new(),
+				      status.st_mtim };
 	for (char *rest = contents, *line; (line = strsep(&rest, "\n"));) {
 		g_ptr_array_add(source->lines, line);
-		fp_spans_add(source->by_text, hash_line(line), 0, source->lines->len);
+		fp_intervals_add(source->by_text, hash_line(line), 0, source->lines->len);
 	}
-	fp_spans_sort(source->by_text);
+	fp_intervals_sort(source->by_text);
 	return source;
 }
 
@@ -84,8 +85,8 @@ uint64_t fp_source_statement(const struct fp_source *source, const struct fp_pla
 	const char *text = source->lines->pdata[place->line - 1];
 	uint64_t hash = hash_line(text);
 	size_t equal_lines =
-		fp_spans_rank(source->by_text, hash, place->line) -
-		fp_spans_rank(source->by_text, hash, MIN(place->function_line, place->line));
+		fp_intervals_rank(source->by_text, hash, place->line) -
+		fp_intervals_rank(source->by_text, hash, MIN(place->function_line, place->line));
 	/* Compilers disagree on an expression's column, but not on which one it lies in. */
 	size_t separators = 0;
 

@@ -4,8 +4,8 @@
 #include "report/format/describe.h"
 #include "report/format/markup.h"
 #include "report/format/memcheck.h"
-#include "report/format/safe.h"
 #include "report/suppress/suppress.h"
+#include "report/text/safe.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* main.c - fencepost-valgrind: a run of fencepost, for tools that expect Valgrind's command line.
  */
-#include "report/run/inquiry.h"
+#include "report/run/pipeline.h"
 #include "report/run/run.h"
 #include "report/valgrind/translate.h"
 
@@ -63,7 +63,7 @@ static bool add_file(const char *directory, GError **error)
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return true;
 	if (status.st_uid != geteuid() || status.st_mode & S_IWOTH) {
-		fp_complain("%s is not yours alone, and was not read", path);
+		fp_print_error("%s is not yours alone, and was not read", path);
 		return true;
 	}
 	return g_file_get_contents(path, &text, NULL, error) && add_text(text, path, error);
@@ -110,7 +110,7 @@ static int run(char **words)
 	}
 	if (program && *program)
 		return fp_run(&translation.options, program, write_log);
-	fp_complain("%s", error ? error->message : "no program to run; try --help");
+	fp_print_error("%s", error ? error->message : "no program to run; try --help");
 	return FP_EXIT_UNCHECKED;
 }
 

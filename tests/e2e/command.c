@@ -104,7 +104,7 @@ static const struct script_case signals[] = {
 	  .report = { "double-free" } },
 	{ "timed out and clean", "fencepost $T hang & cat ready; kill $!; wait $!",
 	  .status = STATUS_SIGNAL_BASE + SIGTERM },
-	/* The one pipe that the command keeps is the line to its deputy. */
+	/* The one pipe that the command keeps is the line to its watchdog. */
 	{ "killed",
 	  "pipes() { find /proc/$1/fd -name '[3-9]' -lname 'pipe:*' -printf %M; }\n"
 	  "{ fencepost $T misuse ignore-term hang & cat ready; kill $!\n"

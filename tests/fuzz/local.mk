@@ -5,7 +5,7 @@ FUZZ_SECONDS = 20
 FUZZ_CC = clang
 FUZZ_FLAGS = -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_TARGETS = options records suppressions
-FUZZ_CODE = $(filter-out report/run/%,$(libreport_la_SOURCES) $(libcommon_la_SOURCES))
+FUZZ_CODE = $(filter-out report/launch/% report/run/%,$(libreport_la_SOURCES) $(libcommon_la_SOURCES))
 FUZZ_OBJECTS = $(patsubst %.c,fuzz/%.o,$(filter %.c,$(FUZZ_CODE)))
 FUZZ_VICTIM = tests/victims/formats/bugs zoo list misuse overflow hostile
 

@@ -1,8 +1,8 @@
 /* The input is a record file, which is read, judged and written in every format. */
 #include "lib/record/format.h"
 #include "report/format/format.h"
-#include "report/judge.h"
 #include "report/records/read.h"
+#include "report/verdict/judge.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "lib/options/select.h"
 #include "lib/options/table.h"
-#include "report/run/environment.h"
+#include "report/launch/environment.h"
 
 #include <string.h>
 

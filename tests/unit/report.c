@@ -1,9 +1,9 @@
 /* The parts of report/ that need no run: safe text, names, judging and the JSON reader. */
 #include "report/format/describe.h"
-#include "report/format/safe.h"
 #include "report/json/read.h"
-#include "report/judge.h"
 #include "report/symbols/names.h"
+#include "report/text/safe.h"
+#include "report/verdict/judge.h"
 #include "tests/support/harness.h"
 
 #define HEAD "{\"format\": \"fencepost-report\", \"version\": 1,\n"

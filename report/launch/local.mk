@@ -1,0 +1,6 @@
+# Starting a program under the library, and waiting for it.
+libreport_la_SOURCES += \
+	report/launch/environment.c report/launch/environment.h \
+	report/launch/launch.c report/launch/launch.h \
+	report/launch/signals.c report/launch/signals.h \
+	report/launch/watchdog.c report/launch/watchdog.h

@@ -1,0 +1,5 @@
+# The report in memory, and when two findings are the same bug.
+libreport_la_SOURCES += \
+	report/model/fingerprint.c report/model/fingerprint.h \
+	report/model/fold.c report/model/fold.h \
+	report/model/model.c report/model/model.h

@@ -1,0 +1,263 @@
+#include "report/model/model.h"
+
+#include "lib/base.h"
+#include "report/model/fingerprint.h"
+#include "report/model/fold.h"
+
+#include <string.h>
+
+#define STRING_CHUNK (64 * FP_KIB)
+
+struct fp_report_store {
+	GStringChunk *strings;
+	GHashTable *stacks; /* a set, which owns them */
+	GHashTable *folded; /* the findings as a set, by fp_fold_equal(); it owns them */
+	GHashTable *notes;  /* a set */
+	GPtrArray *copies;
+	GPtrArray *no_processes;
+};
+
+const char *const fp_role_names[] = { "error", "free", "alloc", "origin" };
+const char *const fp_verdict_names[] = { "clean", "findings", "unchecked" };
+
+GQuark fp_error_quark(void)
+{
+	return g_quark_from_static_string("fencepost");
+}
+
+guint fp_frame_hash(gconstpointer key)
+{
+	const struct fp_report_frame *frame = key;
+	uint64_t hash = fp_hash_mix(frame->offset, (uintptr_t)frame->module);
+
+	hash = fp_hash_mix(hash, (uintptr_t)frame->function);
+	return (guint)fp_hash_mix(hash, (uintptr_t)frame->file + frame->line);
+}
+
+gboolean fp_frame_equal(gconstpointer left, gconstpointer right)
+{
+	const struct fp_report_frame *a = left, *b = right;
+
+	return a->offset == b->offset && a->module == b->module && a->function == b->function &&
+	       a->symbol == b->symbol && a->file == b->file && a->source == b->source &&
+	       a->line == b->line && a->column == b->column && a->inlined == b->inlined &&
+	       a->entry == b->entry && a->user == b->user && a->anchor == b->anchor;
+}
+
+static guint hash_stack(gconstpointer key)
+{
+	const struct fp_report_stack *stack = key;
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < stack->depth; i++)
+		hash = fp_hash_mix(hash, fp_frame_hash(&stack->frames[i]));
+	return (guint)hash;
+}
+
+static gboolean same_stack(gconstpointer left, gconstpointer right)
+{
+	const struct fp_report_stack *a = left, *b = right;
+
+	if (a->depth != b->depth)
+		return false;
+	for (size_t i = 0; i < a->depth; i++)
+		if (!fp_frame_equal(&a->frames[i], &b->frames[i]))
+			return false;
+	return true;
+}
+
+static void free_finding(gpointer data)
+{
+	struct fp_report_finding *finding = data;
+
+	g_ptr_array_unref(finding->processes);
+	g_free(finding);
+}
+
+struct fp_report *fp_report_new(void)
+{
+	struct fp_report *report = g_new0(struct fp_report, 1);
+
+	report->processes = g_ptr_array_new_with_free_func(g_free);
+	report->findings = g_ptr_array_new();
+	report->hidden = g_ptr_array_new();
+	report->fixed = g_ptr_array_new();
+	report->unchecked = g_ptr_array_new();
+	report->notes = g_ptr_array_new();
+	report->suppressions = g_array_new(false, true, sizeof(struct fp_report_suppression));
+	report->store = g_new(struct fp_report_store, 1);
+	*report->store = (struct fp_report_store){
+		.strings = g_string_chunk_new(STRING_CHUNK),
+		.stacks = g_hash_table_new_full(hash_stack, same_stack, g_free, NULL),
+		.folded = g_hash_table_new_full(fp_fold_hash, fp_fold_equal, free_finding, NULL),
+		.notes = g_hash_table_new(NULL, NULL),
+		.copies = g_ptr_array_new_with_free_func(g_free),
+		.no_processes = g_ptr_array_new(),
+	};
+	return report;
+}
+
+void fp_report_free(struct fp_report *report)
+{
+	if (!report)
+		return;
+	fp_report_free(report->baseline);
+	g_ptr_array_unref(report->processes);
+	g_ptr_array_unref(report->findings);
+	g_ptr_array_unref(report->hidden);
+	g_ptr_array_unref(report->fixed);
+	g_ptr_array_unref(report->unchecked);
+	g_ptr_array_unref(report->notes);
+	g_array_unref(report->suppressions);
+	g_hash_table_unref(report->store->folded);
+	g_hash_table_unref(report->store->stacks);
+	g_hash_table_unref(report->store->notes);
+	g_ptr_array_unref(report->store->copies);
+	g_ptr_array_unref(report->store->no_processes);
+	g_string_chunk_free(report->store->strings);
+	g_free(report->store);
+	g_free(report);
+}
+
+const char *fp_report_string(struct fp_report *report, const char *text)
+{
+	return text ? g_string_chunk_insert_const(report->store->strings, text) : NULL;
+}
+
+const char *fp_report_printf(struct fp_report *report, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return fp_report_string(report, text);
+}
+
+void *fp_report_copy(struct fp_report *report, const void *bytes, size_t size)
+{
+	void *copy = g_memdup2(bytes, size);
+
+	g_ptr_array_add(report->store->copies, copy);
+	return copy;
+}
+
+const struct fp_report_stack *fp_report_stack(struct fp_report *report,
+					      const struct fp_report_frame *frames, size_t depth)
+{
+	if (depth == 0)
+		return NULL;
+
+	struct fp_report_stack *stack = g_malloc(sizeof(*stack) + depth * sizeof(*frames));
+
+	stack->depth = depth;
+	memcpy(stack->frames, frames, depth * sizeof(*frames));
+
+	const struct fp_report_stack *known = g_hash_table_lookup(report->store->stacks, stack);
+
+	if (known) {
+		g_free(stack);
+		return known;
+	}
+	g_hash_table_add(report->store->stacks, stack);
+	return stack;
+}
+
+void fp_report_note(struct fp_report *report, const char *note)
+{
+	if (g_hash_table_add(report->store->notes, (gpointer)note))
+		g_ptr_array_add(report->notes, (gpointer)note);
+}
+
+struct fp_report_process *fp_report_add_process(struct fp_report *report)
+{
+	static const char *const no_words[] = { NULL };
+	struct fp_report_process *process = g_new0(struct fp_report_process, 1);
+
+	process->argv = no_words;
+	g_ptr_array_add(report->processes, process);
+	return process;
+}
+
+struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
+						const struct fp_report_finding *finding,
+						struct fp_report_process *process)
+{
+	struct fp_report_finding added = *finding;
+
+	added.count = MAX(added.count, 1);
+	if (!added.fingerprint)
+		added.fingerprint = fp_fingerprint(report, &added);
+
+	struct fp_report_finding *kept = g_hash_table_lookup(report->store->folded, &added);
+
+	if (kept) {
+		fp_fold(report, kept, &added);
+	} else {
+		kept = g_memdup2(&added, sizeof(added));
+		kept->processes = g_ptr_array_new();
+		if (kept->kind == FP_KIND_LEAK)
+			kept->message = fp_leak_message(report, kept);
+		g_hash_table_add(report->store->folded, kept);
+		g_ptr_array_add(report->findings, kept);
+	}
+	if (process)
+		g_ptr_array_add(kept->processes, process);
+	return kept;
+}
+
+void fp_report_add_fixed(struct fp_report *report, const struct fp_report_finding *finding)
+{
+	struct fp_report_finding *copy = fp_report_copy(report, finding, sizeof(*finding));
+
+	copy->processes = report->store->no_processes;
+	g_ptr_array_add(report->fixed, copy);
+}
+
+const char *fp_process_program(const struct fp_report_process *process)
+{
+	if (process->executable)
+		return process->executable;
+	return process->argv[0] ? process->argv[0] : "";
+}
+
+const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack)
+{
+	const struct fp_report_frame *first = NULL;
+
+	for (size_t i = 0; stack && i < stack->depth; i++) {
+		const struct fp_report_frame *frame = &stack->frames[i];
+
+		if (frame->user && frame->file)
+			return frame;
+		if (frame->user && !first)
+			first = frame;
+	}
+	return first;
+}
+
+static const struct fp_report_frame *first_caller(const struct fp_report_stack *stack)
+{
+	for (size_t i = 0; i < stack->depth; i++)
+		if (stack->frames[i].file || stack->frames[i].module)
+			return &stack->frames[i];
+	return &stack->frames[stack->frames[0].entry && stack->depth > 1];
+}
+
+const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding)
+{
+	static const enum fp_stack_role telling[] = { FP_ROLE_ERROR, FP_ROLE_ALLOC, FP_ROLE_FREE };
+	const struct fp_report_frame *fallback = NULL;
+
+	/* A leak's error stack is only the call that asked for the list. */
+	for (size_t i = finding->kind == FP_KIND_LEAK; i < FP_COUNT(telling); i++) {
+		const struct fp_report_stack *stack = finding->stacks[telling[i]];
+		const struct fp_report_frame *frame = fp_stack_user_frame(stack);
+
+		if (frame)
+			return frame;
+		if (stack && !fallback)
+			fallback = first_caller(stack);
+	}
+	return fallback;
+}

@@ -1,0 +1,6 @@
+# Reading the record files of checked processes.
+libreport_la_SOURCES += \
+	report/records/decode.c report/records/decode.h \
+	report/records/paths.c report/records/paths.h \
+	report/records/read.c report/records/read.h \
+	report/records/walk.c report/records/walk.h

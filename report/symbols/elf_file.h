@@ -1,0 +1,31 @@
+/* elf_file.h - an open ELF file, proven to be the one that a process had loaded. */
+#ifndef FP_ELF_FILE_H
+#define FP_ELF_FILE_H
+
+#include "lib/stack/stack.h"
+#include "report/symbols/debuginfo.h"
+
+#include <time.h>
+
+struct fp_elf_file;
+
+struct fp_symbol {
+	const char *name; /* as linked, perhaps with a version; lives as long as the file is open */
+	uint64_t start;
+	bool exported;
+};
+
+/* NULL if the file is unreadable or is no longer that module; *why is then a static phrase. */
+struct fp_elf_file *fp_elf_file_open(const struct fp_module *module, const char **why);
+void fp_elf_file_close(struct fp_elf_file *elf);
+
+/* When the file was last written or put in its place. */
+struct timespec fp_elf_file_changed(const struct fp_elf_file *elf);
+
+/* The function or variable that holds offset, by its best-known name. */
+bool fp_elf_file_symbol(struct fp_elf_file *elf, uint64_t offset, struct fp_symbol *symbol);
+
+/* From the file itself or its separate debug file, loaded on the first call. NULL without any. */
+struct fp_debuginfo *fp_elf_file_debuginfo(struct fp_elf_file *elf);
+
+#endif

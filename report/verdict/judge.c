@@ -1,0 +1,204 @@
+#include "report/verdict/judge.h"
+
+#include "report/baseline/baseline.h"
+#include "report/json/read.h"
+#include "report/model/fold.h"
+#include "report/suppress/suppress.h"
+
+#include <string.h>
+
+struct fp_judge {
+	const struct fp_options *options;
+	struct fp_suppressions *suppressions;
+	struct fp_report *baseline; /* or NULL */
+};
+
+/* Keeps the findings that the files list: what they hide excuses nothing. */
+static bool load_baseline(struct fp_report *baseline, const struct fp_list *paths, GError **error)
+{
+	for (size_t i = 0; i < paths->count; i++)
+		if (!fp_json_read(baseline, paths->items[i], error))
+			return false;
+	fp_fold_by_fingerprint(baseline);
+
+	g_autoptr(GPtrArray) all = baseline->findings;
+
+	baseline->findings = g_ptr_array_new();
+	for (guint i = 0; i < all->len; i++) {
+		struct fp_report_finding *finding = all->pdata[i];
+
+		g_ptr_array_add(finding->judged ? baseline->findings : baseline->hidden, finding);
+	}
+	return true;
+}
+
+struct fp_judge *fp_judge_new(const struct fp_options *options, GError **error)
+{
+	struct fp_judge *judge = g_new(struct fp_judge, 1);
+
+	*judge = (struct fp_judge){
+		.options = options,
+		.suppressions = fp_suppressions_load(&options->suppressions, error),
+		.baseline = options->baseline.count ? fp_report_new() : NULL,
+	};
+	if (!judge->suppressions ||
+	    (judge->baseline && !load_baseline(judge->baseline, &options->baseline, error)))
+		g_clear_pointer(&judge, fp_judge_free);
+	return judge;
+}
+
+void fp_judge_free(struct fp_judge *judge)
+{
+	if (!judge)
+		return;
+	g_clear_pointer(&judge->suppressions, fp_suppressions_free);
+	fp_report_free(judge->baseline);
+	g_free(judge);
+}
+
+static bool is_selected_leak(const struct fp_options *options,
+			     const struct fp_report_finding *finding, unsigned classes)
+{
+	unsigned own = 1U << finding->leak.leak_class;
+
+	/* Indirectly lost blocks are reported with the block that holds them. */
+	if (finding->leak.leak_class == FP_LEAK_DEFINITE && finding->leak.held_blocks)
+		own |= 1U << FP_LEAK_INDIRECT;
+	return own & classes && (!finding->system || options->system_leaks);
+}
+
+bool fp_judge_wants(const struct fp_options *options, const struct fp_report_finding *finding)
+{
+	return finding->kind != FP_KIND_LEAK || finding->advisory || finding->leak.growth ||
+	       is_selected_leak(options, finding, options->leaks | options->show_leaks);
+}
+
+/* A leak from a JSON report stays as it was judged there, unless --leaks now says otherwise. */
+static bool keeps_judgement(const struct fp_options *options,
+			    const struct fp_report_finding *finding)
+{
+	return finding->judged && options->leaks == fp_option_defaults.leaks;
+}
+
+static bool gates(const struct fp_options *options, const struct fp_report_finding *finding)
+{
+	if (finding->advisory || finding->baselined || finding->leak.growth ||
+	    finding->kind == FP_KIND_BAD_ARGUMENT)
+		return false;
+	return finding->kind != FP_KIND_LEAK ||
+	       (keeps_judgement(options, finding) && finding->gating) ||
+	       is_selected_leak(options, finding, options->leaks);
+}
+
+/* Gating findings come first, errors before leaks. Errors stay in the order in which they
+ * happened, since one may cause the next; the sort is stable. */
+static gint compare_findings(gconstpointer left, gconstpointer right)
+{
+	const struct fp_report_finding *a = *(struct fp_report_finding *const *)left;
+	const struct fp_report_finding *b = *(struct fp_report_finding *const *)right;
+
+	if (a->gating != b->gating)
+		return b->gating - a->gating;
+	if (a->baselined != b->baselined)
+		return a->baselined - b->baselined;
+	if (a->kind != FP_KIND_LEAK || b->kind != FP_KIND_LEAK)
+		return (a->kind == FP_KIND_LEAK) - (b->kind == FP_KIND_LEAK);
+	return (a->leak.bytes < b->leak.bytes) - (a->leak.bytes > b->leak.bytes);
+}
+
+/* The set of the file names of the programs that had a process without a complete leak scan. */
+static GHashTable *unscanned_programs(const struct fp_report *report)
+{
+	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (process->leak_scan != FP_SCAN_COMPLETE)
+			g_hash_table_add(names, basename(fp_process_program(process)));
+	}
+	return names;
+}
+
+static bool is_leak_of(const struct fp_report_finding *finding, GHashTable *programs)
+{
+	for (guint i = 0; finding->kind == FP_KIND_LEAK && i < finding->processes->len; i++)
+		if (g_hash_table_contains(
+			    programs, basename(fp_process_program(finding->processes->pdata[i]))))
+			return true;
+	return false;
+}
+
+static void compare_with_baseline(struct fp_report *report, const struct fp_options *options)
+{
+	g_autoptr(GPtrArray) missing = fp_baseline_compare(report->baseline, report);
+	g_autoptr(GHashTable) unscanned = unscanned_programs(report);
+
+	g_ptr_array_set_size(report->fixed, 0);
+	/* A leak that this run did not look for has not been fixed. */
+	for (guint i = 0; i < missing->len; i++)
+		if (fp_judge_wants(options, missing->pdata[i]) &&
+		    !is_leak_of(missing->pdata[i], unscanned))
+			g_ptr_array_add(report->fixed, missing->pdata[i]);
+}
+
+static bool lacks_reachable_blocks(const struct fp_report *report, const struct fp_options *options)
+{
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (process->leak_blocks[FP_LEAK_REACHABLE] && !process->reachable_listed &&
+		    (!process->system || options->system_leaks))
+			return true;
+	}
+	return false;
+}
+
+/* Why the report cannot answer what the options ask, or NULL. */
+static const char *find_gap(const struct fp_report *report, const struct fp_options *options)
+{
+	if (report->processes->len == 0 && report->unchecked->len == 0)
+		return "no process was checked";
+	if (options->leaks & 1U << FP_LEAK_REACHABLE && lacks_reachable_blocks(report, options))
+		return "reachable blocks were only counted; run the program with "
+		       "--show-leaks=reachable to judge them";
+	return NULL;
+}
+
+void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
+{
+	const struct fp_options *options = judge->options;
+	bool any_gates = false;
+
+	/* These replace the ones that JSON reports told of. */
+	if (options->suppressions.count)
+		g_array_set_size(report->suppressions, 0);
+	fp_suppressions_apply(judge->suppressions, report);
+	fp_fold_by_fingerprint(report);
+	report->baseline = g_steal_pointer(&judge->baseline);
+	if (report->baseline)
+		compare_with_baseline(report, options);
+
+	g_autoptr(GPtrArray) all = report->findings;
+
+	report->findings = g_ptr_array_new();
+	for (guint i = 0; i < all->len; i++) {
+		struct fp_report_finding *finding = all->pdata[i];
+		bool listed = !finding->suppression && (fp_judge_wants(options, finding) ||
+							keeps_judgement(options, finding));
+
+		finding->gating = listed && gates(options, finding);
+		any_gates |= finding->gating;
+		g_ptr_array_add(listed ? report->findings : report->hidden, finding);
+	}
+	g_ptr_array_sort(report->findings, compare_findings);
+
+	const char *gap = fp_report_string(report, find_gap(report, options));
+
+	if (gap)
+		g_ptr_array_add(report->unchecked, (gpointer)gap);
+	if (any_gates)
+		report->verdict = FP_VERDICT_FINDINGS;
+	else
+		report->verdict = report->unchecked->len ? FP_VERDICT_UNCHECKED : FP_VERDICT_CLEAN;
+}
