@@ -2,10 +2,14 @@
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_CFLAGS = $(PRELOAD_CFLAGS)
 libcommon_la_SOURCES = \
-	lib/base.h \
-	lib/kind.c lib/kind.h \
-	lib/usage.h \
-	lib/cpu/machine.h \
+	lib/arch/x86_64/order.h \
+	lib/arch/x86_64/page.h \
+	lib/base/base.h \
+	lib/base/sigset.h \
+	lib/record/answer.h \
+	lib/finding/kind.c lib/finding/kind.h \
+	lib/finding/usage.h \
+	lib/arch/x86_64/machine.h \
 	lib/options/options.c lib/options/options.h \
 	lib/options/select.c lib/options/select.h \
 	lib/options/system.c lib/options/system.h \
@@ -13,14 +17,14 @@ libcommon_la_SOURCES = \
 	lib/os/file.h \
 	lib/os/lock.c lib/os/lock.h \
 	lib/os/memory.c lib/os/memory.h \
-	lib/os/ranges.c lib/os/ranges.h \
+	lib/base/ranges.c lib/base/ranges.h \
 	lib/os/say.c lib/os/say.h \
 	lib/os/signals.h \
-	lib/os/startup.c lib/os/startup.h \
-	lib/os/text.c lib/os/text.h \
-	lib/process/image.c lib/process/image.h \
-	lib/process/preload.c lib/process/preload.h \
-	lib/process/program.c lib/process/program.h \
+	lib/glibc/startup.c lib/glibc/startup.h \
+	lib/base/text.c lib/base/text.h \
+	lib/exec/image.c lib/exec/image.h \
+	lib/exec/preload.c lib/exec/preload.h \
+	lib/exec/program.c lib/exec/program.h \
 	lib/record/events.c lib/record/events.h \
 	lib/record/fields.h \
 	lib/record/format.c lib/record/format.h \
@@ -52,21 +56,21 @@ libcore_la_SOURCES = \
 	lib/call/scan.c lib/call/scan.h \
 	lib/call/string.c lib/call/string.h \
 	lib/call/transfer.c lib/call/transfer.h \
-	lib/cpu/borrow.c lib/cpu/borrow.h \
-	lib/cpu/caller.h \
-	lib/cpu/fault.c lib/cpu/fault.h \
-	lib/cpu/forward.h \
-	lib/cpu/frame.h \
-	lib/cpu/interrupted.c lib/cpu/interrupted.h \
-	lib/cpu/peek.c lib/cpu/peek.h \
-	lib/cpu/registers.h \
-	lib/cpu/relocation.h \
-	lib/cpu/scrub.h \
-	lib/cpu/stub.h \
-	lib/cpu/switch.c lib/cpu/switch.h \
-	lib/cpu/syscall.h \
-	lib/cpu/variadic.h \
-	lib/cpu/zero.h \
+	lib/arch/x86_64/borrow.c lib/arch/x86_64/borrow.h \
+	lib/arch/x86_64/caller.h \
+	lib/arch/x86_64/fault.c lib/arch/x86_64/fault.h \
+	lib/arch/x86_64/forward.h \
+	lib/arch/x86_64/frame.h \
+	lib/arch/x86_64/interrupted.c lib/arch/x86_64/interrupted.h \
+	lib/arch/x86_64/peek.c lib/arch/x86_64/peek.h \
+	lib/arch/x86_64/registers.h \
+	lib/arch/x86_64/relocation.h \
+	lib/arch/x86_64/scrub.h \
+	lib/arch/x86_64/stub.h \
+	lib/arch/x86_64/switch.c lib/arch/x86_64/switch.h \
+	lib/arch/x86_64/syscall.h \
+	lib/arch/x86_64/variadic.h \
+	lib/arch/x86_64/zero.h \
 	lib/cxx/operators.c lib/cxx/operators.h \
 	lib/guard/backend.c lib/guard/backend.h \
 	lib/guard/breach.c lib/guard/breach.h \
@@ -112,7 +116,7 @@ libcore_la_SOURCES = \
 	lib/leak/lost.c \
 	lib/leak/mark.c \
 	lib/leak/origins.c lib/leak/origins.h \
-	lib/leak/protocol.h \
+	lib/record/snapshot.h \
 	lib/leak/roots.c \
 	lib/leak/scan.c lib/leak/scan.h \
 	lib/leak/snapshot.c lib/leak/snapshot.h \
@@ -120,16 +124,16 @@ libcore_la_SOURCES = \
 	lib/limit/locked.c lib/limit/locked.h \
 	lib/limit/share.c lib/limit/share.h \
 	lib/limit/space.c lib/limit/space.h \
-	lib/os/cookies.c lib/os/cookies.h \
-	lib/os/maps.c lib/os/maps.h \
-	lib/os/nptl.c lib/os/nptl.h \
-	lib/os/object.c lib/os/object.h \
-	lib/os/proc.c lib/os/proc.h \
+	lib/procfs/cookies.c lib/procfs/cookies.h \
+	lib/procfs/maps.c lib/procfs/maps.h \
+	lib/glibc/nptl.c lib/glibc/nptl.h \
+	lib/elf/object.c lib/elf/object.h \
+	lib/procfs/proc.c lib/procfs/proc.h \
 	lib/os/scratch.c lib/os/scratch.h \
-	lib/os/touched.c lib/os/touched.h \
-	lib/os/vector.c lib/os/vector.h \
+	lib/procfs/touched.c lib/procfs/touched.h \
+	lib/container/vector.c lib/container/vector.h \
 	lib/os/sigstack.c lib/os/sigstack.h \
-	lib/process/alone.c lib/process/alone.h \
+	lib/process/standalone.c lib/process/standalone.h \
 	lib/process/child.c lib/process/child.h \
 	lib/process/ending.c lib/process/ending.h \
 	lib/process/plain.c lib/process/plain.h \
@@ -148,7 +152,7 @@ libcore_la_SOURCES = \
 	lib/stack/memo.c lib/stack/memo.h \
 	lib/stack/module.c lib/stack/module.h \
 	lib/stack/rule.c lib/stack/rule.h \
-	lib/stack/site.c lib/stack/site.h \
+	lib/stack/location.c lib/stack/location.h \
 	lib/stack/stack.h \
 	lib/stack/table.c lib/stack/table.h \
 	lib/stack/unwind.c \

@@ -5,7 +5,7 @@
 #include "lib/api/marks.h"
 #include "lib/api/pool.h"
 #include "lib/api/stats.h"
-#include "lib/cpu/frame.h"
+#include "lib/arch/x86_64/frame.h"
 #include "lib/heap/inspect.h"
 #include "shim/shim.h"
 

@@ -6,8 +6,8 @@
 #ifndef FP_SHIM_CHECKED_H
 #define FP_SHIM_CHECKED_H
 
+#include "lib/arch/x86_64/variadic.h"
 #include "lib/call/string.h"
-#include "lib/cpu/variadic.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
 

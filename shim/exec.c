@@ -1,9 +1,9 @@
 /* exec.c - entry points that start programs, and those that change the user who starts them. */
 #include "shim/shim.h"
 
+#include "lib/base/text.h"
 #include "lib/call/string.h"
 #include "lib/leak/leak.h"
-#include "lib/os/text.h"
 #include "lib/process/child.h"
 #include "lib/process/variables.h"
 #include "lib/signal/action.h"

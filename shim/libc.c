@@ -1,5 +1,5 @@
 /* libc.c - a stub for each glibc routine that the library both defines and calls. */
-#include "lib/cpu/stub.h"
+#include "lib/arch/x86_64/stub.h"
 
 FP_STUB_BINDER(fp_shim_libc);
 

@@ -6,7 +6,7 @@
 #ifndef FP_SHIM_LIBC_H
 #define FP_SHIM_LIBC_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* Costs one load, and works before any constructor has run. */
 #define FP_LIBC(name)                                              \

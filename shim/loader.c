@@ -7,10 +7,10 @@
  * dlopen() takes its caller's RUNPATH, $ORIGIN and namespace from the return address, hence
  * FP_FORWARD. dlclose() needs no entry point: see lib/stack/capture.c.
  */
-#include "lib/cpu/forward.h"
+#include "lib/arch/x86_64/forward.h"
 #include "lib/cxx/operators.h"
+#include "lib/elf/object.h"
 #include "lib/heap/heap.h"
-#include "lib/os/object.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
 

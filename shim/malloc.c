@@ -1,6 +1,7 @@
 /* malloc.c - glibc's allocation entry points, each with its own rules for odd arguments. */
 #include "shim/shim.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/heap/heap.h"
 #include "lib/signal/mask.h"
 

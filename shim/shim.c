@@ -6,7 +6,7 @@
  */
 #include "shim/shim.h"
 
-#include "lib/os/object.h"
+#include "lib/elf/object.h"
 #include "shim/libc.h"
 
 static bool is_libc(const struct link_map *map)

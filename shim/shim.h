@@ -2,7 +2,7 @@
 #ifndef FP_SHIM_H
 #define FP_SHIM_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <dlfcn.h>
 

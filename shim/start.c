@@ -5,14 +5,14 @@
 #include "shim/process.h"
 #include "shim/shim.h"
 
+#include "lib/elf/object.h"
+#include "lib/glibc/startup.h"
 #include "lib/heap/heap.h"
 #include "lib/leak/leak.h"
 #include "lib/options/options.h"
-#include "lib/os/object.h"
 #include "lib/os/say.h"
-#include "lib/os/startup.h"
-#include "lib/process/alone.h"
 #include "lib/process/ending.h"
+#include "lib/process/standalone.h"
 #include "lib/process/stderr.h"
 #include "lib/process/variables.h"
 #include "lib/record/session.h"
@@ -43,13 +43,13 @@ static void refuse_sanitizer(void)
 					    " cannot be checked: it uses a sanitizer", NULL });
 }
 
-static void start_alone(void)
+static void start_standalone(void)
 {
 	if (fp_options.thorough || fp_options.fail_each)
 		fp_refuse((const char *[]){ "--thorough and --fail-each need the fencepost command",
 					    NULL });
 	fp_stderr_start();
-	if (fp_alone_refuses_options())
+	if (fp_standalone_refuses_options())
 		fp_refuse((const char *[]){ fp_startup_arguments()[0], " was not started", NULL });
 }
 
@@ -61,8 +61,8 @@ __attribute__((constructor)) static void start(void)
 	fp_options_load();
 	fp_session_start(malloc_is_displaced() ? "it has its own malloc" : NULL);
 	fp_variables_start();
-	if (fp_session.alone)
-		start_alone();
+	if (fp_session.standalone)
+		start_standalone();
 	fp_shim_watch_exit();
 	fp_shim_watch_fork();
 	if (fp_options.halt_on_error)

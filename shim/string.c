@@ -1,8 +1,8 @@
 /* string.c - entry points of the str* and wcs* families. */
 #include "shim/checked.h"
 
+#include "lib/arch/x86_64/zero.h"
 #include "lib/call/copy.h"
-#include "lib/cpu/zero.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -6,10 +6,10 @@
 #include "lib/api/inventory.h"
 #include "lib/api/label.h"
 #include "lib/api/stats.h"
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/base/text.h"
 #include "lib/heap/inspect.h"
 #include "lib/options/options.h"
-#include "lib/os/text.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "lib/api/crt_report.h"
 
 #include "lib/api/lock.h"
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <stdatomic.h>
 

@@ -2,9 +2,10 @@
 
 #include "lib/api/label.h"
 #include "lib/api/pool.h"
+#include "lib/base/text.h"
 #include "lib/heap/inspect.h"
 #include "lib/os/lock.h"
-#include "lib/os/text.h"
+#include "lib/os/say.h"
 
 #include <unistd.h>
 
@@ -13,8 +14,8 @@
 
 static void print_line(char *line)
 {
-	fp_text_write(STDERR_FILENO, line);
-	fp_text_write(STDERR_FILENO, "\n");
+	fp_say_text(STDERR_FILENO, line);
+	fp_say_text(STDERR_FILENO, "\n");
 	line[0] = '\0';
 }
 

@@ -2,8 +2,8 @@
 #ifndef FP_API_IGNORE_H
 #define FP_API_IGNORE_H
 
-#include "lib/base.h"
-#include "lib/kind.h"
+#include "lib/base/base.h"
+#include "lib/finding/kind.h"
 
 /* Bracket the allocations of this thread that are to be ignored. Pairs nest; an end that has no
  * beginning does nothing and returns false. */

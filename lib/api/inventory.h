@@ -2,8 +2,8 @@
 #ifndef FP_API_INVENTORY_H
 #define FP_API_INVENTORY_H
 
+#include "lib/container/vector.h"
 #include "lib/heap/block.h"
-#include "lib/os/vector.h"
 
 struct fp_inventory_entry {
 	uintptr_t data;

@@ -2,7 +2,7 @@
 #ifndef FP_API_LABEL_H
 #define FP_API_LABEL_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* All zero for a block that has none. */
 struct fp_label {

@@ -2,7 +2,7 @@
 #ifndef FP_API_MARKS_H
 #define FP_API_MARKS_H
 
-#include "lib/cpu/caller.h"
+#include "lib/arch/x86_64/caller.h"
 
 /* Reports and counts the lost ones. This thread's roots are its stack from sp up. */
 size_t fp_marks_leaks(uint64_t mark, uintptr_t sp);

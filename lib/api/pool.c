@@ -3,8 +3,8 @@
 #include "lib/api/ignore.h"
 #include "lib/api/lock.h"
 #include "lib/api/table.h"
+#include "lib/base/text.h"
 #include "lib/heap/inspect.h"
-#include "lib/os/text.h"
 
 #include <sys/queue.h>
 

@@ -1,9 +1,10 @@
 #include "lib/api/runtime.h"
 
-#include "lib/cpu/peek.h"
-#include "lib/cpu/relocation.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/arch/x86_64/relocation.h"
+#include "lib/glibc/nptl.h"
 #include "lib/heap/block.h"
-#include "lib/os/nptl.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>

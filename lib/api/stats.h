@@ -2,7 +2,7 @@
 #ifndef FP_API_STATS_H
 #define FP_API_STATS_H
 
-#include "lib/usage.h"
+#include "lib/finding/usage.h"
 
 #include <malloc.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #ifndef FP_API_TABLE_H
 #define FP_API_TABLE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* The first member of whatever the table holds. */
 struct fp_node {

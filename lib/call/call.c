@@ -1,7 +1,8 @@
 #include "lib/call/call.h"
 
+#include "lib/arch/x86_64/page.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/call/string.h"
-#include "lib/cpu/peek.h"
 #include "lib/heap/describe.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"

@@ -8,6 +8,7 @@
 #ifndef FP_CALL_H
 #define FP_CALL_H
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/heap/access.h"
 
 #include <wchar.h>

@@ -1,7 +1,7 @@
 #include "lib/call/copy.h"
 
+#include "lib/base/text.h"
 #include "lib/call/string.h"
-#include "lib/os/text.h"
 #include "lib/record/record.h"
 
 #define MESSAGE_SIZE 128

@@ -1,5 +1,6 @@
 #include "lib/call/scan.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/call/string.h"
 #include "lib/heap/damage.h"
 

@@ -6,8 +6,8 @@
 #ifndef FP_CALL_STRING_H
 #define FP_CALL_STRING_H
 
+#include "lib/arch/x86_64/peek.h"
 #include "lib/call/call.h"
-#include "lib/cpu/peek.h"
 
 #include <limits.h>
 #include <string.h>

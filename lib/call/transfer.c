@@ -1,8 +1,8 @@
 #include "lib/call/transfer.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/base/text.h"
 #include "lib/options/options.h"
-#include "lib/os/text.h"
 #include "lib/record/record.h"
 #include "lib/trial/output.h"
 

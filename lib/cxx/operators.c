@@ -1,6 +1,6 @@
 #include "lib/cxx/operators.h"
 
-#include "lib/os/object.h"
+#include "lib/elf/object.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -7,8 +7,8 @@
 #ifndef FP_GUARD_BACKEND_H
 #define FP_GUARD_BACKEND_H
 
+#include "lib/base/ranges.h"
 #include "lib/heap/arena.h"
-#include "lib/os/ranges.h"
 
 /* MADV_GUARD_INSTALL: quick and without limit, but it fills page tables, which fork copies. */
 extern FP_HIDDEN struct fp_arena fp_marked_arena;

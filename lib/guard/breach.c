@@ -1,5 +1,6 @@
 #include "lib/guard/breach.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/guard/backend.h"
 #include "lib/guard/guard.h"
 #include "lib/heap/layout.h"

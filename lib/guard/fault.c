@@ -1,6 +1,8 @@
 /* fault.c - decide whose a fault is, and explain it. */
-#include "lib/cpu/fault.h"
+#include "lib/arch/x86_64/fault.h"
 
+#include "lib/arch/x86_64/page.h"
+#include "lib/base/text.h"
 #include "lib/guard/breach.h"
 #include "lib/guard/focus.h"
 #include "lib/heap/access.h"
@@ -10,7 +12,6 @@
 #include "lib/heap/layout.h"
 #include "lib/heap/request.h"
 #include "lib/os/lock.h"
-#include "lib/os/text.h"
 #include "lib/trial/trial.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "lib/guard/focus.h"
 
+#include "lib/base/text.h"
 #include "lib/options/options.h"
-#include "lib/os/text.h"
 
 enum { HASH_DIGITS = 12, DIGIT_BITS = 4 };
 enum { BEFORE = 1, EXACT = 2 };

@@ -1,5 +1,6 @@
 #include "lib/guard/guard.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/guard/backend.h"
 #include "lib/guard/budget.h"
 #include "lib/guard/freed.h"

@@ -8,9 +8,9 @@
 #ifndef FP_GUARD_H
 #define FP_GUARD_H
 
+#include "lib/base/ranges.h"
 #include "lib/heap/arena.h"
 #include "lib/heap/request.h"
-#include "lib/os/ranges.h"
 
 /* Who gets the last guards: each rank may use more of the budget than the one before. */
 enum fp_guard_rank {

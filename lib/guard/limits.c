@@ -1,8 +1,8 @@
 #include "lib/guard/limits.h"
 
-#include "lib/cpu/caller.h"
+#include "lib/arch/x86_64/page.h"
 #include "lib/limit/space.h"
-#include "lib/os/proc.h"
+#include "lib/procfs/proc.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>

@@ -5,7 +5,7 @@
 #ifndef FP_GUARD_LIMITS_H
 #define FP_GUARD_LIMITS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* Address space for the guards of small blocks and for freed guarded blocks. */
 size_t fp_limit_address_space(void);

@@ -1,5 +1,6 @@
 #include "lib/guard/ready.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/guard/backend.h"
 
 enum { SINGLY_AT_FIRST = 512 };

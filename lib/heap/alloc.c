@@ -1,5 +1,8 @@
 #include "lib/heap/alloc.h"
 
+#include "lib/arch/x86_64/order.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/base/text.h"
 #include "lib/guard/guard.h"
 #include "lib/guard/policy.h"
 #include "lib/heap/bypass.h"
@@ -10,7 +13,6 @@
 #include "lib/heap/recent.h"
 #include "lib/limit/space.h"
 #include "lib/options/options.h"
-#include "lib/os/text.h"
 #include "lib/trial/trial.h"
 
 #include <errno.h>
@@ -75,7 +77,7 @@ static bool take_slot(struct fp_thread *thread, unsigned size_class,
 		fp_damage_report(block, FP_DETECTED_SCAN, 0);
 	}
 	slot.record->status = FP_STATE_BUSY;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	*block = (struct fp_block){ fp_align_up(slot.start + FP_HEADER_SIZE,
 						FP_MAX(request->align, 1)),
 				    request->size, slot.record, span };

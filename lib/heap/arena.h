@@ -9,8 +9,8 @@
 #ifndef FP_HEAP_ARENA_H
 #define FP_HEAP_ARENA_H
 
+#include "lib/base/ranges.h"
 #include "lib/heap/block.h"
-#include "lib/os/ranges.h"
 
 struct fp_arena;
 

@@ -11,6 +11,7 @@
 #ifndef FP_HEAP_BLOCK_H
 #define FP_HEAP_BLOCK_H
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/heap/heap.h"
 #include "lib/stack/stack.h"
 

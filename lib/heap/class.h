@@ -6,8 +6,8 @@
 #ifndef FP_HEAP_CLASS_H
 #define FP_HEAP_CLASS_H
 
+#include "lib/finding/usage.h"
 #include "lib/heap/block.h"
-#include "lib/usage.h"
 
 #define FP_MIN_FENCE ((size_t)8)
 #define FP_OVERHEAD (FP_HEADER_SIZE + FP_MIN_FENCE)

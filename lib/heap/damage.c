@@ -1,6 +1,7 @@
 #include "lib/heap/damage.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/order.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/guard/focus.h"
 #include "lib/heap/arena.h"
 #include "lib/heap/describe.h"
@@ -28,7 +29,7 @@ static struct survey survey(struct fp_span *span, size_t index)
 {
 	struct fp_block_record before = span->records[index];
 
-	FP_BARRIER();
+	FP_ORDER_LOADS();
 	struct fp_block block = fp_span_block(span, index);
 	struct survey none = { .block = block };
 	struct survey found = { block, fp_block_extent(&block),
@@ -50,7 +51,7 @@ static struct survey survey(struct fp_span *span, size_t index)
 	}
 
 	/* If another thread has used the slot meanwhile, what we saw means nothing. */
-	FP_BARRIER();
+	FP_ORDER_LOADS();
 	bool steady =
 		block.record->identity == before.identity && block.record->status == before.status;
 	return steady ? found : none;

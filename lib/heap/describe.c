@@ -1,9 +1,9 @@
 #include "lib/heap/describe.h"
 
+#include "lib/base/text.h"
 #include "lib/heap/inspect.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
-#include "lib/os/text.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>

@@ -1,6 +1,7 @@
 /* fast.c - the calls of heap.h for an ordinary small block. Anything else, and anything wrong,
  * goes untouched to the general paths. */
-#include "lib/cpu/scrub.h"
+#include "lib/arch/x86_64/order.h"
+#include "lib/arch/x86_64/scrub.h"
 #include "lib/guard/policy.h"
 #include "lib/heap/alloc.h"
 #include "lib/heap/fine.h"
@@ -55,7 +56,7 @@ FP_INLINE void *take(struct fp_thread *thread, size_t size, enum fp_family famil
 	record.status |= thread->live_status;
 	fp_thread_count_alloc(thread, bin, size);
 	slot.record->status = FP_STATE_BUSY;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	slot.record->identity = record.identity;
 	fp_fine_fill(slot.start, slot_size, fill);
 	fp_fine_dress(slot.start, record, size);

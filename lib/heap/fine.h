@@ -48,7 +48,7 @@ FP_INLINE void fp_fine_fill(uintptr_t slot, size_t slot_size, uint8_t byte)
 	fp_stride_fill(last, fill);
 	for (slot += FP_STRIDE; slot < last; slot += FP_STRIDE) {
 		fp_stride_fill(slot, fill);
-		FP_BARRIER(); /* or the loop becomes a call to memset */
+		FP_COMPILER_BARRIER(); /* or the loop becomes a call to memset */
 	}
 }
 

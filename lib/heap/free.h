@@ -2,6 +2,7 @@
 #ifndef FP_HEAP_FREE_H
 #define FP_HEAP_FREE_H
 
+#include "lib/arch/x86_64/order.h"
 #include "lib/heap/thread.h"
 
 #include <sys/single_threaded.h>
@@ -43,7 +44,7 @@ FP_INLINE bool fp_free_claim(struct fp_block_record *record, uint64_t status)
 		return __atomic_compare_exchange_n(&record->status, &status, busy, false,
 						   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 	record->status = busy;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	return true;
 }
 
@@ -54,7 +55,7 @@ FP_INLINE void fp_free_commit(struct fp_block_record *record, uint64_t status, f
 
 	freed.state = FP_STATE_FREED;
 	freed.other = stack;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	record->status = freed.status;
 }
 

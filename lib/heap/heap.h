@@ -6,8 +6,8 @@
 #ifndef FP_HEAP_H
 #define FP_HEAP_H
 
-#include "lib/cpu/caller.h"
-#include "lib/kind.h"
+#include "lib/arch/x86_64/caller.h"
+#include "lib/finding/kind.h"
 
 /* Who allocates, and so who must free. */
 enum fp_family { FP_FAMILY_MALLOC, FP_FAMILY_NEW, FP_FAMILY_NEW_ARRAY };

@@ -2,8 +2,8 @@
 #ifndef FP_HEAP_INSPECT_H
 #define FP_HEAP_INSPECT_H
 
+#include "lib/finding/usage.h"
 #include "lib/heap/block.h"
-#include "lib/usage.h"
 
 /* Verifies every header, fence and freed fill while other threads run on. Each damaged block is
  * reported, with caller (which may be NULL) as the place of discovery, and mended. Returns their

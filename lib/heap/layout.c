@@ -1,5 +1,7 @@
 #include "lib/heap/layout.h"
 
+#include "lib/arch/x86_64/order.h"
+#include "lib/arch/x86_64/page.h"
 #include "lib/heap/inspect.h"
 
 #include <string.h>
@@ -99,10 +101,10 @@ void fp_block_set_type(const struct fp_block *block, enum fp_block_type type)
 		return;
 	}
 	block->record->state = FP_STATE_BUSY;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	block->record->type = type;
 	if (header_of(block) != block->data)
 		((struct fp_header *)header_of(block))->type = type;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	block->record->state = FP_STATE_LIVE;
 }

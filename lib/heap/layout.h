@@ -7,8 +7,8 @@
 #ifndef FP_HEAP_LAYOUT_H
 #define FP_HEAP_LAYOUT_H
 
+#include "lib/base/ranges.h"
 #include "lib/heap/class.h"
-#include "lib/os/ranges.h"
 
 /* Only so much of a block is filled, so that a sparse one stays sparse. */
 #define FP_FILLED (128 * FP_KIB)

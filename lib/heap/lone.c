@@ -1,5 +1,6 @@
 #include "lib/heap/lone.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/heap/damage.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"

@@ -5,9 +5,9 @@
 #ifndef FP_HEAP_LONE_H
 #define FP_HEAP_LONE_H
 
+#include "lib/base/ranges.h"
 #include "lib/heap/arena.h"
 #include "lib/heap/request.h"
-#include "lib/os/ranges.h"
 
 /* Finds the request a place, whose record is BUSY. False if memory has run out. */
 bool fp_lone_take(const struct fp_request *request, struct fp_block *block);

@@ -1,10 +1,10 @@
 #include "lib/heap/misuse.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/base/text.h"
 #include "lib/cxx/operators.h"
 #include "lib/heap/describe.h"
 #include "lib/heap/inspect.h"
-#include "lib/os/text.h"
 
 #define NO_VIRTUAL_DESTRUCTOR "; does the base class lack a virtual destructor?"
 

@@ -1,5 +1,7 @@
 #include "lib/heap/realloc.h"
 
+#include "lib/arch/x86_64/order.h"
+#include "lib/arch/x86_64/page.h"
 #include "lib/guard/guard.h"
 #include "lib/guard/policy.h"
 #include "lib/heap/alloc.h"
@@ -40,7 +42,7 @@ static void *resize_in_place(struct fp_thread *thread, struct fp_block *block,
 
 	size_t kept = FP_MIN(block->size, request->size);
 	block->record->state = FP_STATE_BUSY;
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	thread->live_bytes -= (int64_t)block->size;
 	block->size = request->size;
 	if (block->span->kind == FP_SPAN_LONE)

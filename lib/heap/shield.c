@@ -1,5 +1,6 @@
 #include "lib/heap/shield.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/guard/guard.h"
 #include "lib/heap/access.h"
 #include "lib/heap/layout.h"

@@ -1,5 +1,6 @@
 #include "lib/heap/slab.h"
 
+#include "lib/arch/x86_64/order.h"
 #include "lib/heap/arena.h"
 #include "lib/heap/damage.h"
 #include "lib/os/lock.h"
@@ -128,7 +129,7 @@ static void prepare_unused(const struct fp_slot *slots, size_t count, size_t slo
 	while (first > 0 && slots[first - 1].record->state == FP_STATE_UNUSED)
 		first--;
 	memset((void *)slots[first].start, FP_FILL_FREED, (count - first) * slot_size);
-	FP_BARRIER();
+	FP_ORDER_STORES();
 	for (size_t i = first; i < count; i++)
 		slots[i].record->status = FP_STATE_FREED;
 }

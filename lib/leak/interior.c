@@ -1,6 +1,6 @@
 /* The interior pointers that Valgrind's heuristics know, and Free Pascal's. */
-#include "lib/cpu/peek.h"
-#include "lib/cpu/registers.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/arch/x86_64/registers.h"
 #include "lib/leak/scan.h"
 
 /* new[] stores the number of elements just before them, padded to their alignment. */

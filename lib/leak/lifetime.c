@@ -1,5 +1,5 @@
 /* What the leak scan does as a process starts and ends. */
-#include "lib/cpu/borrow.h"
+#include "lib/arch/x86_64/borrow.h"
 #include "lib/heap/inspect.h"
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"

@@ -1,6 +1,6 @@
 #include "lib/leak/live.h"
 
-#include "lib/cpu/interrupted.h"
+#include "lib/arch/x86_64/interrupted.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>

@@ -1,8 +1,9 @@
-#include "lib/cpu/peek.h"
-#include "lib/cpu/registers.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/arch/x86_64/registers.h"
 #include "lib/leak/scan.h"
 #include "lib/os/file.h"
-#include "lib/os/proc.h"
+#include "lib/procfs/proc.h"
 
 /* Interpreters and lock-free lists keep tags above the address. */
 #define ADDRESS_MASK (((uintptr_t)1 << (FP_ADDRESS_BITS + 1)) - 1)

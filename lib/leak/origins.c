@@ -1,8 +1,9 @@
 #include "lib/leak/origins.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/heap/inspect.h"
-#include "lib/os/touched.h"
+#include "lib/procfs/touched.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,12 +1,12 @@
 /* The roots are all writable memory, less what is dead or ours, and the threads' registers. Rarer
  * and dearer sources follow, but only while some block is still unreached. */
-#include "lib/cpu/interrupted.h"
+#include "lib/arch/x86_64/interrupted.h"
+#include "lib/glibc/nptl.h"
 #include "lib/heap/thread.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/threads.h"
-#include "lib/os/cookies.h"
-#include "lib/os/maps.h"
-#include "lib/os/nptl.h"
+#include "lib/procfs/cookies.h"
+#include "lib/procfs/maps.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>

@@ -12,10 +12,10 @@
 #ifndef FP_LEAK_SCAN_H
 #define FP_LEAK_SCAN_H
 
+#include "lib/container/vector.h"
 #include "lib/leak/leak.h"
 #include "lib/leak/live.h"
-#include "lib/os/touched.h"
-#include "lib/os/vector.h"
+#include "lib/procfs/touched.h"
 
 /* What a scan keeps in a record's mark. */
 enum fp_mark {

@@ -1,7 +1,6 @@
 #include "lib/leak/snapshot.h"
 
 #include "lib/heap/inspect.h"
-#include "lib/leak/protocol.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/threads.h"
 #include "lib/os/file.h"
@@ -9,6 +8,7 @@
 #include "lib/os/scratch.h"
 #include "lib/os/sigstack.h"
 #include "lib/record/session.h"
+#include "lib/record/snapshot.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

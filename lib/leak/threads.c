@@ -1,10 +1,10 @@
 #include "lib/leak/threads.h"
 
-#include "lib/cpu/borrow.h"
-#include "lib/cpu/interrupted.h"
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/borrow.h"
+#include "lib/arch/x86_64/interrupted.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/glibc/nptl.h"
 #include "lib/heap/heap.h"
-#include "lib/os/nptl.h"
 #include "lib/os/scratch.h"
 #include "lib/os/signals.h"
 

@@ -1,8 +1,9 @@
 #include "lib/limit/locked.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/heap/block.h"
 #include "lib/limit/share.h"
-#include "lib/os/maps.h"
+#include "lib/procfs/maps.h"
 
 #include <errno.h>
 #include <stdatomic.h>

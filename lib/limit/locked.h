@@ -8,7 +8,7 @@
 #ifndef FP_LIMIT_LOCKED_H
 #define FP_LIMIT_LOCKED_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* As mlockall() and munlockall(). */
 int fp_locked_lock_all(int flags);

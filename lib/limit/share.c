@@ -1,5 +1,6 @@
 #include "lib/limit/share.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/guard/backend.h"
 #include "lib/os/memory.h"
 

@@ -5,8 +5,8 @@
 #ifndef FP_LIMIT_SHARE_H
 #define FP_LIMIT_SHARE_H
 
-#include "lib/os/ranges.h"
-#include "lib/os/vector.h"
+#include "lib/base/ranges.h"
+#include "lib/container/vector.h"
 
 struct fp_share {
 	size_t mapped;	 /* what we add to the process, our libraries included */

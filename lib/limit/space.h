@@ -9,7 +9,7 @@
 #ifndef FP_LIMIT_SPACE_H
 #define FP_LIMIT_SPACE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <sys/resource.h>
 

@@ -1,10 +1,10 @@
 #include "lib/options/options.h"
 
+#include "lib/base/text.h"
+#include "lib/glibc/startup.h"
 #include "lib/options/table.h"
 #include "lib/os/memory.h"
 #include "lib/os/say.h"
-#include "lib/os/startup.h"
-#include "lib/os/text.h"
 
 #include <string.h>
 

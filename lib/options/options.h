@@ -2,8 +2,8 @@
 #ifndef FP_OPTIONS_H
 #define FP_OPTIONS_H
 
-#include "lib/base.h"
-#include "lib/kind.h"
+#include "lib/base/base.h"
+#include "lib/finding/kind.h"
 
 enum fp_guard_mode { FP_GUARD_AUTO, FP_GUARD_ALL, FP_GUARD_NONE };
 enum fp_guard_side { FP_SIDE_AUTO, FP_SIDE_AFTER, FP_SIDE_BEFORE };

@@ -2,7 +2,7 @@
 #ifndef FP_OS_FILE_H
 #define FP_OS_FILE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <errno.h>
 #include <fcntl.h>

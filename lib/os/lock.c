@@ -1,5 +1,7 @@
 #include "lib/os/lock.h"
 
+#include "lib/arch/x86_64/order.h"
+
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -32,7 +34,7 @@ void fp_lock_acquire(struct fp_lock *lock)
 	for (int spin = 0; spin < SPINS; spin++) {
 		if (try_acquire(lock))
 			return;
-		__builtin_ia32_pause();
+		FP_SPIN_PAUSE();
 	}
 	while (atomic_exchange(&lock->word, CONTENDED) != UNLOCKED)
 		futex(lock, FUTEX_WAIT_PRIVATE, CONTENDED);

@@ -6,7 +6,7 @@
 #ifndef FP_OS_LOCK_H
 #define FP_OS_LOCK_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "lib/os/memory.h"
 
-#include "lib/cpu/caller.h"
+#include "lib/arch/x86_64/page.h"
 #include "lib/os/lock.h"
 
 #include <errno.h>

@@ -6,12 +6,7 @@
 #ifndef FP_OS_MEMORY_H
 #define FP_OS_MEMORY_H
 
-#include "lib/os/ranges.h"
-
-static inline bool fp_range_has(struct fp_range range, uintptr_t address)
-{
-	return address - range.start < range.end - range.start;
-}
+#include "lib/base/ranges.h"
 
 /* Zeroed, writable, untouched pages, or NULL. */
 void *fp_memory_map(size_t size);

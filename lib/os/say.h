@@ -2,6 +2,9 @@
 #ifndef FP_OS_SAY_H
 #define FP_OS_SAY_H
 
+/* Writes all of text, as far as the descriptor takes it. Preserves errno. */
+void fp_say_text(int fd, const char *text);
+
 /* Prints "fencepost: " and parts as one line. */
 void fp_say(int fd, const char *const *parts);
 

@@ -3,7 +3,7 @@
 #ifndef FP_OS_SCRATCH_H
 #define FP_OS_SCRATCH_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* As fp_meta_alloc() and fp_meta_free(), with a reserve to fall back on. */
 void *fp_scratch_alloc(size_t size);

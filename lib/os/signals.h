@@ -1,26 +1,11 @@
-/* signals.h - sets of signals, and holding them back unseen by the program's view of its mask. */
+/* signals.h - hold signals back, unseen by the program's view of its mask. */
 #ifndef FP_OS_SIGNALS_H
 #define FP_OS_SIGNALS_H
 
-#include <signal.h>
-#include <stdint.h>
+#include "lib/base/sigset.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
-
-/* A set of signals as the kernel holds it. */
-typedef uint64_t fp_signals;
-#define FP_SIGNAL(number) ((fp_signals)1 << ((number)-1))
-#define FP_FAULT_SIGNALS (FP_SIGNAL(SIGSEGV) | FP_SIGNAL(SIGBUS))
-
-static inline fp_signals fp_signals_of(const sigset_t *set)
-{
-	return set->__val[0];
-}
-
-static inline void fp_signals_store(sigset_t *set, fp_signals signals)
-{
-	set->__val[0] = signals;
-}
 
 /* Blocks every signal but faults, which fp_peek() needs, and glibc's own, which stop threads.
  * Returns the previous mask. */

@@ -1,6 +1,6 @@
 #include "lib/os/sigstack.h"
 
-#include "lib/cpu/switch.h"
+#include "lib/arch/x86_64/switch.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef FP_OS_SIGSTACK_H
 #define FP_OS_SIGSTACK_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <signal.h>
 

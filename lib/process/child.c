@@ -1,10 +1,10 @@
 #include "lib/process/child.h"
 
+#include "lib/exec/preload.h"
+#include "lib/exec/program.h"
+#include "lib/glibc/startup.h"
 #include "lib/os/file.h"
-#include "lib/os/startup.h"
 #include "lib/process/ending.h"
-#include "lib/process/preload.h"
-#include "lib/process/program.h"
 #include "lib/process/stderr.h"
 #include "lib/process/variables.h"
 #include "lib/record/session.h"
@@ -27,7 +27,7 @@ static const char *obstacle_here(struct fp_survey *survey)
 		survey->library = NULL;
 	if (!survey->library)
 		return "it cannot load " FP_LIBRARY_NAME " from where it runs";
-	if (!fp_session.alone && access(fp_variables_value(FP_VAR_RUN), R_OK | W_OK) != 0)
+	if (!fp_session.standalone && access(fp_variables_value(FP_VAR_RUN), R_OK | W_OK) != 0)
 		return "it cannot reach the record file";
 	return NULL;
 }
@@ -45,7 +45,7 @@ static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_surve
 		survey->library = NULL;
 	if (!program.obstacle)
 		return 0;
-	if (!program.excused && fp_session.alone && !fp_variables_entry(FP_VAR_RUN))
+	if (!program.excused && fp_session.standalone && !fp_variables_entry(FP_VAR_RUN))
 		fp_stderr_say((const char *[]){ program.path, " is not checked: ", program.obstacle,
 						NULL });
 	return fp_session_unchecked(child->replaces ? getpid() : 0, program.path,

@@ -5,7 +5,7 @@
 #ifndef FP_PROCESS_CHILD_H
 #define FP_PROCESS_CHILD_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <sys/types.h>
 

@@ -4,7 +4,7 @@
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"
-#include "lib/process/alone.h"
+#include "lib/process/standalone.h"
 #include "lib/record/session.h"
 
 #include <stdio.h>
@@ -45,10 +45,11 @@ static int conclude(int status)
 {
 	count_blocks();
 	fp_session_end(status);
-	if (!fp_session.alone)
+	if (!fp_session.standalone)
 		return KEEP_STATUS;
 
-	enum fp_answer answer = fp_alone_has_report() ? fp_alone_report() : FP_ANSWER_CLEAN;
+	enum fp_answer answer =
+		fp_standalone_has_report() ? fp_standalone_report() : FP_ANSWER_CLEAN;
 	fp_session_close();
 	return status_for(fp_session.failed ? FP_ANSWER_FINDINGS : answer);
 }
@@ -78,14 +79,15 @@ static bool is_stranger(void)
 /* Only what a stranger found itself is its affair. */
 static bool must_report(void)
 {
-	return fp_session.alone && (is_stranger() ? fp_session.last_finder == getpid()
-						  : fp_session.failed || fp_alone_has_report());
+	return fp_session.standalone &&
+	       (is_stranger() ? fp_session.last_finder == getpid()
+			      : fp_session.failed || fp_standalone_has_report());
 }
 
 static int conclude_any(int status)
 {
 	if (is_stranger())
-		return must_report() ? status_for(fp_alone_report()) : KEEP_STATUS;
+		return must_report() ? status_for(fp_standalone_report()) : KEEP_STATUS;
 	return conclude_once(status);
 }
 
@@ -108,10 +110,10 @@ bool fp_ending_before_exec(void)
 	/* A forked child mostly holds its parent's heap: checking it would slow every spawn. */
 	if (!(fp_session.start.flags & (FP_START_FORKED | FP_START_SKIPPED)) && !fp_lock_any_held())
 		fp_heap_check(NULL);
-	if (!fp_session.alone)
+	if (!fp_session.standalone)
 		return false;
 	if (fp_session.listed && !fp_lock_any_held()) {
-		fp_session.failed |= fp_alone_report() == FP_ANSWER_FINDINGS;
+		fp_session.failed |= fp_standalone_report() == FP_ANSWER_FINDINGS;
 		/* The exec may fail, and nothing must be reported twice. */
 		fp_session_restart();
 	}
@@ -122,7 +124,7 @@ void fp_ending_halt(void)
 {
 	int status = (int)fp_options.error_exitcode;
 
-	if (!fp_alone_gates())
+	if (!fp_standalone_gates())
 		return;
 	if (ftrylockfile(stdout) == 0) {
 		fflush_unlocked(stdout);

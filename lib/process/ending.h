@@ -2,7 +2,7 @@
 #ifndef FP_PROCESS_ENDING_H
 #define FP_PROCESS_ENDING_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* Call at start-up, and again in a forked child. */
 void fp_ending_start(void);

@@ -1,6 +1,7 @@
 #include "lib/process/plain.h"
 
-#include "lib/os/text.h"
+#include "lib/base/text.h"
+#include "lib/os/say.h"
 #include "lib/record/events.h"
 #include "lib/record/session.h"
 
@@ -14,8 +15,8 @@ static void flush(int fd)
 	for (char *c = line; *c; c++)
 		if ((unsigned char)*c < ' ')
 			*c = '?';
-	fp_text_write(fd, line);
-	fp_text_write(fd, "\n");
+	fp_say_text(fd, line);
+	fp_say_text(fd, "\n");
 	line[0] = '\0';
 }
 

@@ -1,8 +1,8 @@
 #include "lib/process/stderr.h"
 
+#include "lib/base/text.h"
 #include "lib/os/file.h"
 #include "lib/os/say.h"
-#include "lib/os/text.h"
 
 #include <sys/stat.h>
 

@@ -1,10 +1,10 @@
 #include "lib/process/variables.h"
 
+#include "lib/base/text.h"
+#include "lib/exec/preload.h"
+#include "lib/glibc/startup.h"
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
-#include "lib/os/startup.h"
-#include "lib/os/text.h"
-#include "lib/process/preload.h"
 #include "lib/record/session.h"
 
 #include <alloca.h>

@@ -6,7 +6,7 @@
 #ifndef FP_PROCESS_VARIABLES_H
 #define FP_PROCESS_VARIABLES_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* FENCEPOST_FAILED holds the id of a process that reported a gating finding before an exec. */
 enum fp_variable { FP_VAR_PRELOAD, FP_VAR_RUN, FP_VAR_OPTIONS, FP_VAR_FAILED, FP_VAR_COUNT };

@@ -10,7 +10,7 @@
 #ifndef FP_RECORD_FORMAT_H
 #define FP_RECORD_FORMAT_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "lib/record/record.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
 #include "lib/record/session.h"

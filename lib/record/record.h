@@ -6,9 +6,9 @@
 #ifndef FP_RECORD_H
 #define FP_RECORD_H
 
-#include "lib/kind.h"
+#include "lib/finding/kind.h"
+#include "lib/finding/usage.h"
 #include "lib/stack/stack.h"
-#include "lib/usage.h"
 
 #define FP_DATA_SHOWN 16
 

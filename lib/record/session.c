@@ -1,12 +1,12 @@
 #include "lib/record/session.h"
 
+#include "lib/base/text.h"
+#include "lib/glibc/startup.h"
 #include "lib/options/select.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/os/say.h"
 #include "lib/os/signals.h"
-#include "lib/os/startup.h"
-#include "lib/os/text.h"
 #include "lib/record/events.h"
 
 #include <errno.h>
@@ -93,7 +93,7 @@ static void open_store(void)
 		if (errno == ENOENT)
 			fp_session.start.flags |= FP_START_SKIPPED;
 	}
-	fp_session.alone = true;
+	fp_session.standalone = true;
 	if (fp_options.records && !fp_session_is_idle())
 		keep_records(fp_options.records);
 }

@@ -11,7 +11,7 @@
 
 struct fp_session {
 	struct fp_start_event start;
-	bool alone;	       /* no CLI will read the records unless this process starts one */
+	bool standalone;       /* no CLI will read the records unless this process starts one */
 	bool listed;	       /* a report would list something */
 	bool gating;	       /* a finding gates, unless a suppression or the baseline has it */
 	bool failed;	       /* a report that is already printed had a gating finding */

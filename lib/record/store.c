@@ -1,9 +1,9 @@
 #include "lib/record/store.h"
 
-#include "lib/cpu/caller.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/base/text.h"
 #include "lib/os/file.h"
 #include "lib/os/memory.h"
-#include "lib/os/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "lib/signal/handler.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/heap/access.h"
 #include "lib/heap/inspect.h"
 #include "lib/leak/leak.h"

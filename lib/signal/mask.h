@@ -7,7 +7,7 @@
 #ifndef FP_SIGNAL_MASK_H
 #define FP_SIGNAL_MASK_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 #include "lib/os/signals.h"
 
 /* Until this is called, masks are left as the program sets them. */

@@ -1,7 +1,7 @@
 /* capture.c - the way in: each thread's memo, and noticing that objects are unloaded. */
 #include "lib/stack/capture.h"
 
-#include "lib/os/object.h"
+#include "lib/elf/object.h"
 
 /* A thread that hardly allocates is better off without a memo. */
 enum { WALKS_BEFORE_MEMO = 16 };
@@ -36,7 +36,7 @@ fp_stack_id fp_capture_slowly(const struct fp_caller *caller, struct fp_memo *me
 
 	bool from_loader = is_loader(caller->pc);
 	if (from_loader)
-		fp_site_sweep();
+		fp_location_sweep();
 
 	fp_stack_id id =
 		memo && !from_loader ? fp_memo_search(memo, caller) : fp_walk(caller, NULL);

@@ -1,8 +1,8 @@
 #include "lib/stack/debug_frame.h"
 
+#include "lib/container/vector.h"
 #include "lib/os/file.h"
 #include "lib/os/memory.h"
-#include "lib/os/vector.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "lib/stack/depot.h"
 
 #include "lib/options/options.h"
+#include "lib/stack/location.h"
 #include "lib/stack/module.h"
-#include "lib/stack/site.h"
 #include "lib/stack/table.h"
 
 /* How many frames make an allocation site. */
@@ -12,7 +12,7 @@ enum { STACKS_PER_HALVING = FP_DEPOT_WHOLE_STACKS / 4 };
 enum { MAX_STACKS = (1 << FP_STACK_ID_BITS) - 1 };
 /* A site's id takes one unit if it is small, as most are, and otherwise two. 0 ends the list. */
 enum { UNIT_BITS = 16, LONG_FORM = 0xff00 };
-static_assert(FP_SITE_ID_BITS <= UNIT_BITS + 8, "the first unit holds the high byte");
+static_assert(FP_LOCATION_ID_BITS <= UNIT_BITS + 8, "the first unit holds the high byte");
 
 struct stack {
 	const char *entry;
@@ -65,11 +65,11 @@ static uint32_t unpack_id(const uint16_t **units)
 	return id < LONG_FORM ? id : (id - LONG_FORM) << UNIT_BITS | *(*units)++;
 }
 
-static const struct fp_site *unpack(const uint16_t **units)
+static const struct fp_location *unpack(const uint16_t **units)
 {
 	uint32_t id = unpack_id(units);
 
-	return id ? fp_site_get(id) : NULL;
+	return id ? fp_location_get(id) : NULL;
 }
 
 static fp_stack_id add(uint64_t key, const char *entry, const uint32_t *sites, size_t count)
@@ -135,7 +135,7 @@ size_t fp_stack_frames(fp_stack_id id, struct fp_frame *frames, size_t capacity)
 	const uint16_t *units = stack_of(id)->sites;
 	size_t count = 0;
 
-	for (const struct fp_site *site; count < capacity && (site = unpack(&units));)
+	for (const struct fp_location *site; count < capacity && (site = unpack(&units));)
 		frames[count++] = (struct fp_frame){ site->pc, site->module };
 	return count;
 }
@@ -147,7 +147,7 @@ static uint64_t stable_hash(fp_stack_id id, size_t depth)
 	uint64_t hash = fp_hash_string(1, stack->entry ? stack->entry : "");
 
 	/* Generated code has no address that holds from run to run. */
-	for (const struct fp_site *site; depth-- && (site = unpack(&units)) && site->module;) {
+	for (const struct fp_location *site; depth-- && (site = unpack(&units)) && site->module;) {
 		const struct fp_module_state *state = fp_module_state(site->module);
 
 		hash = fp_hash_mix(hash, state->hash + (site->pc - state->module.bias));
@@ -170,7 +170,7 @@ bool fp_stack_is_user(fp_stack_id id)
 	const uint16_t *units = stack_of(id)->sites;
 
 	for (uint32_t site; (site = unpack_id(&units));) {
-		if (site & FP_SITE_USER)
+		if (site & FP_LOCATION_USER)
 			return true;
 	}
 	return false;

@@ -1,7 +1,8 @@
 #include "lib/stack/file.h"
 
+#include "lib/arch/x86_64/page.h"
+#include "lib/base/text.h"
 #include "lib/options/system.h"
-#include "lib/os/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef FP_STACK_FILE_H
 #define FP_STACK_FILE_H
 
-#include "lib/os/object.h"
+#include "lib/elf/object.h"
 #include "lib/stack/stack.h"
 
 /* Fills in all of module. Its path lasts until the next call. The caller holds the stack lock. */

@@ -162,7 +162,7 @@ static fp_stack_id search(struct fp_memo *memo, const struct fp_caller *caller)
 
 fp_stack_id fp_memo_search(struct fp_memo *memo, const struct fp_caller *caller)
 {
-	unsigned epoch = fp_site_epoch;
+	unsigned epoch = fp_location_epoch;
 
 	if (FP_UNLIKELY(memo->epoch != epoch)) {
 		clear(memo);

@@ -13,7 +13,7 @@
 #ifndef FP_STACK_MEMO_H
 #define FP_STACK_MEMO_H
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/stack/walk.h"
 
 #define FP_MEMO_GROUP 4
@@ -37,7 +37,7 @@ struct fp_memo {
 	char *entries;
 	uint32_t *guesses, *tree;
 	size_t link_mask;
-	unsigned epoch; /* of fp_site_epoch */
+	unsigned epoch; /* of fp_location_epoch */
 	uint32_t *row;	/* the guesses for what follows the previous stack */
 	uint64_t walks;
 	size_t used, capacity; /* bytes of entries */
@@ -112,7 +112,7 @@ FP_INLINE fp_stack_id fp_memo_try(struct fp_memo *memo, const struct fp_caller *
 		(const void *)(memo->entries + *fp_memo_guess(memo, caller));
 	uint64_t difference;
 
-	if (FP_UNLIKELY(memo->epoch != fp_site_epoch || !fp_memo_same_caller(entry, caller) ||
+	if (FP_UNLIKELY(memo->epoch != fp_location_epoch || !fp_memo_same_caller(entry, caller) ||
 			!fp_memo_holds(entry, caller, &difference)))
 		return 0;
 	return fp_memo_advance(memo, entry->id);

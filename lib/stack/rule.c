@@ -1,6 +1,6 @@
 #include "lib/stack/rule.h"
 
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/stack/unwinder.h"
 
 /* Exported for libunwind's own ptrace and core file back ends, but in no header. */

@@ -7,8 +7,8 @@
 #ifndef FP_STACK_RULE_H
 #define FP_STACK_RULE_H
 
-#include "lib/cpu/registers.h"
-#include "lib/os/object.h"
+#include "lib/arch/x86_64/registers.h"
+#include "lib/elf/object.h"
 
 #define FP_TERM_LOADS 2
 

@@ -6,8 +6,8 @@
 #ifndef FP_STACK_H
 #define FP_STACK_H
 
-#include "lib/cpu/caller.h"
-#include "lib/cpu/registers.h"
+#include "lib/arch/x86_64/caller.h"
+#include "lib/arch/x86_64/registers.h"
 
 #include <ucontext.h>
 

@@ -1,6 +1,6 @@
 #include "lib/stack/table.h"
 
-#include "lib/cpu/caller.h"
+#include "lib/arch/x86_64/page.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 

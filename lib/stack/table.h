@@ -5,7 +5,7 @@
 #ifndef FP_STACK_TABLE_H
 #define FP_STACK_TABLE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* unwind.c - the slow walk that recovers every preserved register, for the leak scan. */
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/stack/rule.h"
 #include "lib/stack/stack.h"
 #include "lib/stack/table.h"

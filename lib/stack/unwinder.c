@@ -1,7 +1,7 @@
 #include "lib/stack/unwinder.h"
 
+#include "lib/elf/object.h"
 #include "lib/os/memory.h"
-#include "lib/os/object.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "lib/stack/walk.h"
 
-#include "lib/cpu/peek.h"
-#include "lib/cpu/registers.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/arch/x86_64/registers.h"
 #include "lib/stack/depot.h"
 
 /* Our own frames do not count towards --frames, but a smashed stack could hold any number. */
@@ -123,7 +123,7 @@ FP_INLINE bool advance(struct cursor *c, const union fp_step *step)
 		       pop(c, frame, FP_CHAIN_WORDS, FP_CHAIN_WORDS, step->saved_base);
 	if (step->kind == FP_STEP_RULE) {
 		struct cursor copy = *c; /* lets the cursor itself live in registers */
-		bool moved = follow_rule(&copy, fp_site_get(step->site)->rule);
+		bool moved = follow_rule(&copy, fp_location_get(step->site)->rule);
 
 		*c = copy;
 		return moved;
@@ -137,13 +137,13 @@ FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walke
 					 union fp_step *spare)
 {
 	if (!walker) {
-		*spare = fp_site_step(c->next_pc - 1);
+		*spare = fp_location_step(c->next_pc - 1);
 		return spare;
 	}
 
 	struct fp_recent_step *recent = &walker->recent[c->sp / STACK_ALIGN % FP_RECENT_STEPS];
 	if (FP_UNLIKELY(recent->return_address != c->next_pc)) {
-		recent->step = fp_site_step(c->next_pc - 1);
+		recent->step = fp_location_step(c->next_pc - 1);
 		recent->return_address = recent->step.word ? c->next_pc : 0;
 	}
 	return &recent->step;
@@ -201,7 +201,7 @@ fp_stack_id fp_stack_capture_context(const ucontext_t *context)
 	/* What cannot be executed has no rule, but the call has only just pushed its return
 	 * address. */
 	if (fp_context_fetch_failed(context)) {
-		union fp_step step = fp_site_step(pc);
+		union fp_step step = fp_location_step(pc);
 
 		sites[count] = step.site;
 		count += step.shown;

@@ -3,13 +3,13 @@
 #define FP_STACK_WALK_H
 
 #include "lib/options/options.h"
-#include "lib/stack/site.h"
+#include "lib/stack/location.h"
 
 #define FP_RECENT_STEPS 512
 /* A return address and a frame pointer for each frame, and some for our own frames. */
 #define FP_TRAIL_LENGTH (2 * FP_MAX_FRAMES + 32)
 
-/* One thread's. All zero is valid, and it must be zeroed again when fp_site_epoch rises. */
+/* One thread's. All zero is valid, and it must be zeroed again when fp_location_epoch rises. */
 struct fp_walker {
 	/* The step last taken at each stack address. Outer frames seldom change, and finding their
 	 * steps by address spares a lookup that would have to wait for the return address. */

@@ -1,5 +1,6 @@
 #include "lib/trial/output.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/trial/trial.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "lib/trial/trial.h"
 
+#include "lib/base/text.h"
 #include "lib/heap/describe.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
-#include "lib/os/text.h"
 #include "lib/trial/output.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* main.c - the fencepost command: read the command line, and hand over. */
 #include "lib/options/table.h"
-#include "lib/process/alone.h"
+#include "lib/record/answer.h"
 #include "report/run/pipeline.h"
 #include "report/run/run.h"
 

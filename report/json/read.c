@@ -1,6 +1,6 @@
 #include "report/json/read.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 #include "report/json/process.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "report/launch/environment.h"
 
+#include "lib/exec/preload.h"
 #include "lib/options/table.h"
-#include "lib/process/preload.h"
 #include "lib/record/format.h"
 #include "report/model/model.h"
 

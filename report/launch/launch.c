@@ -1,8 +1,8 @@
 #include "report/launch/launch.h"
 
+#include "lib/exec/preload.h"
+#include "lib/exec/program.h"
 #include "lib/os/file.h"
-#include "lib/process/preload.h"
-#include "lib/process/program.h"
 #include "lib/record/events.h"
 #include "lib/record/store.h"
 #include "report/launch/environment.h"

@@ -1,6 +1,6 @@
 #include "report/model/fingerprint.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <inttypes.h>
 #include <string.h>

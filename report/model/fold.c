@@ -1,6 +1,6 @@
 #include "report/model/fold.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 #include "report/text/words.h"
 
 static guint hash_bug(gconstpointer key)

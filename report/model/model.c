@@ -1,6 +1,6 @@
 #include "report/model/model.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 #include "report/model/fingerprint.h"
 #include "report/model/fold.h"
 

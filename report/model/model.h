@@ -7,8 +7,8 @@
 #ifndef FP_MODEL_H
 #define FP_MODEL_H
 
-#include "lib/kind.h"
-#include "lib/usage.h"
+#include "lib/finding/kind.h"
+#include "lib/finding/usage.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "report/run/run.h"
 
-#include "lib/process/alone.h"
+#include "lib/record/answer.h"
 #include "report/launch/launch.h"
 #include "report/launch/signals.h"
 #include "report/launch/watchdog.h"

@@ -15,7 +15,7 @@ int fp_run_report(const struct fp_options *options, char *const *paths);
 /* The same for a snapshot of the running process whose id is pid. */
 int fp_run_snapshot(const struct fp_options *options, const char *pid);
 
-/* Serves a process under a bare preload, which sends its records: see lib/process/alone.h. */
+/* Serves a process under a bare preload, which sends its records: see lib/record/answer.h. */
 int fp_run_for_process(const struct fp_options *options, bool print);
 
 /* Call first: gives the defaults, with FENCEPOST_OPTIONS applied. False after printing an error. */

@@ -1,6 +1,6 @@
 #include "report/run/tree.h"
 
-#include "lib/process/preload.h"
+#include "lib/exec/preload.h"
 
 #include <glib.h>
 #include <stdlib.h>

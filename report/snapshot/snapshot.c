@@ -1,7 +1,7 @@
 #include "report/snapshot/snapshot.h"
 
-#include "lib/leak/protocol.h"
 #include "lib/os/signals.h"
+#include "lib/record/snapshot.h"
 
 #include <errno.h>
 #include <poll.h>

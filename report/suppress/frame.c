@@ -1,7 +1,7 @@
 /* frame.c - whether one line of a suppression describes one frame. */
 #include "report/suppress/frame.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #include <stdlib.h>
 #include <string.h>

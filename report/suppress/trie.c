@@ -1,7 +1,7 @@
 /* trie.c - entries arranged so that those which start with the same lines share them. */
 #include "report/suppress/trie.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 static guint hash_node(gconstpointer key)
 {

@@ -1,6 +1,6 @@
 #include "report/symbols/names.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* libiberty would otherwise declare a basename() of its own. */
 #define HAVE_DECL_BASENAME 1

@@ -1,6 +1,6 @@
 #include "report/symbols/source.h"
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 #include "report/symbols/intervals.h"
 
 #include <string.h>

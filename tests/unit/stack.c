@@ -1,7 +1,8 @@
 /* Stacks through every kind of frame, against libunwind's own unwinding. */
 #define UNW_LOCAL_ONLY
 #include "lib/stack/stack.h"
-#include "lib/cpu/peek.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/options/options.h"
 #include "tests/support/harness.h"
 #include "tests/unit/paths.h"

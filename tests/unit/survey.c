@@ -1,8 +1,8 @@
 /* What the leak scan learns from the system: mappings, touched pages and threads; and its sort. */
-#include "lib/cpu/caller.h"
-#include "lib/os/maps.h"
-#include "lib/os/nptl.h"
-#include "lib/os/touched.h"
+#include "lib/arch/x86_64/page.h"
+#include "lib/glibc/nptl.h"
+#include "lib/procfs/maps.h"
+#include "lib/procfs/touched.h"
 #include "tests/support/harness.h"
 
 #include <pthread.h>

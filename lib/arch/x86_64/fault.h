@@ -1,0 +1,35 @@
+/* fault.h - what the faulting instruction was doing. Signal-safe. */
+#ifndef FP_ARCH_FAULT_H
+#define FP_ARCH_FAULT_H
+
+#include "lib/base/base.h"
+
+#include <ucontext.h>
+
+/* Of a page fault. */
+static inline bool fp_fault_is_write(const ucontext_t *context)
+{
+	enum { WRITE = 2 };
+
+	return context->uc_mcontext.gregs[REG_ERR] & WRITE;
+}
+
+/* An address outside the canonical range faults without saying what it was. */
+static inline bool fp_fault_hides_address(const ucontext_t *context)
+{
+	enum { STACK_SEGMENT = 12, GENERAL_PROTECTION = 13 };
+	greg_t trap = context->uc_mcontext.gregs[REG_TRAPNO];
+
+	return trap == STACK_SEGMENT || trap == GENERAL_PROTECTION;
+}
+
+/* The values that the instruction uses as pointers; 0 for none. Other registers may hold anything.
+ */
+struct fp_fault_pointers {
+	uintptr_t values[3];
+	uintptr_t source; /* where a jump or call read its target, if that is the last of them */
+};
+
+struct fp_fault_pointers fp_fault_pointers(const ucontext_t *context);
+
+#endif

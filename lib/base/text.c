@@ -1,0 +1,84 @@
+#include "lib/base/text.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+struct sink {
+	char *next, *last;
+};
+
+static void put(struct sink *sink, char c)
+{
+	if (sink->next < sink->last)
+		*sink->next++ = c;
+}
+
+static void put_number(struct sink *sink, uint64_t value, char conversion, int width)
+{
+	const char *digits = conversion == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+	unsigned base = conversion == 'x' || conversion == 'X' ? 16 : 10;
+	char reversed[20];
+	int length = 0;
+
+	if (conversion == 'd' && (int64_t)value < 0) {
+		put(sink, '-');
+		value = -value;
+	}
+	do {
+		reversed[length++] = digits[value % base];
+		value /= base;
+	} while (value);
+	for (; width > length; width--)
+		put(sink, '0');
+	while (length)
+		put(sink, reversed[--length]);
+}
+
+/* format points just past a '%'. Returns the conversion's last character. */
+static const char *convert(struct sink *sink, const char *format, va_list *arguments)
+{
+	size_t limit = SIZE_MAX;
+	int width = 0;
+
+	for (; *format >= '0' && *format <= '9'; format++)
+		width = width * 10 + *format - '0';
+	if (*format == '.') {
+		limit = (size_t)va_arg(*arguments, int);
+		format += 2;
+	}
+	bool wide = *format == 'l' || *format == 'z';
+	format += wide;
+
+	if (*format == 's') {
+		for (const char *s = va_arg(*arguments, const char *); limit && *s; limit--)
+			put(sink, *s++);
+	} else if (*format == 'c') {
+		put(sink, (char)va_arg(*arguments, int));
+	} else if (*format == '%') {
+		put(sink, '%');
+	} else if (wide) {
+		put_number(sink, va_arg(*arguments, uint64_t), *format, width);
+	} else {
+		int value = va_arg(*arguments, int);
+		put_number(sink, *format == 'd' ? (uint64_t)value : (unsigned)value, *format,
+			   width);
+	}
+	return format;
+}
+
+size_t fp_text_append(char *buffer, size_t size, const char *format, ...)
+{
+	struct sink sink = { buffer + strlen(buffer), buffer + size - 1 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	for (; *format; format++) {
+		if (*format == '%')
+			format = convert(&sink, format + 1, &arguments);
+		else
+			put(&sink, *format);
+	}
+	va_end(arguments);
+	*sink.next = '\0';
+	return (size_t)(sink.next - buffer);
+}

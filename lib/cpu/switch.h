@@ -1,8 +1,0 @@
-/* switch.h - call a function on another stack. */
-#ifndef FP_CPU_SWITCH_H
-#define FP_CPU_SWITCH_H
-
-/* top is the end of that stack, aligned to 16. Unwinders find their way back to the caller. */
-void fp_call_on_stack(void *argument, void (*function)(void *argument), void *top);
-
-#endif

@@ -1,0 +1,116 @@
+#include "lib/glibc/nptl.h"
+
+#include "lib/arch/x86_64/page.h"
+#include "lib/arch/x86_64/peek.h"
+
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* What libc publishes for libthread_db. Weak, so that a libc without them still loads us. */
+struct member {
+	uint32_t bits, count, offset;
+};
+#define PRIVATE(name) __asm__(name) __attribute__((weak))
+extern const struct member used_list PRIVATE("_thread_db_rtld_global__dl_stack_used");
+extern const struct member user_list PRIVATE("_thread_db_rtld_global__dl_stack_user");
+extern const struct member thread_link PRIVATE("_thread_db_pthread_list");
+extern const struct member thread_tid PRIVATE("_thread_db_pthread_tid");
+extern const uint32_t descriptor_size PRIVATE("_thread_db_sizeof_pthread");
+extern const uintptr_t loader_state PRIVATE("__nptl_rtld_global");
+extern void static_tls_info(size_t *size, size_t *align) PRIVATE("_dl_get_tls_static_info");
+extern const uintptr_t main_stack_top __asm__("__libc_stack_end");
+
+enum { MOST_THREADS = 4 << 20 }; /* the kernel's limit on ids */
+enum { LINK_SIZE = 2 * sizeof(uintptr_t), SMALLEST_STACK = 16384 };
+
+static bool is_published(void)
+{
+	return &used_list && &user_list && &thread_link && &thread_tid && &descriptor_size &&
+	       &loader_state;
+}
+
+/* The three heads adjoin: glibc's stacks, the program's stacks, the cache. */
+static uintptr_t cache_head(void)
+{
+	return loader_state + user_list.offset + LINK_SIZE;
+}
+
+/* Its id stays valid until the process ends, and glibc 2.43 leaves it in the descriptor. But the
+ * kernel forgets the list of robust mutexes, which glibc registers for each thread. */
+static bool main_thread_has_ended(int pid)
+{
+	void *head;
+	size_t size;
+
+	return syscall(SYS_get_robust_list, pid, &head, &size) == 0 && !head;
+}
+
+static bool walk(uintptr_t head, fp_nptl_visitor *visit, void *context)
+{
+	uintptr_t link = head, self, tid;
+	int pid = getpid();
+
+	for (size_t left = MOST_THREADS; left && fp_peek(link, &link); left--) {
+		uintptr_t thread = link - thread_link.offset;
+
+		/* A descriptor starts with its own address, and a list's head lies in none. */
+		if (link == head || !fp_peek(thread, &self) || self != thread ||
+		    !fp_peek(thread + thread_tid.offset, &tid))
+			break;
+		if ((int)tid == pid && thread != pthread_self() && main_thread_has_ended(pid))
+			tid = 0;
+		visit(thread, (int)tid, context);
+	}
+	return link == head;
+}
+
+bool fp_nptl_each_thread(fp_nptl_visitor *visit, void *context)
+{
+	return is_published() && walk(loader_state + used_list.offset, visit, context) &&
+	       walk(loader_state + user_list.offset, visit, context);
+}
+
+void fp_nptl_each_cached(fp_nptl_visitor *visit, void *context)
+{
+	if (is_published())
+		walk(cache_head(), visit, context);
+}
+
+struct fp_range fp_nptl_descriptor(uintptr_t thread)
+{
+	return (struct fp_range){ thread, thread + (is_published() ? descriptor_size : 0) };
+}
+
+struct fp_range fp_nptl_storage(uintptr_t thread)
+{
+	struct fp_range range = fp_nptl_descriptor(thread);
+	size_t size = 0, align;
+
+	if (static_tls_info)
+		static_tls_info(&size, &align);
+	range.start = FP_MIN(range.start, range.end - size);
+	return range;
+}
+
+/* Its place in the descriptor is not published. It is the last pair of words, start and size,
+ * that makes a block with the descriptor at its very top. */
+struct fp_range fp_nptl_stack_block(uintptr_t thread)
+{
+	struct fp_range descriptor = fp_nptl_descriptor(thread);
+	uintptr_t start, size;
+
+	for (uintptr_t at = descriptor.end - LINK_SIZE; at >= thread; at -= sizeof(start)) {
+		if (!fp_peek(at, &start) || !fp_peek(at + sizeof(start), &size))
+			break;
+		if (start && start < thread && size >= SMALLEST_STACK && size < thread &&
+		    start + size - descriptor.end < FP_PAGE)
+			return (struct fp_range){ start, start + size };
+	}
+	return (struct fp_range){ 0, 0 };
+}
+
+uintptr_t fp_nptl_main_stack_top(void)
+{
+	return main_stack_top;
+}

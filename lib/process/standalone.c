@@ -1,0 +1,235 @@
+#include "lib/process/standalone.h"
+
+#include "lib/base/text.h"
+#include "lib/exec/preload.h"
+#include "lib/glibc/startup.h"
+#include "lib/options/options.h"
+#include "lib/os/file.h"
+#include "lib/process/plain.h"
+#include "lib/process/stderr.h"
+#include "lib/process/variables.h"
+#include "lib/record/session.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+enum { STACK_SIZE = 64 * 1024, MOST_VARIABLES = 1024 };
+
+/* The work is done in a helper process that shares our memory, under the record lock. It has
+ * descriptors, limits and signal actions of its own, and the program is not told of its end. */
+static struct {
+	const char *command;
+	enum fp_answer answer;
+	bool refused; /* the CLI ran, and could not use the options */
+	int pipe[2];
+	char program[PATH_MAX];
+	const char *envp[MOST_VARIABLES];
+	alignas(16) char stack[STACK_SIZE], exec_stack[STACK_SIZE];
+} helper;
+
+/* Many processes may be given one name: only the user's own program replaces a report there. */
+static bool wants_clean_report(const char *path)
+{
+	return path && (!(fp_session.start.flags & (FP_START_SYSTEM | FP_START_FORKED)) ||
+			strstr(path, "%p") || (strcmp(path, "-") != 0 && access(path, F_OK) != 0));
+}
+
+static bool files_are_wanted(void)
+{
+	const struct fp_list *lists[] = { &fp_options.json, &fp_options.sarif, &fp_options.junit,
+					  &fp_options.xml, &fp_options.html };
+	bool wanted = wants_clean_report(fp_options.log_file);
+
+	for (size_t i = 0; i < FP_COUNT(lists); i++)
+		for (size_t j = 0; j < lists[i]->count; j++)
+			wanted |= wants_clean_report(lists[i]->items[j]);
+	return wanted && !fp_session.failed;
+}
+
+bool fp_standalone_has_report(void)
+{
+	return fp_session.unchecked ||
+	       (!fp_session_is_idle() &&
+		(fp_session.listed || fp_session.store.lost || files_are_wanted()));
+}
+
+/* In the build tree the library lies in .libs/; installed, both move with their prefix. */
+static bool find_program(void)
+{
+	char *path = helper.program;
+
+	if (!realpath(fp_variables_value(FP_VAR_PRELOAD), path))
+		return false;
+	*strrchr(path, '/') = '\0';
+	fp_text_append(path, PATH_MAX, "/%s/fencepost",
+		       strcmp(basename(path), ".libs") == 0 ? ".." : FP_LIBDIR_TO_BINDIR);
+	return true;
+}
+
+static void choose_variables(void)
+{
+	size_t count = 0;
+
+	if (fp_variables_entry(FP_VAR_OPTIONS))
+		helper.envp[count++] = fp_variables_entry(FP_VAR_OPTIONS);
+	for (char **entry = environ; entry && *entry && count < MOST_VARIABLES - 1; entry++)
+		if (!fp_variable_value(*entry, FP_PRELOAD_VARIABLE) &&
+		    !fp_variable_value(*entry, FP_OPTIONS_VARIABLE))
+			helper.envp[count++] = *entry;
+	helper.envp[count] = NULL;
+}
+
+static void lift_limit(int resource)
+{
+	struct rlimit limit;
+
+	if (getrlimit(resource, &limit) == 0)
+		setrlimit(resource, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
+static void restore_stderr(void)
+{
+	int fd = fp_stderr_open();
+
+	if (fd < 0) {
+		fp_file_close(STDERR_FILENO);
+	} else if (fd == STDERR_FILENO) {
+		syscall(SYS_fcntl, fd, F_SETFD, 0);
+	} else {
+		dup2(fd, STDERR_FILENO);
+		fp_file_close(fd);
+	}
+}
+
+static int execute(void *unused)
+{
+	const char *argv[] = { helper.program, helper.command, NULL };
+
+	(void)unused;
+	/* The pipe may have got the number that it needs already. */
+	syscall(SYS_dup3, helper.pipe[0], STDIN_FILENO, 0);
+	syscall(SYS_fcntl, STDIN_FILENO, F_SETFD, 0);
+	syscall(SYS_execve, helper.program, argv, helper.envp);
+	return EXIT_FAILURE;
+}
+
+static void feed(const void *bytes, size_t size, void *unused)
+{
+	(void)unused;
+	while (size) {
+		long written = syscall(SYS_write, helper.pipe[1], bytes, size);
+
+		if (written <= 0)
+			return;
+		bytes = (const char *)bytes + written;
+		size -= (size_t)written;
+	}
+}
+
+static enum fp_answer ask_cli(void)
+{
+	int status = 0;
+
+	if (!find_program() || pipe2(helper.pipe, O_CLOEXEC) != 0)
+		return FP_ANSWER_NONE;
+	choose_variables();
+
+	int pid = clone(execute, helper.exec_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
+			NULL);
+	fp_file_close(helper.pipe[0]);
+	fp_session_export(feed, NULL);
+	fp_file_close(helper.pipe[1]);
+	if (pid < 0 || syscall(SYS_wait4, pid, &status, 0, NULL) < 0 || !WIFEXITED(status))
+		return FP_ANSWER_NONE;
+	helper.refused = WEXITSTATUS(status) == FP_ANSWER_BASE + FP_ANSWER_NONE;
+	return FP_MIN((unsigned)(WEXITSTATUS(status) - FP_ANSWER_BASE), FP_ANSWER_NONE);
+}
+
+static int help(void *unused)
+{
+	static const uint64_t default_action[4]; /* as the kernel lays it out */
+
+	(void)unused;
+	syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
+	lift_limit(RLIMIT_NOFILE);
+	lift_limit(RLIMIT_AS);
+	lift_limit(RLIMIT_DATA);
+	lift_limit(RLIMIT_FSIZE);
+	umask(umask(0) & ~(mode_t)S_IRWXU);
+	fp_file_close(STDIN_FILENO);
+	restore_stderr();
+	syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
+	/* Names in the options are relative to where the process started. */
+	if (fp_session.start.cwd)
+		(void)!chdir(fp_session.start.cwd);
+	helper.answer = ask_cli();
+	return EXIT_SUCCESS;
+}
+
+static enum fp_answer run_helper(const char *command)
+{
+	helper.command = command;
+	helper.answer = FP_ANSWER_NONE;
+
+	int pid = clone(help, helper.stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, NULL);
+	if (pid > 0)
+		syscall(SYS_wait4, pid, NULL, __WALL, NULL);
+	return helper.answer;
+}
+
+static enum fp_answer own_answer(void)
+{
+	if (fp_session.gating)
+		return FP_ANSWER_FINDINGS;
+	return fp_session.unchecked || fp_session.store.lost || files_are_wanted()
+		       ? FP_ANSWER_UNCHECKED
+		       : FP_ANSWER_CLEAN;
+}
+
+enum fp_answer fp_standalone_report(void)
+{
+	fp_session_enter();
+	enum fp_answer answer = run_helper(FP_COMMAND_PRINT);
+	if (answer == FP_ANSWER_NONE) {
+		int fd = fp_stderr_open();
+
+		fp_plain_report(fd);
+		fp_file_close(fd);
+		answer = own_answer();
+	}
+	fp_session_leave();
+	return answer;
+}
+
+static bool has_excuses(void)
+{
+	return fp_options.suppressions.count || fp_options.baseline.count;
+}
+
+static enum fp_answer judge(void)
+{
+	fp_session_enter();
+	enum fp_answer answer = run_helper(FP_COMMAND_JUDGE);
+	fp_session_leave();
+	return answer;
+}
+
+bool fp_standalone_gates(void)
+{
+	return !has_excuses() || judge() != FP_ANSWER_CLEAN;
+}
+
+bool fp_standalone_refuses_options(void)
+{
+	/* A build runs thousands of the system's programs, which must stay quick. */
+	if (!has_excuses() || fp_session.start.flags & (FP_START_SKIPPED | FP_START_SYSTEM))
+		return false;
+	judge();
+	return helper.refused;
+}

@@ -1,0 +1,165 @@
+#include "lib/stack/location.h"
+
+#include "lib/arch/x86_64/registers.h"
+#include "lib/stack/module.h"
+#include "lib/stack/table.h"
+
+atomic_uint fp_location_epoch;
+
+static struct fp_array sites;
+/* By pc for loaded modules, and by placed_key() for good. */
+static struct fp_map steps;
+
+const struct fp_location *fp_location_get(uint32_t id)
+{
+	return fp_array_at(&sites, id >> 1, sizeof(struct fp_location));
+}
+
+/* Never equal to an address. */
+static uint64_t placed_key(uintptr_t pc, fp_module_id module)
+{
+	return fp_hash_mix(fp_hash_mix(0, pc), module) | (uint64_t)1 << 63;
+}
+
+/* A distance in words, if it is positive and at most limit. Otherwise 0. */
+static unsigned in_words(int64_t bytes, unsigned limit)
+{
+	uint64_t words = (uint64_t)bytes / FP_WORD;
+
+	return words <= limit && words * FP_WORD == (uint64_t)bytes ? (unsigned)words : 0;
+}
+
+/* How far below the frame's end the term is loaded from, or 0. */
+static uint8_t depth_of(const struct fp_term *term, const struct fp_term *end)
+{
+	if (!term->known || term->reg != end->reg || term->loads != 1 || term->offsets[1])
+		return 0;
+	return (uint8_t)in_words((int64_t)end->offsets[0] - term->offsets[0], UINT8_MAX);
+}
+
+static enum fp_step_kind compress(const struct fp_rule *rule, union fp_step *step)
+{
+	const struct fp_term *end = &rule->stack;
+
+	step->size = (uint16_t)in_words(end->offsets[0], UINT16_MAX);
+	step->saved_frame = depth_of(&rule->saved[FP_SAVED_FRAME], end);
+	step->saved_base = depth_of(&rule->saved[FP_SAVED_BASE], end);
+	if (end->loads || !step->size || depth_of(&rule->pc, end) != 1 ||
+	    !(step->saved_frame ||
+	      fp_term_is_register(&rule->saved[FP_SAVED_FRAME], FP_REG_FRAME)) ||
+	    !(step->saved_base || fp_term_is_register(&rule->saved[FP_SAVED_BASE], FP_REG_BASE)))
+		return FP_STEP_RULE;
+	if (end->reg == FP_REG_STACK)
+		return FP_STEP_STACK;
+
+	bool chained = end->reg == FP_REG_FRAME && step->size == FP_CHAIN_WORDS &&
+		       step->saved_frame == FP_CHAIN_WORDS;
+	return chained ? FP_STEP_CHAIN : FP_STEP_RULE;
+}
+
+static bool derive(struct fp_module_state *state, uintptr_t pc, struct fp_rule *rule)
+{
+	return fp_rule_find(&state->object, pc, rule) ||
+	       (!state->module.system && fp_debug_frame_rule(&state->debug_frame, &state->object,
+							     state->module.path, pc, rule));
+}
+
+static enum fp_step_kind learn_rule(struct fp_location *site, struct fp_module_state *state)
+{
+	struct fp_rule rule;
+
+	if (!state || !derive(state, site->pc, &rule) || !rule.pc.known)
+		return FP_STEP_LAST;
+
+	enum fp_step_kind kind = compress(&rule, &site->step);
+	if (kind != FP_STEP_RULE)
+		return kind;
+
+	struct fp_rule *kept = fp_table_keep(sizeof(rule), _Alignof(struct fp_rule));
+	if (!kept)
+		return FP_STEP_LAST;
+	*kept = rule;
+	site->rule = kept;
+	return kind;
+}
+
+static uint64_t add_site(uintptr_t pc, fp_module_id module)
+{
+	struct fp_module_state *state = module ? fp_module_state(module) : NULL;
+	struct fp_location site = { .pc = pc,
+				    .module = module,
+				    .older = state ? state->newest_site : 0 };
+	uint32_t id =
+		(sites.count + 1) << 1 | (state && !state->module.system ? FP_LOCATION_USER : 0);
+
+	if (id >> FP_LOCATION_ID_BITS)
+		return 0;
+	site.step.kind = learn_rule(&site, state);
+	site.step.shown = !state || !state->own;
+	site.step.site = id;
+	if (!fp_array_add(&sites, &site, sizeof(site)))
+		return 0;
+	if (state)
+		state->newest_site = id;
+	return site.step.word;
+}
+
+/* Code outside any object is not entered under its pc, since an object may come to lie there. */
+static uint64_t find_or_add(uintptr_t pc, const struct fp_object *object)
+{
+	fp_module_id module = object ? fp_module_intern(object) : 0;
+	uint64_t key = module ? pc : placed_key(pc, 0);
+	uint64_t step = fp_map_get(&steps, key);
+
+	if (!step) {
+		step = fp_map_get(&steps, placed_key(pc, module));
+		if (!step)
+			step = add_site(pc, module);
+		fp_map_set(&steps, key, step);
+	}
+	return step;
+}
+
+FP_NOINLINE static uint64_t find_new(uintptr_t pc)
+{
+	struct fp_object object;
+	bool inside = fp_object_at(pc, &object);
+	uint64_t step = inside ? 0 : fp_map_get(&steps, placed_key(pc, 0));
+
+	if (!step && fp_table_try_lock()) {
+		step = find_or_add(pc, inside ? &object : NULL);
+		fp_table_unlock();
+	}
+	return step;
+}
+
+union fp_step fp_location_step(uintptr_t pc)
+{
+	uint64_t step = fp_map_get(&steps, pc);
+
+	return (union fp_step){ FP_LIKELY(step) ? step : find_new(pc) };
+}
+
+/* A plugin that is loaded again and again keeps its sites, and so its stacks. */
+static void forget(const struct fp_module_state *state)
+{
+	for (uint32_t id = state->newest_site; id;) {
+		const struct fp_location *site = fp_location_get(id);
+
+		if (fp_map_get(&steps, site->pc) == site->step.word) {
+			fp_map_set(&steps, site->pc, 0);
+			fp_map_set(&steps, placed_key(site->pc, site->module), site->step.word);
+		}
+		id = site->older;
+	}
+	if (state->newest_site)
+		fp_location_epoch++;
+}
+
+void fp_location_sweep(void)
+{
+	if (fp_table_try_lock()) {
+		fp_module_sweep(forget);
+		fp_table_unlock();
+	}
+}
