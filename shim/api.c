@@ -34,14 +34,14 @@ static void free_of_size(const struct fencepost_link_ *via, void *block, size_t 
 {
 	struct fp_caller caller = fp_frame_caller(via->frame, "fencepost_free_sized");
 
-	fp_heap_free_sized(block, size, FP_UNSTATED, FP_FAMILY_MALLOC, &caller);
+	fp_free_sized(block, size, FP_UNSTATED, FP_FAMILY_MALLOC, &caller);
 }
 
 static size_t check(const struct fencepost_link_ *via)
 {
 	struct fp_caller caller = fp_frame_caller(via->frame, "fencepost_check");
 
-	return fp_heap_check(&caller);
+	return fp_fence_check_all(&caller);
 }
 
 static int ignore(const void *block)
@@ -62,7 +62,7 @@ static int ignore_end(void)
 
 static int fail_after(size_t count)
 {
-	fp_heap_fail_after(count);
+	fp_failure_after(count);
 	return 1;
 }
 
@@ -89,7 +89,7 @@ static size_t pool_destroy(const struct fencepost_link_ *via, fencepost_pool_t p
 }
 
 static const struct fencepost_calls_ calls = {
-	.mark = fp_heap_mark,
+	.mark = fp_request_mark,
 	.leaks_since = leaks_since,
 	.live_since = live_since,
 	.release = release,
@@ -113,7 +113,7 @@ FP_EXPORT int malloc_info(int options, FILE *stream)
 	if (options == 0)
 		return fp_stats_print_xml(stream);
 	if ((options != FENCEPOST_CALLS_ && options != FENCEPOST_CRT_CALLS_) ||
-	    fp_heap_standing_down())
+	    fp_malloc_is_disabled())
 		return EINVAL;
 
 	struct fencepost_link_ *via = (void *)stream;

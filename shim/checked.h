@@ -7,7 +7,7 @@
 #define FP_SHIM_CHECKED_H
 
 #include "lib/arch/x86_64/variadic.h"
-#include "lib/call/string.h"
+#include "lib/detect/call/string.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
 

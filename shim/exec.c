@@ -2,7 +2,7 @@
 #include "shim/shim.h"
 
 #include "lib/base/text.h"
-#include "lib/call/string.h"
+#include "lib/detect/call/string.h"
 #include "lib/leak/leak.h"
 #include "lib/process/child.h"
 #include "lib/process/variables.h"

@@ -1,8 +1,8 @@
 /* limit.c - entry points that set the limits on memory, or run into them. */
 #include "shim/shim.h"
 
-#include "lib/limit/locked.h"
-#include "lib/limit/space.h"
+#include "lib/control/limit/locked.h"
+#include "lib/control/limit/space.h"
 #include "lib/os/lock.h"
 
 #include <errno.h>

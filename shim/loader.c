@@ -73,7 +73,7 @@ static void prepare_for(int flags)
 	pthread_once(&once, redirect_allocator);
 	/* The plugin will bind to the C++ runtime's own operators, which mix the families. */
 	if (flags & RTLD_DEEPBIND)
-		fp_heap_merge_families();
+		fp_misuse_merge_families();
 }
 
 __attribute__((used)) static __typeof__(dlopen) *before_dlopen(const char *file, int flags)

@@ -24,7 +24,7 @@ void fp_heap_thread_starts(void)
 
 static void *refuse(int error, const char *message, const struct fp_caller *caller)
 {
-	fp_heap_bad_argument(message, caller);
+	fp_misuse_bad_argument(message, caller);
 	errno = error;
 	return NULL;
 }
@@ -36,24 +36,24 @@ static bool is_power_of_two(size_t value)
 
 FP_EXPORT void *malloc(size_t size)
 {
-	return fp_heap_alloc(size, FP_FAMILY_MALLOC, FP_CALLER());
+	return fp_malloc(size, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 FP_EXPORT void *calloc(size_t count, size_t size)
 {
 	if (__builtin_mul_overflow(count, size, &size))
 		return refuse(ENOMEM, "count times size overflows", FP_CALLER());
-	return fp_heap_alloc_zeroed(size, FP_CALLER());
+	return fp_malloc_zeroed(size, FP_CALLER());
 }
 
 FP_INLINE void *resize(void *pointer, size_t size, const struct fp_caller *caller)
 {
 	if (!pointer)
-		return fp_heap_alloc(size, FP_FAMILY_MALLOC, caller);
+		return fp_malloc(size, FP_FAMILY_MALLOC, caller);
 	if (size)
-		return fp_heap_realloc(pointer, size, caller);
-	fp_heap_bad_argument("realloc to size 0, which C23 leaves undefined", caller);
-	fp_heap_free(pointer, FP_FAMILY_MALLOC, caller);
+		return fp_realloc(pointer, size, caller);
+	fp_misuse_bad_argument("realloc to size 0, which C23 leaves undefined", caller);
+	fp_free(pointer, FP_FAMILY_MALLOC, caller);
 	return NULL;
 }
 
@@ -73,17 +73,17 @@ FP_EXPORT void *reallocarray(void *pointer, size_t count, size_t size)
 
 FP_EXPORT void free(void *pointer)
 {
-	fp_heap_free(pointer, FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free(pointer, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 void free_sized(void *pointer, size_t size)
 {
-	fp_heap_free_sized(pointer, size, FP_UNSTATED, FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free_sized(pointer, size, FP_UNSTATED, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 void free_aligned_sized(void *pointer, size_t align, size_t size)
 {
-	fp_heap_free_sized(pointer, size, align, FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free_sized(pointer, size, align, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 /* Rounds the alignment up to a power of two. */
@@ -92,10 +92,10 @@ static void *alloc_aligned(size_t align, size_t size, const struct fp_caller *ca
 	if (align > SIZE_MAX / 2 + 1)
 		return refuse(EINVAL, "alignment is too large", caller);
 	if (align && !is_power_of_two(align)) {
-		fp_heap_bad_argument("alignment is not a power of two", caller);
+		fp_misuse_bad_argument("alignment is not a power of two", caller);
 		align = (size_t)2 << fp_log2(align);
 	}
-	return fp_heap_alloc_aligned(size, align, FP_FAMILY_MALLOC, caller);
+	return fp_malloc_aligned(size, align, FP_FAMILY_MALLOC, caller);
 }
 
 FP_EXPORT void *memalign(size_t align, size_t size)
@@ -113,11 +113,12 @@ FP_EXPORT void *aligned_alloc(size_t align, size_t size)
 FP_EXPORT int posix_memalign(void **result, size_t align, size_t size)
 {
 	if (!is_power_of_two(align) || align < sizeof(void *)) {
-		fp_heap_bad_argument("alignment is not a power of two of at least 8", FP_CALLER());
+		fp_misuse_bad_argument("alignment is not a power of two of at least 8",
+				       FP_CALLER());
 		return EINVAL;
 	}
 
-	void *data = fp_heap_alloc_aligned(size, align, FP_FAMILY_MALLOC, FP_CALLER());
+	void *data = fp_malloc_aligned(size, align, FP_FAMILY_MALLOC, FP_CALLER());
 	if (!data)
 		return ENOMEM;
 	*result = data;
@@ -126,18 +127,18 @@ FP_EXPORT int posix_memalign(void **result, size_t align, size_t size)
 
 FP_EXPORT void *valloc(size_t size)
 {
-	return fp_heap_alloc_aligned(size, FP_PAGE, FP_FAMILY_MALLOC, FP_CALLER());
+	return fp_malloc_aligned(size, FP_PAGE, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 FP_EXPORT void *pvalloc(size_t size)
 {
 	size = size > PTRDIFF_MAX ? size : fp_align_up(size, FP_PAGE);
-	return fp_heap_alloc_aligned(size, FP_PAGE, FP_FAMILY_MALLOC, FP_CALLER());
+	return fp_malloc_aligned(size, FP_PAGE, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 FP_EXPORT size_t malloc_usable_size(void *pointer)
 {
-	return fp_heap_size_of(pointer);
+	return fp_malloc_size_of(pointer);
 }
 
 /* In assembly, since an alias in C would have to repeat each declaration's attributes. */

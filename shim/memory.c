@@ -1,7 +1,7 @@
 /* memory.c - entry points of the mem* family. */
 #include "shim/checked.h"
 
-#include "lib/call/copy.h"
+#include "lib/detect/call/copy.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -49,10 +49,10 @@ FP_INLINE void *attempt(size_t size, const size_t *align, enum fp_family family,
 			const struct fp_caller *caller)
 {
 	if (!align)
-		return fp_heap_alloc(size, family, caller);
+		return fp_malloc(size, family, caller);
 	if (__builtin_popcountl(*align) == 1)
-		return fp_heap_alloc_aligned(size, *align, family, caller);
-	fp_heap_bad_argument("alignment is not a power of two", caller);
+		return fp_malloc_aligned(size, *align, family, caller);
+	fp_misuse_bad_argument("alignment is not a power of two", caller);
 	return NULL;
 }
 
@@ -101,7 +101,7 @@ static FP_COLD void *retry(size_t size, const size_t *align, enum fp_family fami
 
 #define RELEASE(symbol, family, parameters, arguments, size, align) \
 	OPERATOR(void, symbol, parameters, arguments,               \
-		 fp_heap_free_sized(block, size, align, family, caller))
+		 fp_free_sized(block, size, align, family, caller))
 
 #define NEW(symbol, family) THROWING(symbol, family, (size_t size), (size), NULL)
 #define NEW_ALIGNED(symbol, family) \

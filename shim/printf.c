@@ -1,7 +1,7 @@
 /* printf.c - entry points of the printf family. */
 #include "shim/checked.h"
 
-#include "lib/call/format.h"
+#include "lib/detect/call/format.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* scanf.c - entry points of the scanf family. */
 #include "shim/checked.h"
 
-#include "lib/call/scan.h"
+#include "lib/detect/call/scan.h"
 
 #include <stdio.h>
 

@@ -78,12 +78,12 @@ FP_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 
 FP_EXPORT int mprotect(void *pages, size_t size, int protection)
 {
-	fp_access_protecting(pages, size);
+	fp_user_protected_note(pages, size);
 	return FP_REAL(mprotect)(pages, size, protection);
 }
 
 FP_EXPORT int pkey_mprotect(void *pages, size_t size, int protection, int key)
 {
-	fp_access_protecting(pages, size);
+	fp_user_protected_note(pages, size);
 	return FP_REAL(pkey_mprotect)(pages, size, protection, key);
 }

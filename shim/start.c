@@ -68,7 +68,7 @@ __attribute__((constructor)) static void start(void)
 	if (fp_options.halt_on_error)
 		fp_record_on_error(fp_ending_halt);
 	if (fp_session_is_idle()) {
-		fp_heap_stand_down();
+		fp_malloc_disable();
 	} else {
 		fp_shim_catch_signals();
 		fp_leak_start();

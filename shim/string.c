@@ -2,7 +2,7 @@
 #include "shim/checked.h"
 
 #include "lib/arch/x86_64/zero.h"
-#include "lib/call/copy.h"
+#include "lib/detect/call/copy.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* thread.c - entry points that create threads, which inherit the mask that the program sees. */
 #include "shim/shim.h"
 
+#include "lib/control/limit/space.h"
 #include "lib/heap/inspect.h"
 #include "lib/leak/leak.h"
-#include "lib/limit/space.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>
@@ -25,7 +25,7 @@ static void *launch_thread(void *block)
 
 	pthread_sigmask(SIG_SETMASK, &((const struct launch *)block)->mask, NULL);
 	fp_mask_adopt();
-	fp_heap_free(block, FP_FAMILY_MALLOC, FP_CALLER_NAMED("pthread_create"));
+	fp_free(block, FP_FAMILY_MALLOC, FP_CALLER_NAMED("pthread_create"));
 
 	void *result = launch.routine ? launch.routine(launch.argument)
 				      : (void *)(intptr_t)launch.c11_routine(launch.argument);
@@ -44,17 +44,17 @@ static bool blocks_faults(struct launch *plan, const pthread_attr_t *attributes)
 static int create_launched(pthread_t *thread, const pthread_attr_t *attributes,
 			   const struct launch *plan, const struct fp_caller *caller)
 {
-	enum fp_block_type type = fp_heap_set_type(FP_TYPE_RUNTIME);
-	struct launch *launch = fp_heap_alloc(sizeof(*launch), FP_FAMILY_MALLOC, caller);
+	enum fp_block_type type = fp_thread_set_block_type(FP_TYPE_RUNTIME);
+	struct launch *launch = fp_malloc(sizeof(*launch), FP_FAMILY_MALLOC, caller);
 
-	fp_heap_set_type(type);
+	fp_thread_set_block_type(type);
 	if (!launch)
 		return EAGAIN;
 	*launch = *plan;
 
 	int error = FP_REAL(pthread_create)(thread, attributes, launch_thread, launch);
 	if (error)
-		fp_heap_free(launch, FP_FAMILY_MALLOC, caller);
+		fp_free(launch, FP_FAMILY_MALLOC, caller);
 	return error;
 }
 

@@ -1,7 +1,7 @@
 /* transfer.c - entry points of system calls that read or fill a buffer. */
 #include "shim/checked.h"
 
-#include "lib/call/transfer.h"
+#include "lib/detect/call/transfer.h"
 
 #include <sys/random.h>
 #include <unistd.h>

@@ -54,7 +54,7 @@ static void checkpoint(_CrtMemState *state)
 		state->lSizes[inventory.list.items[i].record.type] += inventory.list.items[i].size;
 	}
 	fp_inventory_drop(&inventory);
-	state->pBlockHeader = fp_heap_mark();
+	state->pBlockHeader = fp_request_mark();
 	if (!usage)
 		return;
 
@@ -158,7 +158,7 @@ static void dump_since(const _CrtMemState *state)
 
 static int dump_leaks(void)
 {
-	struct fp_inventory inventory = take_inventory(fp_heap_first_own_request());
+	struct fp_inventory inventory = take_inventory(fp_request_first_own());
 	bool found = false;
 
 	for (size_t i = 0; i < inventory.list.count && !found; i++)
@@ -224,15 +224,15 @@ static int set_flags(int wanted)
 	if (!ignore && ignoring)
 		fp_ignore_end();
 	ignoring = ignore;
-	fp_heap_check_every(wanted & _CRTDBG_CHECK_ALWAYS_DF ? 1
-							     : (unsigned)wanted >> INTERVAL_SHIFT);
+	fp_watch_check_every(wanted & _CRTDBG_CHECK_ALWAYS_DF ? 1
+							      : (unsigned)wanted >> INTERVAL_SHIFT);
 	return atomic_exchange(&flags, wanted);
 }
 
 /* Visual C++ has -1 for "none". */
 static long set_break(long request)
 {
-	uint64_t previous = fp_heap_break_at(request > 0 ? (uint64_t)request : 0);
+	uint64_t previous = fp_watch_break_at(request > 0 ? (uint64_t)request : 0);
 
 	return previous ? (long)previous : -1;
 }
@@ -240,7 +240,7 @@ static long set_break(long request)
 /* For an assignment to _crtBreakAlloc. Setting it anew makes the next request read it again. */
 static long *break_variable(void)
 {
-	fp_heap_break_at(fp_options.break_at);
+	fp_watch_break_at(fp_options.break_at);
 	return (long *)&fp_options.break_at;
 }
 

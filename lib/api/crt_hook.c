@@ -44,7 +44,7 @@ _CRT_ALLOC_HOOK fp_crt_set_alloc_hook(_CRT_ALLOC_HOOK hook)
 
 	if (hook && !atomic_exchange(&watching, true)) {
 		fp_heap_observe_frees(tell_of_free);
-		fp_heap_vet_requests(vet);
+		fp_failure_vet_requests(vet);
 	}
 	return atomic_exchange(&alloc_hook, hook);
 }

@@ -70,7 +70,7 @@ int fp_describe(const void *address)
 		return 1;
 	}
 
-	fp_heap_describe(at, line + used, LINE_SIZE - used);
+	fp_describe_address(at, line + used, LINE_SIZE - used);
 	if (!fp_block_at(at, &block) || !block.record->request) {
 		print_line(line);
 		return 0;

@@ -12,7 +12,7 @@ enum fp_block_type fp_ignore_type(void)
 void fp_ignore_begin(void)
 {
 	depth++;
-	fp_heap_set_type(fp_ignore_type());
+	fp_thread_set_block_type(fp_ignore_type());
 }
 
 bool fp_ignore_end(void)
@@ -20,7 +20,7 @@ bool fp_ignore_end(void)
 	if (!depth)
 		return false;
 	depth--;
-	fp_heap_set_type(fp_ignore_type());
+	fp_thread_set_block_type(fp_ignore_type());
 	return true;
 }
 

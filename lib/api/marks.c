@@ -84,13 +84,13 @@ static void release_block(const struct fp_inventory_entry *entry, void *context)
 
 	if (entry->record.type == FP_TYPE_RUNTIME || entry->record.type == FP_TYPE_IGNORE)
 		return;
-	fp_heap_free((void *)entry->data, entry->record.family, release->caller);
+	fp_free((void *)entry->data, entry->record.family, release->caller);
 	release->freed++;
 }
 
 size_t fp_marks_release(uint64_t mark, const struct fp_caller *caller)
 {
-	struct fp_inventory inventory = { .since = mark, .thread = fp_heap_thread_id() };
+	struct fp_inventory inventory = { .since = mark, .thread = fp_thread_id() };
 	struct release release = { caller, 0 };
 
 	fp_inventory_take(&inventory);

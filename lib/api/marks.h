@@ -1,4 +1,4 @@
-/* marks.h - what became of the blocks allocated since an fp_heap_mark(). */
+/* marks.h - what became of the blocks allocated since an fp_request_mark(). */
 #ifndef FP_API_MARKS_H
 #define FP_API_MARKS_H
 

@@ -165,7 +165,7 @@ static struct pool *lock_pool(struct fencepost_pool *handle, const struct fp_cal
 	struct pool *pool = fp_table_find(&pools, (uintptr_t)handle);
 	if (!pool) {
 		fp_api_unlock();
-		fp_heap_bad_argument("use of a pool that was destroyed or never created", caller);
+		fp_misuse_bad_argument("use of a pool that was destroyed or never created", caller);
 	}
 	return pool;
 }
@@ -190,11 +190,11 @@ bool fp_pool_alloc(struct fencepost_pool *handle, uintptr_t data, size_t size,
 	if (!data)
 		return false;
 	if (size > PTRDIFF_MAX) {
-		fp_heap_bad_argument("pool object of negative size", caller);
+		fp_misuse_bad_argument("pool object of negative size", caller);
 		return false;
 	}
 
-	struct fp_block_record record = { .request = fp_heap_take_request(),
+	struct fp_block_record record = { .request = fp_request_take_number(),
 					  .state = FP_STATE_LIVE,
 					  .type = fp_ignore_type(),
 					  .alloc_stack = fp_stack_capture(caller) };

@@ -1,7 +1,7 @@
 #include "lib/heap/access.h"
 
-#include "lib/guard/breach.h"
-#include "lib/heap/describe.h"
+#include "lib/detect/describe.h"
+#include "lib/detect/guard/opened.h"
 #include "lib/heap/layout.h"
 
 #include <errno.h>
@@ -30,7 +30,7 @@ static bool block_near(uintptr_t pointer, struct fp_block *block)
 	return true;
 }
 
-void fp_access_attribute(struct fp_finding *finding, const void *pointer)
+void fp_describe_pointer(struct fp_finding *finding, const void *pointer)
 {
 	struct fp_block block;
 
@@ -65,7 +65,7 @@ void fp_access_done(const void *pointer, size_t size)
 	for (size_t i = 0; i < FP_COUNT(ends); i++) {
 		struct fp_span *span = fp_span_at(ends[i]);
 		if (span && span->guarded)
-			fp_breach_repair(fp_run_of(span));
+			fp_guard_close_again(fp_run_of(span));
 	}
 	excuses--;
 	errno = saved;

@@ -59,10 +59,10 @@ bool fp_access_is_excused(void);
 
 /* Fills in a finding's block, alloc and free from the block at pointer, if there is one. */
 struct fp_finding;
-void fp_access_attribute(struct fp_finding *finding, const void *pointer);
+void fp_describe_pointer(struct fp_finding *finding, const void *pointer);
 
 /* Tells the heap that the program itself is changing the protection of these pages. */
-void fp_access_protecting(const void *pages, size_t size);
+void fp_user_protected_note(const void *pages, size_t size);
 
 enum fp_fault {
 	FP_FAULT_RESUME, /* ours, and dealt with: return from the handler */

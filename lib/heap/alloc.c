@@ -3,17 +3,17 @@
 #include "lib/arch/x86_64/order.h"
 #include "lib/arch/x86_64/page.h"
 #include "lib/base/text.h"
-#include "lib/guard/guard.h"
-#include "lib/guard/policy.h"
-#include "lib/heap/bypass.h"
-#include "lib/heap/damage.h"
-#include "lib/heap/describe.h"
+#include "lib/control/limit/space.h"
+#include "lib/control/rerun/rerun.h"
+#include "lib/control/sampling.h"
+#include "lib/detect/describe.h"
+#include "lib/detect/fence/damage.h"
+#include "lib/heap/guarded/guarded.h"
+#include "lib/heap/large.h"
 #include "lib/heap/layout.h"
-#include "lib/heap/lone.h"
 #include "lib/heap/recent.h"
-#include "lib/limit/space.h"
+#include "lib/malloc/bypass.h"
 #include "lib/options/options.h"
-#include "lib/trial/trial.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,7 +21,7 @@
 /* A kernel that overcommits would grant more, but the span map takes a 2,048th of that for real. */
 #define IMPOSSIBLE ((size_t)1 << 42)
 
-void fp_heap_bad_argument(const char *message, const struct fp_caller *caller)
+void fp_misuse_bad_argument(const char *message, const struct fp_caller *caller)
 {
 	if (fp_bypassed)
 		return;
@@ -39,7 +39,7 @@ FP_COLD static void report_negative(size_t size, const struct fp_caller *caller)
 
 	fp_text_append(message, sizeof(message), "request for a negative size, %zd",
 		       (ptrdiff_t)size);
-	fp_heap_bad_argument(message, caller);
+	fp_misuse_bad_argument(message, caller);
 }
 
 bool fp_alloc_admit(struct fp_thread *thread, struct fp_request *request,
@@ -90,7 +90,7 @@ static bool take_unguarded(struct fp_thread *thread, const struct fp_request *re
 	unsigned size_class = class_for(request);
 
 	return size_class < FP_CLASSES ? take_slot(thread, size_class, request, block)
-				       : fp_lone_take(request, block);
+				       : fp_large_take(request, block);
 }
 
 bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
@@ -98,7 +98,7 @@ bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
 {
 	struct fp_guard_plan plan;
 
-	if (fp_policy_plan(request, &plan) && fp_guard_take(request, &plan, block)) {
+	if (fp_sampling_plan(request, &plan) && fp_guard_take(request, &plan, block)) {
 		thread->guarded_blocks++;
 		return true;
 	}
@@ -125,8 +125,8 @@ void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request
 	fp_span_date(block->span, request->number);
 
 	/* Beyond the filled part, a zeroed block has been given fresh pages. */
-	if (FP_UNLIKELY(fp_trial) && !request->zeroed)
-		fp_trial_fill(request, block, offset);
+	if (FP_UNLIKELY(fp_rerun_state) && !request->zeroed)
+		fp_rerun_fill(request, block, offset);
 	else
 		memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
 		       FP_MIN(block->size - offset, FP_FILLED));
@@ -155,7 +155,7 @@ void *fp_alloc_general(struct fp_request *request, const struct fp_caller *calle
 
 	if (fp_alloc_admit(thread, request, caller) && fp_alloc_take(thread, request, &block)) {
 		fp_alloc_furnish(thread, request, &block, 0);
-		fp_block_dress(&block);
+		fp_block_write_fences(&block);
 		data = fp_alloc_finish(&block);
 	}
 	fp_thread_leave(thread);
@@ -163,8 +163,8 @@ void *fp_alloc_general(struct fp_request *request, const struct fp_caller *calle
 	return data;
 }
 
-void *fp_heap_alloc_aligned(size_t size, size_t align, enum fp_family family,
-			    const struct fp_caller *caller)
+void *fp_malloc_aligned(size_t size, size_t align, enum fp_family family,
+			const struct fp_caller *caller)
 {
 	return fp_alloc_general(
 		&(struct fp_request){ .size = size, .align = align, .family = family }, caller);

@@ -4,7 +4,7 @@
 
 #include "lib/heap/request.h"
 
-/* As fp_heap_alloc(). Captures the request's stack if it has none yet. */
+/* As fp_malloc(). Captures the request's stack if it has none yet. */
 void *fp_alloc_general(struct fp_request *request, const struct fp_caller *caller);
 
 /* The stages of that, for realloc. */

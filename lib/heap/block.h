@@ -40,13 +40,14 @@ struct fp_block_record {
 			uint64_t state : 2;
 			uint64_t family : 2;
 			uint64_t align_shift : 6; /* 0 unless the caller asked for an alignment */
-			uint64_t shielded : 1; /* the program has changed its pages' protection */
-			uint64_t pool : 1;     /* holds objects of an annotated pool */
-			uint64_t type : 3;     /* enum fp_block_type */
-			uint64_t reported : 1; /* a scan has reported it as lost */
-			uint64_t mark : 4;     /* the leak scan's; 0 whenever threads run */
+			uint64_t user_protected : 1; /* the program has changed its pages'
+							protection */
+			uint64_t pool : 1;	     /* holds objects of an annotated pool */
+			uint64_t type : 3;	     /* enum fp_block_type */
+			uint64_t reported : 1;	     /* a scan has reported it as lost */
+			uint64_t mark : 4;	     /* the leak scan's; 0 whenever threads run */
 			uint64_t alloc_stack : FP_STACK_ID_BITS;
-			/* Live: the fp_heap_thread_id() that allocated it. Freed: the free stack.
+			/* Live: the fp_thread_id() that allocated it. Freed: the free stack.
 			 */
 			uint64_t other : FP_STACK_ID_BITS;
 		};
@@ -54,7 +55,7 @@ struct fp_block_record {
 };
 static_assert(sizeof(struct fp_block_record) == 16, "a record is two words");
 
-enum fp_span_kind { FP_SPAN_FREE, FP_SPAN_SLAB, FP_SPAN_LONE };
+enum fp_span_kind { FP_SPAN_FREE, FP_SPAN_SLAB, FP_SPAN_SINGLE };
 
 /* For lookups: slot i starts at first + i * slot_size, and i = offset * reciprocal >> 40. */
 struct fp_span {

@@ -1,13 +1,13 @@
 #include "lib/heap/free.h"
 
-#include "lib/guard/guard.h"
-#include "lib/heap/bypass.h"
-#include "lib/heap/damage.h"
+#include "lib/detect/fence/damage.h"
+#include "lib/detect/misuse/misuse.h"
+#include "lib/heap/guarded/guarded.h"
 #include "lib/heap/inspect.h"
+#include "lib/heap/large.h"
 #include "lib/heap/layout.h"
-#include "lib/heap/lone.h"
-#include "lib/heap/misuse.h"
-#include "lib/heap/shield.h"
+#include "lib/heap/user_protected.h"
+#include "lib/malloc/bypass.h"
 
 #include <errno.h>
 
@@ -62,8 +62,8 @@ static void put_slot(struct fp_thread *thread, const struct fp_block *block)
 bool fp_free_begin(struct fp_thread *thread, const struct fp_block *block, size_t kept,
 		   fp_stack_id stack)
 {
-	if (block->record->shielded)
-		fp_shield_lift(block);
+	if (block->record->user_protected)
+		fp_user_protected_lift(block);
 	fp_damage_report(block, FP_DETECTED_FREE, stack);
 	if (fp_frees_observed)
 		fp_free_announce(block->data, kept, stack);
@@ -91,7 +91,7 @@ void fp_free_finish(struct fp_thread *thread, const struct fp_block *block, fp_s
 	else if (block->span->guarded)
 		fp_guard_put(fp_run_of(block->span));
 	else
-		fp_lone_put(fp_run_of(block->span));
+		fp_large_put(fp_run_of(block->span));
 }
 
 void fp_free_general(struct fp_release *release, const struct fp_caller *caller)

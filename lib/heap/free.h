@@ -10,7 +10,7 @@
 /* What the program says as it lets go of a block. */
 struct fp_release {
 	uintptr_t pointer;
-	size_t size, align; /* as for fp_heap_free_sized() */
+	size_t size, align; /* as for fp_free_sized() */
 	enum fp_family family;
 	fp_stack_id stack;
 };
@@ -22,7 +22,7 @@ extern FP_HIDDEN bool fp_frees_watched;
 extern FP_HIDDEN bool fp_frees_observed;
 void fp_free_announce(uintptr_t data, size_t kept, fp_stack_id stack);
 
-/* As fp_heap_free_sized(). Captures the stack if release has none yet. */
+/* As fp_free_sized(). Captures the stack if release has none yet. */
 void fp_free_general(struct fp_release *release, const struct fp_caller *caller);
 
 /* The stages of that, for realloc. */

@@ -1,9 +1,9 @@
 /* heap.c - what concerns all parts of the heap at once. */
-#include "lib/guard/guard.h"
-#include "lib/heap/bypass.h"
-#include "lib/heap/damage.h"
+#include "lib/detect/fence/damage.h"
+#include "lib/heap/guarded/guarded.h"
 #include "lib/heap/inspect.h"
-#include "lib/heap/lone.h"
+#include "lib/heap/large.h"
+#include "lib/malloc/bypass.h"
 
 #include <sys/sysinfo.h>
 
@@ -11,7 +11,7 @@ void fp_heap_lock(void)
 {
 	fp_thread_lock();
 	fp_guard_lock();
-	fp_lone_lock();
+	fp_large_lock();
 	fp_slab_lock();
 	fp_arena_lock();
 }
@@ -20,12 +20,12 @@ void fp_heap_unlock(void)
 {
 	fp_arena_unlock();
 	fp_slab_unlock();
-	fp_lone_unlock();
+	fp_large_unlock();
 	fp_guard_unlock();
 	fp_thread_unlock();
 }
 
-bool fp_heap_give_way(size_t wanted)
+bool fp_heap_release_memory(size_t wanted)
 {
 	struct sysinfo machine;
 
@@ -40,9 +40,9 @@ bool fp_heap_give_way(size_t wanted)
 	fp_thread_leave(thread);
 	while (fp_slab_reclaim())
 		continue;
-	fp_lone_flush();
+	fp_large_flush();
 	fp_arena_trim(&fp_plain_arena);
-	fp_guard_give_way();
+	fp_guard_release_memory();
 	return true;
 }
 
@@ -73,7 +73,7 @@ static bool find_damage(uintptr_t *cursor, struct fp_block *block)
 	return found;
 }
 
-size_t fp_heap_check(const struct fp_caller *caller)
+size_t fp_fence_check_all(const struct fp_caller *caller)
 {
 	size_t damaged = 0;
 	struct fp_block block;

@@ -17,29 +17,29 @@ enum fp_family { FP_FAMILY_MALLOC, FP_FAMILY_NEW, FP_FAMILY_NEW_ARRAY };
 
 /* These return NULL with errno ENOMEM on failure, and otherwise preserve errno. A size above
  * PTRDIFF_MAX is a bad-argument finding too. */
-void *fp_heap_alloc(size_t size, enum fp_family family, const struct fp_caller *caller);
-void *fp_heap_alloc_zeroed(size_t size, const struct fp_caller *caller);
+void *fp_malloc(size_t size, enum fp_family family, const struct fp_caller *caller);
+void *fp_malloc_zeroed(size_t size, const struct fp_caller *caller);
 /* align is a power of two. */
-void *fp_heap_alloc_aligned(size_t size, size_t align, enum fp_family family,
-			    const struct fp_caller *caller);
+void *fp_malloc_aligned(size_t size, size_t align, enum fp_family family,
+			const struct fp_caller *caller);
 /* pointer is not NULL and size is not 0. */
-void *fp_heap_realloc(void *pointer, size_t size, const struct fp_caller *caller);
+void *fp_realloc(void *pointer, size_t size, const struct fp_caller *caller);
 
 /* These accept NULL and preserve errno. */
-void fp_heap_free(void *pointer, enum fp_family family, const struct fp_caller *caller);
+void fp_free(void *pointer, enum fp_family family, const struct fp_caller *caller);
 /* size is the caller's claim, or FP_UNSTATED. align likewise; 0 claims the default alignment. */
-void fp_heap_free_sized(void *pointer, size_t size, size_t align, enum fp_family family,
-			const struct fp_caller *caller);
+void fp_free_sized(void *pointer, size_t size, size_t align, enum fp_family family,
+		   const struct fp_caller *caller);
 
 /* The size of the live block that starts at pointer, or 0. */
-size_t fp_heap_size_of(void *pointer);
+size_t fp_malloc_size_of(void *pointer);
 
 /* From now on any family may release any other's blocks: a module binds operators that we cannot
  * see, and which forward to ours. */
-void fp_heap_merge_families(void);
+void fp_misuse_merge_families(void);
 
 /* Reports a size or an alignment that the allocator refuses. */
-void fp_heap_bad_argument(const char *message, const struct fp_caller *caller);
+void fp_misuse_bad_argument(const char *message, const struct fp_caller *caller);
 
 /* If the embedder defines it, this is called as each thread first uses the heap. */
 void fp_heap_thread_starts(void) __attribute__((weak));
@@ -52,9 +52,9 @@ void fp_heap_forked(void);
 
 /* Gives up quarantines and spare mappings, so that the program can have wanted more bytes within
  * its limits. False if that cannot help. */
-bool fp_heap_give_way(size_t wanted);
+bool fp_heap_release_memory(size_t wanted);
 
 /* Leaves all further blocks to the allocator that we displace: this process is not checked. */
-void fp_heap_stand_down(void);
+void fp_malloc_disable(void);
 
 #endif

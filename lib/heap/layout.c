@@ -12,7 +12,7 @@ struct fp_range fp_block_extent(const struct fp_block *block)
 	uintptr_t start = span->first + (size_t)(block->record - span->records) * span->slot_size;
 	uintptr_t end = start + span->slot_size;
 
-	if (span->kind == FP_SPAN_LONE)
+	if (span->kind == FP_SPAN_SINGLE)
 		end = FP_MIN(end, fp_align_up(block->data + block->size + FP_MIN_FENCE, FP_PAGE));
 	return (struct fp_range){ start, end };
 }
@@ -84,7 +84,7 @@ void fp_block_write_header(const struct fp_block *block)
 		*(struct fp_header *)header_of(block) = fp_header_for(*block->record, block->size);
 }
 
-void fp_block_dress(const struct fp_block *block)
+void fp_block_write_fences(const struct fp_block *block)
 {
 	struct fp_range extent = fp_block_extent(block);
 
@@ -95,7 +95,7 @@ void fp_block_dress(const struct fp_block *block)
 
 void fp_block_set_type(const struct fp_block *block, enum fp_block_type type)
 {
-	if (block->record->shielded) {
+	if (block->record->user_protected) {
 		/* Its header may be read-only; it is rewritten when the block is freed. */
 		block->record->type = type;
 		return;

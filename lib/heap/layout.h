@@ -57,6 +57,6 @@ struct fp_range fp_block_rear_damage(const struct fp_block *block);
 
 void fp_block_write_header(const struct fp_block *block);
 /* Writes the header and both fences. */
-void fp_block_dress(const struct fp_block *block);
+void fp_block_write_fences(const struct fp_block *block);
 
 #endif

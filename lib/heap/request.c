@@ -1,9 +1,9 @@
 #include "lib/heap/request.h"
 
+#include "lib/control/rerun/rerun.h"
 #include "lib/heap/free.h"
 #include "lib/heap/inspect.h"
 #include "lib/options/options.h"
-#include "lib/trial/trial.h"
 
 #include <signal.h>
 
@@ -60,7 +60,7 @@ void fp_request_tick(struct fp_thread *thread, const struct fp_caller *caller)
 {
 	if (check_interval && ++thread->unchecked >= check_interval) {
 		thread->unchecked = 0;
-		fp_heap_check(caller);
+		fp_fence_check_all(caller);
 	}
 }
 
@@ -71,7 +71,7 @@ bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
 	request->number = thread->next_request++;
 
 	bool fails = request->number == fp_options.fail_alloc;
-	if (FP_UNLIKELY(fp_trial) && !fp_trial_admit(request))
+	if (FP_UNLIKELY(fp_rerun_state) && !fp_rerun_admit(request))
 		fails = true;
 	if (fails)
 		one_failed = true;
@@ -90,7 +90,7 @@ bool fp_request_was_failed(void)
 	return one_failed;
 }
 
-uint64_t fp_heap_take_request(void)
+uint64_t fp_request_take_number(void)
 {
 	struct fp_thread *thread = fp_thread_enter();
 	if (!thread)
@@ -123,7 +123,7 @@ bool fp_request_is_dating(void)
 	return next_batch <= fp_request_dated_until;
 }
 
-uint64_t fp_heap_mark(void)
+uint64_t fp_request_mark(void)
 {
 	struct fp_thread *thread = fp_thread_enter();
 	uint64_t mark = next_batch;
@@ -137,12 +137,12 @@ uint64_t fp_heap_mark(void)
 
 void fp_heap_forked(void)
 {
-	first_own = fp_heap_mark();
+	first_own = fp_request_mark();
 	one_failed = false; /* a death test may follow a failure that was handled well */
 	fp_thread_forget_totals();
 }
 
-uint64_t fp_heap_first_own_request(void)
+uint64_t fp_request_first_own(void)
 {
 	return first_own;
 }
@@ -150,7 +150,7 @@ uint64_t fp_heap_first_own_request(void)
 /* Makes every thread's next request take the general path, where it sees what has changed. */
 static void alert_threads(void)
 {
-	fp_heap_mark();
+	fp_request_mark();
 	fp_self->fast_end = 0;
 }
 
@@ -161,13 +161,13 @@ void fp_request_watch_all(void)
 	alert_threads();
 }
 
-void fp_heap_vet_requests(fp_request_vetter *vet)
+void fp_failure_vet_requests(fp_request_vetter *vet)
 {
 	vetter = vet;
 	fp_request_watch_all();
 }
 
-void fp_heap_fail_after(uint64_t count)
+void fp_failure_after(uint64_t count)
 {
 	struct fp_thread *thread = fp_thread_enter();
 
@@ -178,7 +178,7 @@ void fp_heap_fail_after(uint64_t count)
 	fp_thread_leave(thread);
 }
 
-uint64_t fp_heap_break_at(uint64_t request)
+uint64_t fp_watch_break_at(uint64_t request)
 {
 	fp_options_load();
 
@@ -188,7 +188,7 @@ uint64_t fp_heap_break_at(uint64_t request)
 	return previous;
 }
 
-void fp_heap_check_every(unsigned interval)
+void fp_watch_check_every(unsigned interval)
 {
 	check_interval = interval;
 	if (interval)

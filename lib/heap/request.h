@@ -44,7 +44,7 @@ bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
 /* Has a request been made to fail by --fail-alloc or --fail-each? */
 bool fp_request_was_failed(void);
 
-/* Counts a call towards fp_heap_check_every(), and checks the heap if that is due. */
+/* Counts a call towards fp_watch_check_every(), and checks the heap if that is due. */
 void fp_request_tick(struct fp_thread *thread, const struct fp_caller *caller);
 
 /* Requests below this take the general path, for recent.h. */

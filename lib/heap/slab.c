@@ -1,10 +1,10 @@
 #include "lib/heap/slab.h"
 
 #include "lib/arch/x86_64/order.h"
-#include "lib/heap/arena.h"
-#include "lib/heap/damage.h"
+#include "lib/detect/fence/damage.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/pages/arena.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "lib/heap/thread.h"
 
+#include "lib/control/rerun/rerun.h"
 #include "lib/heap/inspect.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
-#include "lib/trial/trial.h"
 
 #include <pthread.h>
 
@@ -80,7 +80,7 @@ FP_COLD static struct fp_thread *adopt(void)
 		if (threads.has_key)
 			pthread_setspecific(threads.key, thread);
 		if (first)
-			fp_trial_start();
+			fp_rerun_attach();
 		if (fp_heap_thread_starts)
 			fp_heap_thread_starts();
 	}
@@ -132,7 +132,7 @@ void fp_thread_forget_totals(void)
 	}
 }
 
-uint32_t fp_heap_thread_id(void)
+uint32_t fp_thread_id(void)
 {
 	struct fp_thread *thread = fp_thread_enter();
 	struct fp_block_record live = { .status = thread ? thread->live_status : 0 };
@@ -141,7 +141,7 @@ uint32_t fp_heap_thread_id(void)
 	return live.other;
 }
 
-enum fp_block_type fp_heap_set_type(enum fp_block_type type)
+enum fp_block_type fp_thread_set_block_type(enum fp_block_type type)
 {
 	struct fp_thread *thread = fp_thread_enter();
 	if (!thread)

@@ -14,7 +14,7 @@ struct fp_thread {
 	int64_t live_bytes, peak_bytes; /* changes since fp_thread_settle() */
 	uint64_t total_bytes;
 	struct fp_cache cache;
-	uint64_t fail_in;   /* fp_heap_fail_after(): 1 fails the next request; 0 none */
+	uint64_t fail_in;   /* fp_failure_after(): 1 fails the next request; 0 none */
 	uint64_t unchecked; /* calls since the last periodic check */
 	uint64_t guarded_blocks;
 	bool borrowed;

@@ -18,7 +18,7 @@ enum fp_ending {
 	FP_ENDING_SIGNAL  /* from the handler of a fatal signal: at the interrupted code */
 };
 
-/* The last checks: fp_heap_check(), the scan and fp_record_scan(). Only the first call in a
+/* The last checks: fp_fence_check_all(), the scan and fp_record_scan(). Only the first call in a
  * process does them; another thread's call waits for it. context is for FP_ENDING_SIGNAL. */
 void fp_leak_finish(enum fp_ending ending, const ucontext_t *context);
 

@@ -1,11 +1,11 @@
 /* What the leak scan does as a process starts and ends. */
 #include "lib/arch/x86_64/borrow.h"
+#include "lib/control/limit/space.h"
 #include "lib/heap/inspect.h"
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/snapshot.h"
 #include "lib/leak/threads.h"
-#include "lib/limit/space.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/scratch.h"
@@ -86,7 +86,7 @@ static void check_all(enum fp_ending ending, const ucontext_t *context)
 			break;
 		fp_space_release();
 	}
-	fp_heap_check(NULL);
+	fp_fence_check_all(NULL);
 	record_totals(&scan.totals);
 }
 

@@ -84,7 +84,7 @@ void fp_scan_run(struct fp_scan_state *scan)
 	const struct fp_object_source *source = object_source;
 	int saved = errno;
 
-	scan->since = FP_MAX(scan->since, fp_heap_first_own_request());
+	scan->since = FP_MAX(scan->since, fp_request_first_own());
 	scan->listed = classes_to_record(scan);
 
 	if (source)

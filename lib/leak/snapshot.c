@@ -64,7 +64,7 @@ static void take(struct answer *answer, struct fp_snapshot_reply *reply)
 				      .previous = &snapshots.previous };
 
 	fp_scan_run(&scan);
-	fp_heap_check(NULL);
+	fp_fence_check_all(NULL);
 	reply->version = FP_SNAPSHOT_VERSION;
 	reply->number = scan.snapshot;
 	reply->totals = scan.totals;

@@ -41,7 +41,7 @@ struct fp_options {
 	uint64_t fail_alloc;
 	bool fail_each, thorough;
 	uint64_t jobs, rerun_timeout;
-	const char *trial; /* how a rerun differs from the first run; the CLI sets it */
+	const char *rerun_state; /* how a rerun differs from the first run; the CLI sets it */
 	uint64_t error_exitcode;
 };
 

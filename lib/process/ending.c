@@ -109,7 +109,7 @@ bool fp_ending_before_exec(void)
 		return false;
 	/* A forked child mostly holds its parent's heap: checking it would slow every spawn. */
 	if (!(fp_session.start.flags & (FP_START_FORKED | FP_START_SKIPPED)) && !fp_lock_any_held())
-		fp_heap_check(NULL);
+		fp_fence_check_all(NULL);
 	if (!fp_session.standalone)
 		return false;
 	if (fp_session.listed && !fp_lock_any_held()) {

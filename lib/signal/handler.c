@@ -58,7 +58,7 @@ static void last_checks(void *argument)
 	if (is_stop_request(event->number))
 		fp_leak_finish(FP_ENDING_SIGNAL, event->context);
 	else if (event->number == SIGABRT)
-		fp_heap_check(NULL);
+		fp_fence_check_all(NULL);
 	else if (event->fault == FP_FAULT_FOREIGN)
 		fp_fault_report_crash(event->info, event->context);
 	announce_death(event->number);

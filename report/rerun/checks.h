@@ -19,7 +19,7 @@ void fp_check_thoroughly(struct fp_series *series);
 enum { FP_OTHER_FILLS = 2 };
 uint8_t fp_other_fill(const struct fp_series *series, unsigned index);
 /* Orders for that fill in every block. */
-struct fp_trial_orders fp_orders_to_fill(uint8_t fill);
+struct fp_rerun_config fp_orders_to_fill(uint8_t fill);
 /* Finds the bytes, if any, whose fill changes the outcome. */
 void fp_check_fills(struct fp_series *series);
 

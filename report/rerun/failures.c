@@ -13,16 +13,16 @@ struct tally {
 	unsigned ended, timed_out, missed;
 };
 
-/* Returns struct fp_trial_orders. */
+/* Returns struct fp_rerun_config. */
 static GArray *plan(const struct fp_rerun *reference)
 {
 	g_autoptr(GArray) stacks = fp_rerun_stacks(reference);
-	GArray *planned = g_array_new(false, false, sizeof(struct fp_trial_orders));
+	GArray *planned = g_array_new(false, false, sizeof(struct fp_rerun_config));
 
 	for (guint i = 0; i < stacks->len; i++) {
-		const struct fp_trial_stack *stack =
-			&g_array_index(stacks, struct fp_trial_stack, i);
-		struct fp_trial_orders orders = { .subject = stack->hash,
+		const struct fp_rerun_stack *stack =
+			&g_array_index(stacks, struct fp_rerun_stack, i);
+		struct fp_rerun_config orders = { .subject = stack->hash,
 						  .blocks = 1,
 						  .fail = true };
 
@@ -77,7 +77,7 @@ static void note_coverage(struct fp_report *report, const struct tally *tally)
 void fp_check_failures(struct fp_series *series)
 {
 	struct fp_options options = fp_series_options(series);
-	g_autoptr(FpRerun) reference = fp_rerun(series, &options, &(struct fp_trial_orders){ 0 });
+	g_autoptr(FpRerun) reference = fp_rerun(series, &options, &(struct fp_rerun_config){ 0 });
 	if (!reference)
 		return;
 
@@ -88,7 +88,7 @@ void fp_check_failures(struct fp_series *series)
 	for (guint started = 0;;) {
 		while (started < planned->len && started - tally.ended < MAX(options.jobs, 1) &&
 		       fp_rerun_start(series, &options,
-				      &g_array_index(planned, struct fp_trial_orders, started)))
+				      &g_array_index(planned, struct fp_rerun_config, started)))
 			started++;
 
 		g_autoptr(FpRerun) rerun = fp_rerun_wait();

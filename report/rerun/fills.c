@@ -13,7 +13,7 @@ enum { FIRST_ROUNDS = 2, LAST_ROUNDS = 4, MOST_FINDINGS = 8 };
 struct search {
 	struct fp_series *series;
 	struct fp_options options;
-	GArray *stacks;		 /* struct fp_trial_stack, by hash */
+	GArray *stacks;		 /* struct fp_rerun_stack, by hash */
 	unsigned channels;	 /* those that are the same in every run with one fill */
 	struct fp_outcome usual; /* with the user's fill */
 	bool stopped;		 /* no more runs can be had */
@@ -28,12 +28,12 @@ uint8_t fp_other_fill(const struct fp_series *series, unsigned index)
 	return (uint8_t)~usual;
 }
 
-struct fp_trial_orders fp_orders_to_fill(uint8_t fill)
+struct fp_rerun_config fp_orders_to_fill(uint8_t fill)
 {
-	return (struct fp_trial_orders){ .other_fill = fill, .subject = UINT64_MAX };
+	return (struct fp_rerun_config){ .other_fill = fill, .subject = UINT64_MAX };
 }
 
-static struct fp_outcome outcome_of(struct search *search, const struct fp_trial_orders *orders)
+static struct fp_outcome outcome_of(struct search *search, const struct fp_rerun_config *orders)
 {
 	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, orders);
 
@@ -41,7 +41,7 @@ static struct fp_outcome outcome_of(struct search *search, const struct fp_trial
 	return rerun ? fp_rerun_outcome(rerun) : search->usual;
 }
 
-static bool gives(struct search *search, const struct fp_trial_orders *orders,
+static bool gives(struct search *search, const struct fp_rerun_config *orders,
 		  const struct fp_outcome *wanted)
 {
 	struct fp_outcome outcome = outcome_of(search, orders);
@@ -51,7 +51,7 @@ static bool gives(struct search *search, const struct fp_trial_orders *orders,
 
 /* Runs the two in turn, and stops trusting each channel that either fails to repeat. Says whether
  * they still differ. */
-static bool differ_steadily(struct search *search, const struct fp_trial_orders orders[2],
+static bool differ_steadily(struct search *search, const struct fp_rerun_config orders[2],
 			    unsigned rounds)
 {
 	struct fp_outcome first[] = { outcome_of(search, &orders[0]),
@@ -70,12 +70,12 @@ static bool differ_steadily(struct search *search, const struct fp_trial_orders 
 	return differing & search->channels && !search->stopped;
 }
 
-typedef void apply_value(const struct search *search, struct fp_trial_orders *orders,
+typedef void apply_value(const struct search *search, struct fp_rerun_config *orders,
 			 uint64_t value);
 
 /* Applies to orders the least value up to high with which a run gives wanted, or if same is false,
  * something else; high is known to. Returns that value. */
-static uint64_t bisect(struct search *search, struct fp_trial_orders *orders, apply_value *apply,
+static uint64_t bisect(struct search *search, struct fp_rerun_config *orders, apply_value *apply,
 		       uint64_t low, uint64_t high, const struct fp_outcome *wanted, bool same)
 {
 	while (low < high && !search->stopped) {
@@ -91,10 +91,10 @@ static uint64_t bisect(struct search *search, struct fp_trial_orders *orders, ap
 	return high;
 }
 
-static void apply_stack(const struct search *search, struct fp_trial_orders *orders, uint64_t index)
+static void apply_stack(const struct search *search, struct fp_rerun_config *orders, uint64_t index)
 {
-	const struct fp_trial_stack *stack =
-		&g_array_index(search->stacks, struct fp_trial_stack, index);
+	const struct fp_rerun_stack *stack =
+		&g_array_index(search->stacks, struct fp_rerun_stack, index);
 
 	orders->subject = stack->hash;
 	orders->blocks = stack->blocks;
@@ -102,20 +102,20 @@ static void apply_stack(const struct search *search, struct fp_trial_orders *ord
 	orders->to = stack->largest;
 }
 
-static void apply_blocks(const struct search *search, struct fp_trial_orders *orders,
+static void apply_blocks(const struct search *search, struct fp_rerun_config *orders,
 			 uint64_t count)
 {
 	(void)search;
 	orders->blocks = count;
 }
 
-static void apply_end(const struct search *search, struct fp_trial_orders *orders, uint64_t end)
+static void apply_end(const struct search *search, struct fp_rerun_config *orders, uint64_t end)
 {
 	(void)search;
 	orders->to = end;
 }
 
-static void apply_length(const struct search *search, struct fp_trial_orders *orders,
+static void apply_length(const struct search *search, struct fp_rerun_config *orders,
 			 uint64_t length)
 {
 	(void)search;
@@ -123,7 +123,7 @@ static void apply_length(const struct search *search, struct fp_trial_orders *or
 }
 
 /* Narrows orders, which single out a stack, to the block and the bytes that matter. */
-static void narrow(struct search *search, struct fp_trial_orders *orders)
+static void narrow(struct search *search, struct fp_rerun_config *orders)
 {
 	bisect(search, orders, apply_blocks, 1, orders->blocks, &search->usual, false);
 
@@ -132,9 +132,9 @@ static void narrow(struct search *search, struct fp_trial_orders *orders)
 	bisect(search, orders, apply_length, 1, orders->to, &changed, true);
 }
 
-static void accuse(struct search *search, struct fp_trial_orders orders)
+static void accuse(struct search *search, struct fp_rerun_config orders)
 {
-	struct fp_trial_orders pair[] = { orders, orders };
+	struct fp_rerun_config pair[] = { orders, orders };
 
 	pair[0].blocks--;
 	if (!differ_steadily(search, pair, LAST_ROUNDS))
@@ -161,10 +161,10 @@ static void search_fill(struct search *search, uint8_t fill)
 	uint64_t first = 0;
 
 	for (unsigned found = 0; found < MOST_FINDINGS && first <= last; found++) {
-		struct fp_trial_orders pair[2] = { [1] = { .other_fill = fill } };
-		struct fp_trial_orders *orders = &pair[1];
+		struct fp_rerun_config pair[2] = { [1] = { .other_fill = fill } };
+		struct fp_rerun_config *orders = &pair[1];
 
-		orders->lowest = g_array_index(search->stacks, struct fp_trial_stack, first).hash;
+		orders->lowest = g_array_index(search->stacks, struct fp_rerun_stack, first).hash;
 		apply_stack(search, orders, last);
 		if (gives(search, orders, &search->usual) ||
 		    !differ_steadily(search, pair, FIRST_ROUNDS))
@@ -177,7 +177,7 @@ static void search_fill(struct search *search, uint8_t fill)
 
 static int by_hash(gconstpointer left, gconstpointer right)
 {
-	const struct fp_trial_stack *a = left, *b = right;
+	const struct fp_rerun_stack *a = left, *b = right;
 
 	return (a->hash > b->hash) - (a->hash < b->hash);
 }
@@ -196,7 +196,7 @@ static bool has_followed_fill(const struct fp_report *report)
 
 void fp_check_fills(struct fp_series *series)
 {
-	static const struct fp_trial_orders nothing;
+	static const struct fp_rerun_config nothing;
 	struct search search = { .series = series, .options = fp_series_options(series) };
 
 	search.options.guard = FP_GUARD_NONE;

@@ -80,7 +80,7 @@ static bool launch(struct fp_rerun *rerun, const struct fp_series *series,
 					     .prepare = forbid_core_dumps,
 					     .context = rerun };
 
-	options.trial = path;
+	options.rerun_state = path;
 	rerun->launch = fp_launch_start(&request, error);
 	close(descriptors[0]);
 	return rerun->launch;
@@ -96,7 +96,7 @@ static void give_up(struct fp_series *series, const char *cause)
 }
 
 struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_options *options,
-				const struct fp_trial_orders *orders)
+				const struct fp_rerun_config *orders)
 {
 	if (fp_launch_interruption()) {
 		give_up(series, "fencepost was told to stop");
@@ -108,7 +108,7 @@ struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_option
 
 	*rerun = (struct fp_rerun){ .board_file = -1, .output = { -1, -1 } };
 	if (make_files(rerun, &error)) {
-		rerun->board->orders = *orders;
+		rerun->board->config = *orders;
 		if (launch(rerun, series, *options, &error))
 			return rerun;
 	}
@@ -125,7 +125,7 @@ struct fp_rerun *fp_rerun_wait(void)
 }
 
 struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *options,
-			  const struct fp_trial_orders *orders)
+			  const struct fp_rerun_config *orders)
 {
 	struct fp_rerun *rerun = fp_rerun_start(series, options, orders) ? fp_rerun_wait() : NULL;
 
@@ -153,9 +153,9 @@ void fp_rerun_free(struct fp_rerun *rerun)
 
 GArray *fp_rerun_stacks(const struct fp_rerun *rerun)
 {
-	GArray *stacks = g_array_new(false, false, sizeof(struct fp_trial_stack));
+	GArray *stacks = g_array_new(false, false, sizeof(struct fp_rerun_stack));
 
-	for (uint32_t i = 0; i < MIN(rerun->board->stack_count, FP_TRIAL_STACKS); i++)
+	for (uint32_t i = 0; i < MIN(rerun->board->stack_count, FP_RERUN_STACKS); i++)
 		if (rerun->board->stacks[i].blocks)
 			g_array_append_val(stacks, rerun->board->stacks[i]);
 	return stacks;

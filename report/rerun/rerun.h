@@ -2,7 +2,7 @@
 #ifndef FP_RERUN_H
 #define FP_RERUN_H
 
-#include "lib/trial/board.h"
+#include "lib/control/rerun/shared.h"
 #include "report/launch/launch.h"
 #include "report/records/read.h"
 #include "report/rerun/input.h"
@@ -19,7 +19,7 @@ struct fp_series {
 
 struct fp_rerun {
 	struct fp_launch *launch;
-	struct fp_trial_board *board;
+	struct fp_rerun_shared *board;
 	int board_file, output[2]; /* standard output and error */
 };
 
@@ -29,17 +29,17 @@ struct fp_options fp_series_options(const struct fp_series *series);
 /* NULL if the run has been interrupted, or this one cannot start: the report then says that the
  * check is incomplete. */
 struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_options *options,
-				const struct fp_trial_orders *orders);
+				const struct fp_rerun_config *orders);
 /* The next to end, or NULL if none is under way. */
 struct fp_rerun *fp_rerun_wait(void);
 /* Both of those. */
 struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *options,
-			  const struct fp_trial_orders *orders);
+			  const struct fp_rerun_config *orders);
 void fp_rerun_free(struct fp_rerun *rerun);
 typedef struct fp_rerun FpRerun;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FpRerun, fp_rerun_free)
 
-/* The stacks that allocated, in order of first use: struct fp_trial_stack. */
+/* The stacks that allocated, in order of first use: struct fp_rerun_stack. */
 GArray *fp_rerun_stacks(const struct fp_rerun *rerun);
 
 /* What a run showed the world, as a digest for each channel. */

@@ -75,7 +75,7 @@ static bool is_confirmed(struct fp_series *series, const struct fp_report_findin
 	struct fp_options options = fp_series_options(series);
 
 	options.focus = hit->focus;
-	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &(struct fp_trial_orders){ 0 });
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &(struct fp_rerun_config){ 0 });
 	if (!rerun)
 		return false;
 
@@ -131,7 +131,7 @@ static bool has_user_stacks(const struct fp_rerun *rerun)
 	g_autoptr(GArray) stacks = fp_rerun_stacks(rerun);
 
 	for (guint i = 0; i < stacks->len; i++)
-		if (g_array_index(stacks, struct fp_trial_stack, i).user)
+		if (g_array_index(stacks, struct fp_rerun_stack, i).user)
 			return true;
 	return false;
 }
@@ -152,7 +152,7 @@ static struct agreement guard_ends(struct fp_series *series)
 	struct fp_options options = options_to_guard(series, FP_SIDE_AFTER);
 
 	for (const struct alignment *tried = alignments;; tried++) {
-		struct fp_trial_orders orders = { .user_align = tried->user,
+		struct fp_rerun_config orders = { .user_align = tried->user,
 						  .system_align = tried->system };
 		g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
 		if (!rerun)
@@ -183,7 +183,7 @@ static void compare(struct agreement *agreement, const struct fp_rerun *rerun)
 static void guard_starts(struct fp_series *series, struct agreement *agreement)
 {
 	struct fp_options options = options_to_guard(series, FP_SIDE_BEFORE);
-	struct fp_trial_orders orders = fp_orders_to_fill(fp_other_fill(series, 0));
+	struct fp_rerun_config orders = fp_orders_to_fill(fp_other_fill(series, 0));
 	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
 	if (!rerun)
 		return;
@@ -199,7 +199,7 @@ static void guard_starts(struct fp_series *series, struct agreement *agreement)
 static void try_last_fill(struct fp_series *series, struct agreement *agreement)
 {
 	struct fp_options options = fp_series_options(series);
-	struct fp_trial_orders orders =
+	struct fp_rerun_config orders =
 		fp_orders_to_fill(fp_other_fill(series, FP_OTHER_FILLS - 1));
 
 	options.guard = FP_GUARD_NONE;

@@ -29,7 +29,7 @@ struct script_case {
 };
 
 static const struct script_case usage[] = {
-	{ "help", "fencepost --help | grep -c -e --guard-side -e --trial", .status = 0,
+	{ "help", "fencepost --help | grep -c -e --guard-side -e --rerun-state", .status = 0,
 	  .out = "1\n" },
 	{ "version", "fencepost --version", .status = 0, .out = PACKAGE_STRING "\n" },
 	{ "no program", "fencepost --quiet", .status = UNCHECKED, .report = { "no program" } },

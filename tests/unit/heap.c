@@ -55,7 +55,7 @@ static void own(struct model *block, uint8_t *data, size_t size)
 {
 	assert_non_null(data);
 	assert_int_equal((uintptr_t)data % FP_MIN_ALIGN, 0);
-	assert_int_equal(fp_heap_size_of(data), size);
+	assert_int_equal(fp_malloc_size_of(data), size);
 	assert_int_equal(fp_access_room(data + size / 2), size - size / 2);
 	*block = (struct model){ data, size, (uint8_t)below(FP_FILL_NEW) };
 	memset(data, block->byte, size);
@@ -69,15 +69,15 @@ static void allocate(struct model *block)
 
 	switch (below(8)) {
 	case 0:
-		data = fp_heap_alloc_zeroed(size, FP_CALLER());
+		data = fp_malloc_zeroed(size, FP_CALLER());
 		assert_filled(data, size, 0);
 		break;
 	case 1:
-		data = fp_heap_alloc_aligned(size, align, FP_FAMILY_MALLOC, FP_CALLER());
+		data = fp_malloc_aligned(size, align, FP_FAMILY_MALLOC, FP_CALLER());
 		assert_int_equal((uintptr_t)data % align, 0);
 		break;
 	default:
-		data = fp_heap_alloc(size, FP_FAMILY_MALLOC, FP_CALLER());
+		data = fp_malloc(size, FP_FAMILY_MALLOC, FP_CALLER());
 		assert_filled(data, FP_MIN(size, FP_FILLED), FP_FILL_NEW);
 	}
 	own(block, data, size);
@@ -88,7 +88,7 @@ static void resize(struct model *block)
 {
 	for (size_t steps = below(8) ? 1 : 30; steps; steps--) {
 		size_t size = 1 + (below(10) ? block->size * 31 / 32 + below(40) : random_size());
-		uint8_t *data = fp_heap_realloc(block->data, size, FP_CALLER());
+		uint8_t *data = fp_realloc(block->data, size, FP_CALLER());
 
 		assert_filled(data, FP_MIN(size, block->size), block->byte);
 		own(block, data, size);
@@ -98,7 +98,7 @@ static void resize(struct model *block)
 static void release(struct model *block)
 {
 	assert_filled(block->data, block->size, block->byte);
-	fp_heap_free(block->data, FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free(block->data, FP_FAMILY_MALLOC, FP_CALLER());
 	assert_int_equal(fp_access_room(block->data), 0);
 	*block = (struct model){ 0 };
 }
@@ -138,16 +138,16 @@ static void abuse(struct model *block)
 		release(block);
 		target = data + below(FP_MIN(size + 1, FP_FILLED));
 		*target = 0;
-		assert_int_equal(fp_heap_check(NULL), 1);
+		assert_int_equal(fp_fence_check_all(NULL), 1);
 		expect(FP_KIND_USE_AFTER_FREE, data, target);
 		break;
 	case 3:
 		release(block);
-		fp_heap_free(data, FP_FAMILY_MALLOC, FP_CALLER());
+		fp_free(data, FP_FAMILY_MALLOC, FP_CALLER());
 		expect(FP_KIND_DOUBLE_FREE, data, data);
 		break;
 	default:
-		fp_heap_free(data + 1, FP_FAMILY_MALLOC, FP_CALLER());
+		fp_free(data + 1, FP_FAMILY_MALLOC, FP_CALLER());
 		expect(FP_KIND_INVALID_FREE, data, data + 1);
 	}
 }
@@ -202,14 +202,14 @@ static void matches_the_model(void **state)
 			release(block);
 		if (step % (STEPS / 4) == 0) {
 			assert_usage_matches();
-			fp_heap_give_way(0);
+			fp_heap_release_memory(0);
 		}
 		assert_int_equal(findings, 0);
 	}
 	for (size_t i = 0; i < BLOCKS; i++)
 		if (blocks[i].data)
 			release(&blocks[i]);
-	assert_int_equal(fp_heap_check(NULL), 0);
+	assert_int_equal(fp_fence_check_all(NULL), 0);
 }
 
 static void each_size_takes_the_smallest_slot_that_fits(void **state)
@@ -228,10 +228,10 @@ static void each_size_takes_the_smallest_slot_that_fits(void **state)
 static void *allocate_unguarded(size_t size)
 {
 	for (;;) {
-		void *data = fp_heap_alloc(size, FP_FAMILY_MALLOC, FP_CALLER());
+		void *data = fp_malloc(size, FP_FAMILY_MALLOC, FP_CALLER());
 		if (!fp_span_at((uintptr_t)data)->guarded)
 			return data;
-		fp_heap_free(data, FP_FAMILY_MALLOC, FP_CALLER());
+		fp_free(data, FP_FAMILY_MALLOC, FP_CALLER());
 	}
 }
 
@@ -242,17 +242,17 @@ static void a_freed_block_waits_out_the_quarantine(void **state)
 
 	(void)state;
 	fp_options.quarantine = FP_MIB;
-	fp_heap_give_way(0);
+	fp_heap_release_memory(0);
 
 	void *first = allocate_unguarded(SIZE);
 	void *data = first;
 	do {
-		fp_heap_free(data, FP_FAMILY_MALLOC, FP_CALLER());
+		fp_free(data, FP_FAMILY_MALLOC, FP_CALLER());
 		freed += fp_class_slot(fp_class_of(SIZE));
 		data = allocate_unguarded(SIZE);
 	} while (data != first && freed < 8 * FP_MIB);
 	assert_in_range(freed, FP_MIB, 4 * FP_MIB);
-	fp_heap_free(data, FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free(data, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
 static void a_write_through_several_slots_is_one_finding(void **state)
@@ -268,13 +268,13 @@ static void a_write_through_several_slots_is_one_finding(void **state)
 	}
 
 	memset(row[0], 1, 2 * slot_size + SIZE / 2);
-	fp_heap_free(row[2], FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free(row[2], FP_FAMILY_MALLOC, FP_CALLER());
 	expect(FP_KIND_OVERFLOW, row[0], row[0] + SIZE);
 
 	memset(row[1] - FP_HEADER_SIZE - 1, 1, FP_HEADER_SIZE + 1);
-	fp_heap_free(row[0], FP_FAMILY_MALLOC, FP_CALLER());
+	fp_free(row[0], FP_FAMILY_MALLOC, FP_CALLER());
 	expect(FP_KIND_UNDERFLOW, row[1], row[1] - FP_HEADER_SIZE - 1);
-	assert_int_equal(fp_heap_check(NULL), 0);
+	assert_int_equal(fp_fence_check_all(NULL), 0);
 }
 
 static void ranges_match_a_bitmap(void **state)

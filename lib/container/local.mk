@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	lib/container/vector.c lib/container/vector.h

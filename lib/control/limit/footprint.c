@@ -1,0 +1,87 @@
+#include "lib/control/limit/footprint.h"
+
+#include "lib/arch/x86_64/page.h"
+#include "lib/os/memory.h"
+#include "lib/pages/protect.h"
+
+#include <dlfcn.h>
+
+/* libunwind and what it needs. */
+#define OTHER_LIBRARIES (640 * FP_KIB)
+
+struct tally {
+	size_t native; /* what glibc's heap would need for the live blocks */
+	size_t opened; /* their pages in the protected arena */
+};
+
+static size_t native_size(size_t size)
+{
+	return FP_MAX(fp_align_up(size + sizeof(size_t), FP_MIN_ALIGN), 2 * FP_MIN_ALIGN);
+}
+
+static void count_span(struct fp_span *span, void *context)
+{
+	struct tally *tally = context;
+
+	for (size_t i = 0; i < span->slots; i++) {
+		if (span->records[i].state == FP_STATE_LIVE) {
+			tally->native += native_size(fp_span_block(span, i).size);
+			if (fp_run_of(span)->arena == &fp_protected_arena)
+				tally->opened += span->slot_size;
+		}
+	}
+}
+
+static void add_library(fp_range_list *list)
+{
+	struct fp_ranges set = { list->items, list->count, list->count + 1 };
+	struct dl_find_object object;
+
+	if (_dl_find_object((void *)add_library, &object) == 0)
+		fp_ranges_add(&set, (struct fp_range){
+					    (uintptr_t)object.dlfo_map_start,
+					    fp_align_up((uintptr_t)object.dlfo_map_end, FP_PAGE) });
+	list->count = set.count;
+}
+
+void fp_footprint_list(fp_range_list *list)
+{
+	size_t count = fp_memory_list(NULL, 0);
+
+	/* Growing the list may add a mapping. */
+	do {
+		if (!FP_VECTOR_RESERVE(list, count + 1) || !list->items) {
+			list->count = 0;
+			return;
+		}
+		list->count = count;
+		count = fp_memory_list(list->items, count);
+	} while (count != list->count);
+	add_library(list);
+}
+
+static size_t own_size(void)
+{
+	fp_range_list list = { 0 };
+	size_t size = OTHER_LIBRARIES;
+
+	fp_footprint_list(&list);
+	for (size_t i = 0; i < list.count; i++)
+		size += list.items[i].end - list.items[i].start;
+	FP_VECTOR_FREE(&list);
+	return size;
+}
+
+struct fp_footprint fp_footprint_measure(void)
+{
+	struct tally tally = { 0 };
+
+	fp_arena_lock();
+	fp_span_each(count_span, &tally);
+	size_t closed = fp_protected_arena.mapped - tally.opened;
+	size_t own = own_size();
+	fp_arena_unlock();
+
+	size_t mapped = own - FP_MIN(tally.native, own);
+	return (struct fp_footprint){ mapped, mapped - FP_MIN(closed, mapped) };
+}

@@ -1,0 +1,8 @@
+libcore_la_SOURCES += \
+	lib/control/limit/footprint.c lib/control/limit/footprint.h \
+	lib/control/limit/locked.c lib/control/limit/locked.h \
+	lib/control/limit/space.c lib/control/limit/space.h \
+	lib/control/rerun/output.c lib/control/rerun/output.h \
+	lib/control/rerun/rerun.c lib/control/rerun/rerun.h \
+	lib/control/rerun/shared.h \
+	lib/control/sampling.c lib/control/sampling.h

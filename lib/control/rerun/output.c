@@ -1,0 +1,54 @@
+#include "lib/control/rerun/output.h"
+
+#include "lib/arch/x86_64/page.h"
+#include "lib/control/rerun/rerun.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* glibc exports the method tables of file streams, and the method with which they write. */
+enum { METHODS = 21 };
+typedef ssize_t write_method(FILE *stream, const void *bytes, ssize_t size);
+extern write_method _IO_file_write;
+extern write_method *_IO_file_jumps[METHODS], *_IO_wfile_jumps[METHODS];
+
+void fp_rerun_note_output(const void *bytes, size_t size)
+{
+	if (FP_LIKELY(!fp_rerun_state) || !size)
+		return;
+
+	uint64_t hash = size;
+	for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
+		uint64_t word = 0;
+		memcpy(&word, (const char *)bytes + done, FP_MIN(size - done, sizeof(word)));
+		hash = fp_hash_mix(hash, word);
+	}
+	fp_rerun_state->written += hash;
+}
+
+static ssize_t write_and_note(FILE *stream, const void *bytes, ssize_t size)
+{
+	ssize_t written = _IO_file_write(stream, bytes, size);
+
+	fp_rerun_note_output(bytes, (size_t)FP_MAX(written, 0));
+	return written;
+}
+
+/* The page stays writable: whether it was depends on how glibc was linked. */
+static void watch(write_method **table)
+{
+	for (write_method **method = table; method < table + METHODS; method++) {
+		void *page = (void *)fp_align_down((uintptr_t)method, FP_PAGE);
+
+		if (*method == _IO_file_write &&
+		    mprotect(page, FP_PAGE, PROT_READ | PROT_WRITE) == 0)
+			*method = write_and_note;
+	}
+}
+
+void fp_rerun_watch_streams(void)
+{
+	watch(_IO_file_jumps);
+	watch(_IO_wfile_jumps);
+}

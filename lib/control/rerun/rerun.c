@@ -1,0 +1,138 @@
+#include "lib/control/rerun/rerun.h"
+
+#include "lib/base/text.h"
+#include "lib/control/rerun/output.h"
+#include "lib/detect/describe.h"
+#include "lib/heap/layout.h"
+#include "lib/options/options.h"
+#include "lib/os/memory.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* More than an ordinary run fills, but a huge block still stays sparse. */
+#define FILLED (4 * FP_MIB)
+
+struct fp_rerun_shared *fp_rerun_state;
+static uint32_t *entry_by_id; /* indexes plus one */
+
+void fp_rerun_attach(void)
+{
+	if (!fp_options.rerun_state)
+		return;
+
+	long fd = syscall(SYS_openat, AT_FDCWD, fp_options.rerun_state, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return;
+
+	void *board =
+		mmap(NULL, sizeof(*fp_rerun_state), PROT_READ | PROT_WRITE, MAP_SHARED, (int)fd, 0);
+	syscall(SYS_close, fd);
+	entry_by_id = fp_memory_map(sizeof(*entry_by_id) << FP_STACK_ID_BITS);
+	if (board == MAP_FAILED || !entry_by_id)
+		return;
+	fp_rerun_state = board;
+	fp_request_watch_all();
+	fp_rerun_watch_streams();
+}
+
+/* Returns the entry's index plus one, or 0 if the board is full. */
+static uint32_t enter(fp_stack_id stack)
+{
+	uint64_t hash = fp_stack_hash(stack);
+	uint32_t added = 0;
+
+	for (uint64_t probe = hash;; probe++) {
+		_Atomic uint32_t *slot =
+			&fp_rerun_state->by_hash[probe % FP_COUNT(fp_rerun_state->by_hash)];
+		uint32_t found = *slot;
+
+		if (!found && !added) {
+			added = ++fp_rerun_state->stack_count;
+			if (added > FP_RERUN_STACKS)
+				return 0;
+			fp_rerun_state->stacks[added - 1].hash = hash;
+			fp_rerun_state->stacks[added - 1].user = fp_stack_is_user(stack);
+		}
+		if (!found && atomic_compare_exchange_strong(slot, &found, added))
+			return added;
+		if (fp_rerun_state->stacks[found - 1].hash == hash)
+			return found;
+	}
+}
+
+static struct fp_rerun_stack *entry_of(fp_stack_id stack)
+{
+	if (!entry_by_id[stack] && fp_rerun_state->stack_count <= FP_RERUN_STACKS)
+		entry_by_id[stack] = enter(stack);
+	return entry_by_id[stack] ? &fp_rerun_state->stacks[entry_by_id[stack] - 1] : NULL;
+}
+
+bool fp_rerun_admit(struct fp_request *request)
+{
+	const struct fp_rerun_config *orders = &fp_rerun_state->config;
+	struct fp_rerun_stack *entry = entry_of(request->stack);
+	if (!entry)
+		return true;
+
+	request->ordinal = ++entry->blocks;
+	entry->largest = FP_MAX(entry->largest, request->size);
+	if (!orders->fail || entry->hash != orders->subject || request->ordinal != orders->blocks)
+		return true;
+	fp_rerun_state->failed_request = request->number;
+	return false;
+}
+
+size_t fp_rerun_least_alignment(const struct fp_request *request)
+{
+	const struct fp_rerun_config *orders = &fp_rerun_state->config;
+	const struct fp_rerun_stack *entry = entry_of(request->stack);
+
+	return entry && entry->user ? orders->user_align : orders->system_align;
+}
+
+static void accuse(const struct fp_block *block, struct fp_range bytes)
+{
+	char message[FP_MESSAGE_SIZE] = "";
+	size_t length = bytes.end - bytes.start;
+	struct fp_finding finding = { .kind = FP_KIND_UNINITIALIZED,
+				      .detected = FP_DETECTED_SCAN,
+				      .message = message,
+				      .access = FP_ACCESS_READ,
+				      .access_size = length,
+				      .address = bytes.start };
+
+	fp_describe_block(&finding, block);
+	fp_text_append(
+		message, sizeof(message),
+		"the result depends on %zu unwritten byte%s at offset %zu of a %zu-byte block",
+		length, length == 1 ? "" : "s", bytes.start - block->data, block->size);
+	fp_record_finding(&finding);
+}
+
+void fp_rerun_fill(const struct fp_request *request, const struct fp_block *block, size_t offset)
+{
+	const struct fp_rerun_config *orders = &fp_rerun_state->config;
+	const struct fp_rerun_stack *entry = entry_of(request->stack);
+	size_t end = FP_MIN(block->size, offset + FILLED);
+
+	fp_bytes_fill((struct fp_range){ block->data + offset, block->data + end },
+		      (uint8_t)fp_options.fill);
+	if (!entry || orders->fail || entry->hash < orders->lowest || entry->hash > orders->subject)
+		return;
+
+	bool is_subject = entry->hash == orders->subject;
+	if (is_subject) {
+		offset = FP_MAX(offset, orders->from);
+		end = FP_MIN(end, orders->to);
+	}
+	if (offset >= end || (is_subject && request->ordinal > orders->blocks))
+		return;
+
+	struct fp_range bytes = { block->data + offset, block->data + end };
+	fp_bytes_fill(bytes, orders->other_fill);
+	if (orders->accuse && is_subject && request->ordinal == orders->blocks)
+		accuse(block, bytes);
+}

@@ -1,0 +1,23 @@
+/* rerun.h - carry out the orders of a rerun; see board.h. */
+#ifndef FP_CONTROL_RERUN_H
+#define FP_CONTROL_RERUN_H
+
+#include "lib/control/rerun/shared.h"
+#include "lib/heap/request.h"
+
+/* NULL unless this process is part of a rerun. */
+extern FP_HIDDEN struct fp_rerun_shared *fp_rerun_state;
+
+/* Maps the board that --trial names, if any. Call it before the first allocation. */
+void fp_rerun_attach(void);
+
+/* The calls below need a board. */
+
+/* Counts a request that has its number, and notes in it what the orders say of it. False if it is
+ * to fail. */
+bool fp_rerun_admit(struct fp_request *request);
+size_t fp_rerun_least_alignment(const struct fp_request *request);
+/* Fills the block from an offset on. */
+void fp_rerun_fill(const struct fp_request *request, const struct fp_block *block, size_t offset);
+
+#endif

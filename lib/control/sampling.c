@@ -1,0 +1,132 @@
+#include "lib/control/sampling.h"
+
+#include "lib/control/rerun/rerun.h"
+#include "lib/detect/focus_id.h"
+#include "lib/options/options.h"
+
+enum {
+	SYSTEM_SITE_GUARDS = 4,
+	USER_SITE_GUARDS = 8,
+	SYSTEM_ALLOWANCE = 256,
+	REQUESTS_PER_SYSTEM_GUARD = 1024,
+	/* Overflows are far more common than underflows. */
+	ONE_BEFORE_IN = 4,
+	/* A site is known by SITE_SLOT_BITS of its hash for its slot, and more for its tag. */
+	SITE_SLOT_BITS = 14,
+	SITE_PROBES = 16,
+	COUNT_BITS = 8,
+	COUNT_MASK = (1 << COUNT_BITS) - 1
+};
+
+_Atomic uint8_t fp_settled_stacks[((size_t)1 << FP_STACK_ID_BITS) / 8];
+
+static _Atomic uint64_t system_guards;
+
+/* Tag and count of guarded blocks. Threads may lose a count in a race, which costs one guard. */
+static _Atomic uint32_t sites[1 << SITE_SLOT_BITS];
+
+/* How many guards the stack's site had before this one. Past the largest count it goes on round
+ * the upper half, so that the sides keep changing. */
+static unsigned count_site(fp_stack_id stack, unsigned wanted, bool always)
+{
+	uint64_t hash = fp_stack_site(stack);
+	uint32_t tag = (uint32_t)(hash >> 32) & ~(uint32_t)COUNT_MASK;
+
+	for (size_t probe = 0; probe < SITE_PROBES; probe++) {
+		_Atomic uint32_t *site = &sites[(hash + probe) % FP_COUNT(sites)];
+		uint32_t entry = atomic_load_explicit(site, memory_order_relaxed);
+		if (entry && (entry & ~(uint32_t)COUNT_MASK) != tag)
+			continue;
+
+		unsigned count = entry & COUNT_MASK;
+		unsigned next = count == COUNT_MASK ? COUNT_MASK / 2 + 1 : count + 1;
+		if (count < wanted || always)
+			atomic_store_explicit(site, tag | next, memory_order_relaxed);
+		return count;
+	}
+	/* So many sites have spent the budget anyway. */
+	return wanted;
+}
+
+static void settle(fp_stack_id stack)
+{
+	if (!fp_sampling_is_settled(stack))
+		atomic_fetch_or(&fp_settled_stacks[stack / 8], (uint8_t)(1U << stack % 8));
+}
+
+/* A test run is mostly shells, compilers and interpreters. Where none of the user's code is on the
+ * stack, guards must be earned. */
+static bool system_has_earned(const struct fp_request *request)
+{
+	return system_guards < SYSTEM_ALLOWANCE + request->number / REQUESTS_PER_SYSTEM_GUARD;
+}
+
+/* No type of this size needs more than the largest power of two that divides it. */
+static size_t exact_alignment(size_t size)
+{
+	return (size_t)1 << __builtin_ctzl(size | FP_MIN_ALIGN);
+}
+
+static bool plan_focus(const struct fp_request *request, struct fp_guard_plan *plan)
+{
+	struct fp_focus focus;
+
+	if (fp_sampling_is_settled(request->stack) || !fp_focus_on(request->stack, &focus))
+		return false;
+	plan->rank = request->number >= focus.from_request ? FP_RANK_SUSPECT : FP_RANK_ASKED;
+	plan->before |= focus.before;
+	if (focus.exact)
+		plan->align = exact_alignment(request->size);
+	return true;
+}
+
+bool fp_sampling_forbids_spare(const struct fp_request *request)
+{
+	struct fp_focus focus;
+	bool cheap = request->size <= FP_UNIT;
+
+	if (fp_options.guard == FP_GUARD_ALL && cheap)
+		return true;
+	return fp_focus_on(request->stack, &focus) &&
+	       (cheap ||
+		(request->number >= focus.from_request && request->number <= focus.to_request));
+}
+
+bool fp_sampling_plan(const struct fp_request *request, struct fp_guard_plan *plan)
+{
+	bool large = request->size + request->spare > FP_SLAB_SIZE;
+	bool due = request->sampled || large;
+
+	if (!due && fp_sampling_is_settled(request->stack))
+		return false;
+	*plan = (struct fp_guard_plan){
+		.rank = FP_RANK_ASKED,
+		.before = fp_options.guard_side == FP_SIDE_BEFORE,
+		.align = fp_options.exact ? exact_alignment(request->size) : FP_MIN_ALIGN,
+	};
+	if (fp_rerun_state)
+		plan->align = FP_MAX(plan->align, fp_rerun_least_alignment(request));
+	if (plan_focus(request, plan) || fp_options.guard == FP_GUARD_ALL)
+		return true;
+
+	bool user = fp_stack_is_user(request->stack);
+	if (fp_options.guard == FP_GUARD_NONE || !(user || large || system_has_earned(request))) {
+		settle(request->stack);
+		return false;
+	}
+
+	unsigned wanted = user ? USER_SITE_GUARDS : SYSTEM_SITE_GUARDS;
+	unsigned count = count_site(request->stack, wanted, due);
+	bool young = count < wanted;
+	if (!young)
+		settle(request->stack);
+	if (user)
+		plan->rank = young ? FP_RANK_USER_SITE : FP_RANK_USER_SAMPLE;
+	else
+		plan->rank = young ? FP_RANK_SYSTEM_SITE : FP_RANK_SYSTEM_SAMPLE;
+	if (fp_options.guard_side == FP_SIDE_AUTO && !fp_options.exact)
+		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1 && !request->spare;
+	if (!user && !large && (due || young))
+		system_guards++;
+	return due || young;
+}

@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	lib/cxx/operators.c lib/cxx/operators.h

@@ -1,0 +1,175 @@
+#include "lib/detect/call/string.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#define FIRST_WINDOW 256
+#define LARGEST_BASE 36
+
+struct search {
+	const void *text, *pattern;
+	size_t pattern_length;
+	enum fp_stop stop;
+	enum fp_width width;
+	int base;
+};
+
+/* Does the call stop within the first length characters, none of which is the terminator? */
+typedef bool stop_test(const struct search *search, size_t length);
+
+void fp_call_text(struct fp_call *call, const void *text, size_t bound, enum fp_width width)
+{
+	size_t room = fp_call_room(call, text, bound);
+	size_t fitting = width == FP_NARROW ? room : room / FP_WIDE;
+
+	if (room == SIZE_MAX || bound <= fitting ||
+	    (width == FP_NARROW && fp_string_plainly_ends(text, room)))
+		return;
+	if (fp_string_length(text, fitting, width) == fitting)
+		fp_call_unterminated(call, text, room, width);
+}
+
+/* Looks at windows that double, so that a search through a large buffer stays linear. */
+FP_INLINE void check_search(struct fp_call *call, const struct search *search, stop_test *stops)
+{
+	size_t room = fp_access_room(search->text);
+	size_t fitting = search->width == FP_NARROW ? room : room / FP_WIDE;
+	size_t length = 0;
+
+	if (room == SIZE_MAX)
+		return;
+	for (size_t window = FIRST_WINDOW; length < fitting; window *= 2) {
+		length = FP_MIN(window, fitting);
+		if (fp_string_length(search->text, length, search->width) < length ||
+		    stops(search, length))
+			return;
+	}
+	fp_call_unterminated(call, search->text, room, search->width);
+}
+
+static bool holds(const void *text, size_t length, wchar_t sought, enum fp_width width)
+{
+	return width == FP_NARROW ? memchr(text, sought, length) != NULL
+				  : wmemchr(text, sought, length) != NULL;
+}
+
+static bool stops_at_set(const struct search *search, size_t length)
+{
+	bool seen_stranger = false;
+
+	for (size_t i = 0; i < length; i++) {
+		wchar_t c = search->width == FP_NARROW ? ((const unsigned char *)search->text)[i]
+						       : ((const wchar_t *)search->text)[i];
+		bool member = holds(search->pattern, search->pattern_length, c, search->width);
+
+		if (member ? search->stop == FP_STOP_MEMBER ||
+				     (search->stop == FP_STOP_TOKEN && seen_stranger)
+			   : search->stop == FP_STOP_STRANGER)
+			return true;
+		seen_stranger |= !member;
+	}
+	return false;
+}
+
+static bool stops_at_match(const struct search *search, size_t length)
+{
+	const char *text = search->text;
+	size_t size = search->pattern_length * search->width;
+
+	if (search->stop == FP_STOP_MATCH)
+		return memmem(text, length * search->width, search->pattern, size) != NULL;
+	for (size_t i = 0; i + size <= length; i++)
+		if (strncasecmp(text + i, search->pattern, size) == 0)
+			return true;
+	return false;
+}
+
+static bool stops_at_pattern(const struct search *search, size_t length)
+{
+	struct search measured = *search;
+
+	measured.pattern_length = fp_string_length(search->pattern, PTRDIFF_MAX, search->width);
+	if (search->stop == FP_STOP_MATCH || search->stop == FP_STOP_CASELESS_MATCH)
+		return stops_at_match(&measured, length);
+	return stops_at_set(&measured, length);
+}
+
+void fp_call_searches(struct fp_call *call, const void *text, const void *pattern,
+		      enum fp_stop stop, enum fp_width width)
+{
+	fp_call_text(call, pattern, FP_UNBOUNDED, width);
+	check_search(call, &(struct search){ text, pattern, .stop = stop, .width = width },
+		     stops_at_pattern);
+}
+
+static bool stops_at_character(const struct search *search, size_t length)
+{
+	return holds(search->text, length, *(const wchar_t *)search->pattern, search->width);
+}
+
+void fp_call_seeks(struct fp_call *call, const void *text, wchar_t sought, enum fp_width width)
+{
+	check_search(call, &(struct search){ text, &sought, .width = width }, stops_at_character);
+}
+
+static int digit_value(unsigned char c)
+{
+	if (isdigit(c))
+		return c - '0';
+	c |= 'a' - 'A';
+	return c >= 'a' && c <= 'z' ? c - 'a' + 10 : LARGEST_BASE;
+}
+
+/* Knows the plain forms of a number, and takes any other to stop in time. */
+static bool stops_after_number(const struct search *search, size_t length)
+{
+	const unsigned char *at = search->text, *end = at + length;
+	bool point_allowed = search->base == FP_BASE_FLOATING;
+	int base = search->base > 0 ? search->base : 10;
+
+	while (at < end && isspace(*at))
+		at++;
+	if (at < end && (*at == '+' || *at == '-'))
+		at++;
+	if (search->base == 0 && at < end && *at == '0')
+		base = 8;
+	if ((search->base <= 0 || base == 16) && end - at >= 2 &&
+	    strncasecmp((const char *)at, "0x", 2) == 0) {
+		base = 16;
+		at += 2;
+	}
+	for (; at < end; at++) {
+		if (*at == '.' && point_allowed)
+			point_allowed = false;
+		else if (digit_value(*at) >= base)
+			return true;
+	}
+	return false;
+}
+
+void fp_call_parses(struct fp_call *call, const char *text, int base)
+{
+	check_search(call, &(struct search){ text, .width = FP_NARROW, .base = base },
+		     stops_after_number);
+}
+
+static const void *shorter_of(const void *a, const void *b)
+{
+	return fp_access_room(a) <= fp_access_room(b) ? a : b;
+}
+
+size_t fp_call_comparable(const void *a, const void *b, size_t bound, enum fp_width width)
+{
+	size_t fitting = fp_access_room(shorter_of(a, b)) / width;
+
+	return FP_MIN(bound, fitting);
+}
+
+void fp_call_compared_to_end(const struct fp_call *call, const void *a, const void *b,
+			     enum fp_width width)
+{
+	const void *shorter = shorter_of(a, b);
+
+	fp_call_report(call, shorter, fp_align_down(fp_access_room(shorter), width) + width,
+		       FP_ACCESS_READ);
+}

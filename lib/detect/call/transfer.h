@@ -1,0 +1,33 @@
+/* transfer.h - check what system calls send and receive: vectors, messages, unwritten bytes. */
+#ifndef FP_DETECT_CALL_TRANSFER_H
+#define FP_DETECT_CALL_TRANSFER_H
+
+#include "lib/detect/call/call.h"
+
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+/* The call has taken size bytes as output. If they came from a block and hold a word of its
+ * first fill, that is a finding that does not gate: the data might just look like that. */
+void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size);
+/* The same for a system call, whose bytes --thorough also compares between runs. */
+void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size);
+
+/* access is what the call does to the buffers. Returns the vector to pass to libc, and afterwards
+ * to fp_call_vector_done() with the call's result, which that returns. */
+const struct iovec *fp_call_vector(struct fp_call *call, const struct iovec *vector, size_t count,
+				   enum fp_access access);
+ssize_t fp_call_vector_done(struct fp_call *call, const struct iovec *vector, size_t count,
+			    enum fp_access access, ssize_t result);
+
+/* The same for a message. */
+struct msghdr *fp_call_message(struct fp_call *call, const struct msghdr *message,
+			       enum fp_access access);
+ssize_t fp_call_sent_message(struct fp_call *call, const struct msghdr *passed, ssize_t result);
+ssize_t fp_call_received_message(struct fp_call *call, struct msghdr *message,
+				 const struct msghdr *passed, ssize_t result);
+
+/* fp_call_offers() for a buffer whose bound is in *size, as for getsockname(). */
+void *fp_call_offers_sized(struct fp_call *call, void *buffer, const socklen_t *size);
+
+#endif

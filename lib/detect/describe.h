@@ -1,0 +1,27 @@
+/* describe.h - put addresses and bad accesses into words. */
+#ifndef FP_DETECT_DESCRIBE_H
+#define FP_DETECT_DESCRIBE_H
+
+#include "lib/heap/block.h"
+#include "lib/record/record.h"
+
+#define FP_MESSAGE_SIZE 200
+
+/* Fills in the finding's block and its allocation and free stacks. */
+void fp_describe_block(struct fp_finding *finding, const struct fp_block *block);
+
+/* Given the finding's access and address, which is out of block's bounds or lifetime, fills in
+ * the same and its kind and message. block is NULL for heap memory that belongs to none. */
+void fp_describe_access(struct fp_finding *finding, const struct fp_block *block,
+			char message[static FP_MESSAGE_SIZE]);
+
+/* Is a finding about a pointer made of fill just the sequel of a read that this thread has had
+ * reported? */
+bool fp_describe_is_follow_on(const struct fp_finding *finding);
+
+/* If pointer was read from one of the fills, sets the finding's kind and message, which begins
+ * with what the program did with it. */
+bool fp_describe_fill_pointer(struct fp_finding *finding, uintptr_t pointer, const char *use,
+			      char message[static FP_MESSAGE_SIZE]);
+
+#endif

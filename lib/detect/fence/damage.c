@@ -1,0 +1,233 @@
+#include "lib/detect/fence/damage.h"
+
+#include "lib/arch/x86_64/order.h"
+#include "lib/arch/x86_64/peek.h"
+#include "lib/detect/describe.h"
+#include "lib/detect/focus_id.h"
+#include "lib/heap/tiny.h"
+#include "lib/pages/arena.h"
+
+/* A write that comes this close to a slot's edge is taken to cross it: a byte may happen to be
+ * written with the value that it had. */
+#define EDGE sizeof(uint64_t)
+
+/* Of a freed slot, front is all there is. */
+struct survey {
+	struct fp_block block;
+	struct fp_range extent, front, rear;
+	bool live;
+};
+
+static bool is_readable(struct fp_range extent)
+{
+	uintptr_t word;
+
+	return fp_peek(extent.start, &word) && fp_peek(extent.end - sizeof(word), &word);
+}
+
+static struct survey survey(struct fp_span *span, size_t index)
+{
+	struct fp_block_record before = span->records[index];
+
+	FP_ORDER_LOADS();
+	struct fp_block block = fp_span_block(span, index);
+	struct survey none = { .block = block };
+	struct survey found = { block, fp_block_extent(&block),
+				.live = before.state == FP_STATE_LIVE };
+	if (before.user_protected ||
+	    (!found.live && (before.state != FP_STATE_FREED || span->guarded)))
+		return none;
+	if (span->kind == FP_SPAN_SINGLE && !is_readable(found.extent))
+		return none;
+
+	if (found.live) {
+		/* A write that went on into a guard page has been reported there. */
+		const uintptr_t *breach = span->guarded ? fp_run_of(span)->lone.breach : NULL;
+		if (!breach || !breach[0])
+			found.front = fp_block_front_damage(&block);
+		if (!breach || !breach[1])
+			found.rear = fp_block_rear_damage(&block);
+	} else {
+		found.front = fp_bytes_unlike(fp_block_freed_extent(&block), FP_FILL_FREED);
+	}
+
+	/* If another thread has used the slot meanwhile, what we saw means nothing. */
+	FP_ORDER_LOADS();
+	bool steady =
+		block.record->identity == before.identity && block.record->status == before.status;
+	return steady ? found : none;
+}
+
+static bool is_damaged(const struct survey *slot)
+{
+	return slot->front.start || slot->rear.start;
+}
+
+static bool is_plainly_intact(const struct fp_span *span, size_t index)
+{
+	struct fp_block_record record = span->records[index];
+	uintptr_t slot = span->first + index * span->slot_size;
+
+	if (record.state == FP_STATE_UNUSED)
+		return true;
+	if (span->kind != FP_SPAN_SLAB || span->slot_size > FP_TINY_SLOT)
+		return false;
+	if (record.state == FP_STATE_FREED)
+		return fp_tiny_is_freed(slot, span->slot_size);
+	return fp_tiny_fits(record, span->slot_size) && fp_tiny_is_intact(slot, record);
+}
+
+size_t fp_span_find_damage(struct fp_span *span, size_t index)
+{
+	for (; index < span->slots; index++) {
+		if (FP_LIKELY(is_plainly_intact(span, index)))
+			continue;
+
+		struct survey slot = survey(span, index);
+		if (is_damaged(&slot))
+			break;
+	}
+	return index;
+}
+
+void fp_damage_mend(const struct fp_block *block)
+{
+	if (block->record->state == FP_STATE_LIVE)
+		fp_block_write_fences(block);
+	else if (block->record->state == FP_STATE_FREED && !block->span->guarded)
+		fp_bytes_fill(fp_block_freed_extent(block), FP_FILL_FREED);
+}
+
+/* The slot that holds address, which may be in the next slab. Without one, nothing is damaged. */
+static struct survey neighbour(const struct survey *slot, uintptr_t address)
+{
+	struct fp_span *span = fp_span_at(address);
+
+	if (slot->block.span->kind != FP_SPAN_SLAB || !span || span->kind != FP_SPAN_SLAB)
+		return (struct survey){ 0 };
+	return survey(span, fp_span_index(span, address));
+}
+
+static bool is_entered(const struct survey *slot)
+{
+	return slot->front.start && slot->front.start < slot->extent.start + EDGE;
+}
+
+static bool is_left(const struct survey *slot)
+{
+	uintptr_t end = slot->live ? slot->rear.end : slot->front.end;
+
+	return end && end > slot->extent.end - EDGE;
+}
+
+/* Mends the slots into which a write ran on from this one, and returns the last of them. */
+static struct survey mend_onwards(struct survey slot)
+{
+	while (is_left(&slot)) {
+		struct survey next = neighbour(&slot, slot.extent.end);
+		if (!is_entered(&next))
+			break;
+		fp_damage_mend(&next.block);
+		slot = next;
+		if (slot.live && slot.rear.start != slot.block.data + slot.block.size)
+			break;
+	}
+	return slot;
+}
+
+struct discovery {
+	enum fp_detected detected;
+	fp_stack_id stack;
+};
+
+static void report(const struct fp_block *culprit, struct fp_range bytes, struct discovery found)
+{
+	char message[FP_MESSAGE_SIZE];
+	char focus[FP_FOCUS_SIZE];
+	struct fp_finding finding = { .detected = found.detected,
+				      .access = FP_ACCESS_WRITE,
+				      .access_size = bytes.end - bytes.start,
+				      .address = bytes.start,
+				      .error = found.stack };
+
+	fp_describe_access(&finding, culprit, message);
+	finding.focus = fp_focus_id(focus, culprit, bytes.start);
+	fp_record_finding(&finding);
+}
+
+/* A write that stands alone in the first word of a slot, or anywhere in a slot that was never used,
+ * more likely jumped the fence before it than came from this slot's block. */
+static bool jumped_in(const struct survey *slot)
+{
+	uintptr_t reach = slot->live ? EDGE : FP_HEADER_SIZE;
+
+	return !slot->block.record->request || slot->front.end <= slot->extent.start + reach;
+}
+
+static struct fp_block culprit_of_front(const struct survey *slot)
+{
+	struct survey previous = *slot;
+
+	while (previous.extent.start && jumped_in(slot)) {
+		previous = neighbour(&previous, previous.extent.start - 1);
+		if (previous.live)
+			return previous.block;
+		if (previous.block.record && previous.block.record->request)
+			break;
+	}
+	return slot->block;
+}
+
+/* slot is where the damage begins, in order of address. */
+static size_t report_from(const struct survey *slot, struct discovery found)
+{
+	struct survey last = mend_onwards(*slot);
+	bool ran_on = last.block.record != slot->block.record;
+	struct fp_range tail = slot->live ? slot->rear : slot->front;
+	size_t findings = 0;
+
+	if (slot->live && slot->front.start) {
+		struct fp_block culprit = culprit_of_front(slot);
+		report(&culprit, slot->front, found);
+		findings++;
+	}
+	if (tail.start) {
+		struct fp_block culprit = slot->live ? slot->block : culprit_of_front(slot);
+
+		/* Damage that touches the next block's data but not this one's ran backwards. */
+		if (ran_on && last.live && last.front.end == last.block.data && !last.rear.start &&
+		    (!slot->live || tail.start != slot->block.data + slot->block.size))
+			culprit = last.block;
+		if (ran_on)
+			tail.end = FP_MAX(last.front.end, last.rear.end);
+		report(&culprit, tail, found);
+		findings++;
+	}
+	fp_damage_mend(&slot->block);
+	return findings;
+}
+
+size_t fp_damage_report(const struct fp_block *block, enum fp_detected detected,
+			fp_stack_id found_at)
+{
+	size_t index = (size_t)(block->record - block->span->records);
+	struct survey slot = survey(block->span, index);
+	struct discovery found = { detected, found_at };
+	size_t findings = 0;
+
+	if (!is_damaged(&slot))
+		return 0;
+
+	struct survey origin = slot;
+	while (is_entered(&origin)) {
+		struct survey previous = neighbour(&origin, origin.extent.start - 1);
+		if (!is_left(&previous))
+			break;
+		origin = previous;
+	}
+	if (origin.block.record != block->record) {
+		findings = report_from(&origin, found);
+		slot = survey(block->span, index);
+	}
+	return findings + report_from(&slot, found);
+}

@@ -1,0 +1,20 @@
+/* damage.h - find bytes that the program should not have written, and whose fault they are. */
+#ifndef FP_DETECT_FENCE_DAMAGE_H
+#define FP_DETECT_FENCE_DAMAGE_H
+
+#include "lib/heap/block.h"
+
+/* The first slot from index on whose header, fences or freed fill are damaged, or span->slots.
+ * Other threads may be using the slots; the caller keeps the span itself in being. */
+size_t fp_span_find_damage(struct fp_span *span, size_t index);
+
+/* Reports the damage that reaches into block, if there is any, and mends it. A write that ran
+ * through several slots is one finding, about the block where it began. Returns the number of
+ * findings. No lock is held. */
+size_t fp_damage_report(const struct fp_block *block, enum fp_detected detected,
+			fp_stack_id found_at);
+
+/* Restores the block's header and fences, or its freed fill, without a word. */
+void fp_damage_mend(const struct fp_block *block);
+
+#endif

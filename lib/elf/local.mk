@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	lib/elf/object.c lib/elf/object.h

@@ -1,0 +1,3 @@
+libcommon_la_SOURCES += \
+	lib/finding/kind.c lib/finding/kind.h \
+	lib/finding/usage.h

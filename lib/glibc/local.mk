@@ -1,0 +1,5 @@
+libcommon_la_SOURCES += \
+	lib/glibc/startup.c lib/glibc/startup.h
+
+libcore_la_SOURCES += \
+	lib/glibc/nptl.c lib/glibc/nptl.h

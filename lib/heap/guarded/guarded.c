@@ -1,0 +1,129 @@
+#include "lib/heap/guarded/guarded.h"
+
+#include "lib/arch/x86_64/page.h"
+#include "lib/heap/guarded/budget.h"
+#include "lib/heap/guarded/limits.h"
+#include "lib/heap/guarded/quarantine.h"
+#include "lib/heap/guarded/ready.h"
+#include "lib/heap/large.h"
+#include "lib/heap/layout.h"
+#include "lib/os/lock.h"
+#include "lib/pages/protect.h"
+
+static struct fp_lock lock;
+static uint64_t refusals;
+
+static bool place(const struct fp_request *request, const struct fp_guard_plan *plan,
+		  struct fp_block *block)
+{
+	size_t align = FP_MAX(request->align, plan->align);
+	size_t body = fp_align_up(request->size + request->spare, FP_MIN(align, FP_PAGE));
+	size_t slot_size = fp_align_up(FP_MAX(body, 1), FP_PAGE);
+	size_t run_size = FP_MAX(align, FP_PAGE) + slot_size + FP_PAGE;
+	struct fp_arena *arena = fp_budget_arena(slot_size, plan->rank);
+	if (!arena)
+		return false;
+
+	struct fp_run *run = fp_slot_is_large(slot_size) ? fp_freed_take_warm(run_size) : NULL;
+	bool warm = run;
+	if (arena == &fp_region_arena && slot_size == FP_PAGE && align <= FP_PAGE)
+		run = fp_ready_take();
+
+	bool open = run && !warm;
+	if (!run)
+		run = fp_arena_take(arena, run_size, true);
+	if (!run)
+		return false;
+
+	struct fp_range slot = { fp_align_up(run->start + FP_PAGE, align), 0 };
+	slot.end = slot.start + slot_size;
+	if (!open && !fp_protect_open(run, slot)) {
+		if (!fp_slot_is_large(slot_size))
+			fp_limit_mappings_reached(fp_budget_protected_blocks());
+		if (!warm || fp_protect_close(run, fp_run_whole(run)))
+			fp_arena_give(run);
+		return false;
+	}
+
+	uintptr_t data = plan->before || align >= FP_PAGE ? slot.start : slot.end - body;
+	if (warm && request->zeroed && request->size > FP_FILLED)
+		fp_bytes_fill((struct fp_range){ data + FP_FILLED, data + request->size }, 0);
+	*block = fp_run_publish_block(run, slot, data, request->size, true);
+	run->lone.untidy = warm;
+	fp_budget_count(run, 1);
+	return true;
+}
+
+bool fp_guard_take(const struct fp_request *request, const struct fp_guard_plan *plan,
+		   struct fp_block *block)
+{
+	fp_guard_lock();
+	bool placed = place(request, plan, block);
+	refusals += !placed;
+	fp_guard_unlock();
+	return placed;
+}
+
+void fp_guard_put(struct fp_run *run)
+{
+	fp_guard_lock();
+	fp_budget_count(run, -1);
+	fp_guard_quarantine_put(run);
+	fp_guard_unlock();
+}
+
+static bool is_movable(const struct fp_block *block)
+{
+	return block->span->guarded && fp_run_of(block->span)->arena == &fp_protected_arena;
+}
+
+bool fp_guard_hand_over(const struct fp_block *from, const struct fp_block *to, size_t size)
+{
+	if (!is_movable(from) || !is_movable(to) || (from->data - to->data) % FP_PAGE)
+		return false;
+
+	struct fp_range pages = { from->span->first, fp_align_up(from->data + size, FP_PAGE) };
+	return fp_protect_move(pages, fp_run_slot(fp_run_of(to->span)));
+}
+
+/* With its guards open, a block takes one mapping at most. */
+static void disarm(struct fp_span *span, void *unused)
+{
+	struct fp_run *run = fp_run_of(span);
+
+	(void)unused;
+	if (run->arena == &fp_protected_arena && run->lone.record.state == FP_STATE_LIVE &&
+	    !run->lone.record.user_protected && fp_protect_open(run, fp_run_whole(run)))
+		run->lone.untidy = true;
+}
+
+void fp_guard_release_memory(void)
+{
+	fp_guard_lock();
+	fp_limit_forget();
+	if (fp_budget_protected_blocks() && fp_limit_mappings_are_spent()) {
+		fp_arena_lock();
+		fp_span_each(disarm, NULL);
+		fp_arena_unlock();
+	}
+	fp_ready_flush();
+	fp_guard_quarantine_flush();
+	fp_arena_trim(&fp_region_arena);
+	fp_arena_trim(&fp_protected_arena);
+	fp_guard_unlock();
+}
+
+uint64_t fp_guard_refusals(void)
+{
+	return refusals;
+}
+
+void fp_guard_lock(void)
+{
+	fp_lock_acquire(&lock);
+}
+
+void fp_guard_unlock(void)
+{
+	fp_lock_release(&lock);
+}

@@ -1,0 +1,99 @@
+#include "lib/heap/large.h"
+
+#include "lib/arch/x86_64/page.h"
+#include "lib/detect/fence/damage.h"
+#include "lib/heap/layout.h"
+#include "lib/options/options.h"
+#include "lib/os/lock.h"
+
+#include <sys/mman.h>
+
+/* The latest blocks stay in the queue however large they are. */
+enum { ALWAYS_KEPT = 4 };
+
+static struct fp_lock lock;
+static struct fp_run_list freed;
+
+struct fp_block fp_run_publish_block(struct fp_run *run, struct fp_range slot, uintptr_t data,
+				     size_t size, bool guarded)
+{
+	run->lone.record.status = FP_STATE_BUSY;
+	fp_run_publish(run, &(struct fp_span){ .first = slot.start,
+					       .records = &run->lone.record,
+					       .slot_size = slot.end - slot.start,
+					       .slots = 1,
+					       .kind = FP_SPAN_SINGLE,
+					       .guarded = guarded,
+					       .data = data,
+					       .size = size });
+	return fp_span_block(&run->span, 0);
+}
+
+/* Makes range zero, without touching its whole pages if the kernel will have them back. */
+static void discard(struct fp_range range)
+{
+	uintptr_t first = fp_align_up(range.start, FP_PAGE);
+
+	if (first < range.end && madvise((void *)first, range.end - first, MADV_DONTNEED) == 0)
+		range.end = first;
+	fp_bytes_fill(range, 0);
+}
+
+bool fp_large_take(const struct fp_request *request, struct fp_block *block)
+{
+	size_t align = FP_MAX(request->align, FP_HEADER_SIZE);
+	struct fp_run *run = fp_arena_take(
+		&fp_plain_arena, align + request->size + request->spare + FP_MIN_FENCE, true);
+	if (!run)
+		return false;
+
+	uintptr_t data = fp_align_up(run->start + FP_HEADER_SIZE, align);
+	struct fp_range slot = { fp_align_down(data - FP_HEADER_SIZE, FP_PAGE), run->end };
+	if (request->zeroed && request->size > FP_FILLED)
+		discard((struct fp_range){ data + FP_FILLED, run->end });
+	*block = fp_run_publish_block(run, slot, data, request->size, false);
+	return true;
+}
+
+static void evict(size_t budget, size_t kept)
+{
+	for (;;) {
+		fp_lock_acquire(&lock);
+		struct fp_run *run =
+			freed.bytes > budget && freed.count > kept ? freed.first : NULL;
+		if (run)
+			fp_run_list_remove(&freed, run);
+		fp_lock_release(&lock);
+		if (!run)
+			return;
+
+		struct fp_block block = fp_span_block(&run->span, 0);
+		fp_damage_report(&block, FP_DETECTED_SCAN, 0);
+		fp_arena_give(run);
+	}
+}
+
+void fp_large_put(struct fp_run *run)
+{
+	if (run->span.size > FP_MAX(fp_options.quarantine, FP_FILLED))
+		discard((struct fp_range){ run->span.data + FP_FILLED, run->end });
+	fp_lock_acquire(&lock);
+	fp_run_list_append(&freed, run);
+	fp_lock_release(&lock);
+	evict(fp_options.quarantine, ALWAYS_KEPT);
+}
+
+void fp_large_flush(void)
+{
+	evict(0, 0);
+}
+
+void fp_large_lock(void)
+{
+	fp_lock_acquire(&lock);
+}
+
+void fp_large_unlock(void)
+{
+	fp_lock_release(&lock);
+}

@@ -1,0 +1,17 @@
+/* bypass.h - hand a process that is not checked to the allocator that it would have had.
+ *
+ * The few blocks that it got from us before that stay where they are.
+ */
+#ifndef FP_MALLOC_BYPASS_H
+#define FP_MALLOC_BYPASS_H
+
+#include "lib/heap/request.h"
+
+/* Set by fp_malloc_disable(). The calls below need it. */
+extern FP_HIDDEN bool fp_bypassed;
+
+void *fp_bypass_alloc(const struct fp_request *request);
+void *fp_bypass_realloc(void *pointer, size_t size);
+void fp_bypass_free(void *pointer);
+
+#endif

@@ -1,0 +1,18 @@
+/* realloc.h - the general path of realloc.
+ *
+ * A block moves, so that stale pointers to it show. Moving every time is quadratic for a buffer
+ * that grows in small steps, so after FP_EAGER_MOVES it gets spare room, and stays while that
+ * lasts.
+ */
+#ifndef FP_MALLOC_REALLOC_H
+#define FP_MALLOC_REALLOC_H
+
+#include "lib/heap/block.h"
+
+#define FP_EAGER_MOVES 16U
+
+/* As fp_realloc(). stack is caller's, or 0 if it is not yet captured. */
+void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,
+			 const struct fp_caller *caller);
+
+#endif

@@ -1,0 +1,10 @@
+libcommon_la_SOURCES += \
+	lib/os/file.h \
+	lib/os/lock.c lib/os/lock.h \
+	lib/os/memory.c lib/os/memory.h \
+	lib/os/say.c lib/os/say.h \
+	lib/os/signals.h
+
+libcore_la_SOURCES += \
+	lib/os/scratch.c lib/os/scratch.h \
+	lib/os/sigstack.c lib/os/sigstack.h
