@@ -4,8 +4,9 @@
 #include "report/format/markup.h"
 #include "report/text/safe.h"
 
-/* A finding that many commands share is told in full this often; services limit a file's size. */
-#define MAX_TELLINGS 3
+/* A finding that many commands share is written in full only this often, since services
+ * limit a file's size. */
+#define MAX_FULL_COPIES 3
 
 struct mention {
 	const struct fp_report_finding *finding;
@@ -26,7 +27,7 @@ struct suite {
 	GPtrArray *cases;
 	GHashTable *by_key;	/* directory and command -> case */
 	GHashTable *by_process; /* struct fp_report_process -> case */
-	GHashTable *namesakes;	/* command -> how many cases have it */
+	GHashTable *same_name;	/* command -> how many cases have it */
 };
 
 static void free_case(void *data)
@@ -41,13 +42,13 @@ static void free_case(void *data)
 static struct test_case *add_case(struct suite *suite, const char *command, const char *cwd)
 {
 	struct test_case *test = g_new0(struct test_case, 1);
-	guint namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(suite->namesakes, command));
+	guint same_name = GPOINTER_TO_UINT(g_hash_table_lookup(suite->same_name, command));
 
 	test->command = g_strdup(command);
 	test->cwd = cwd;
 	test->mentions = g_array_new(false, false, sizeof(struct mention));
 	g_ptr_array_add(suite->cases, test);
-	g_hash_table_insert(suite->namesakes, test->command, GUINT_TO_POINTER(namesakes + 1));
+	g_hash_table_insert(suite->same_name, test->command, GUINT_TO_POINTER(same_name + 1));
 	return test;
 }
 
@@ -81,7 +82,7 @@ static void add_finding(struct suite *suite, const struct fp_report_finding *fin
 	static const char *const no_words[] = { NULL };
 	static const struct fp_report_process unknown = { .argv = no_words };
 	const GPtrArray *processes = finding->processes;
-	guint tellings = 0;
+	guint copies = 0;
 
 	for (guint i = 0; i < MAX(processes->len, 1); i++) {
 		struct test_case *test =
@@ -92,7 +93,7 @@ static void add_finding(struct suite *suite, const struct fp_report_finding *fin
 		    g_array_index(mentions, struct mention, mentions->len - 1).finding == finding)
 			continue;
 
-		struct mention mention = { finding, tellings++ < MAX_TELLINGS };
+		struct mention mention = { finding, copies++ < MAX_FULL_COPIES };
 
 		g_array_append_val(mentions, mention);
 		test->gating += finding->gating;
@@ -157,7 +158,7 @@ static void write_case(FILE *out, GString *xml, const struct suite *suite,
 	g_string_append(xml, "    <testcase classname=\"fencepost\" name=\"");
 	fp_append_markup(xml, test->command);
 	/* GitLab keeps only one of the cases that share a name. */
-	if (GPOINTER_TO_UINT(g_hash_table_lookup(suite->namesakes, test->command)) > 1) {
+	if (GPOINTER_TO_UINT(g_hash_table_lookup(suite->same_name, test->command)) > 1) {
 		g_string_append(xml, " in ");
 		fp_append_text(xml, test->cwd);
 	}
@@ -229,8 +230,8 @@ bool fp_write_junit(FILE *out, const struct fp_report *report,
 	g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(free_case);
 	g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) by_process = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) namesakes = g_hash_table_new(g_str_hash, g_str_equal);
-	struct suite suite = { cases, by_key, by_process, namesakes };
+	g_autoptr(GHashTable) same_name = g_hash_table_new(g_str_hash, g_str_equal);
+	struct suite suite = { cases, by_key, by_process, same_name };
 
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct fp_report_process *process = report->processes->pdata[i];

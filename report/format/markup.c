@@ -1,6 +1,7 @@
 /* markup.c - put text into XML, HTML and JSON so that it stays text. */
 #include "report/format/markup.h"
 
+#include "report/json/emit.h"
 #include "report/text/safe.h"
 
 void fp_append_markup(GString *out, const char *safe)
@@ -24,18 +25,9 @@ json_t *fp_json_text(const char *bytes)
 	return json_string_nocheck(safe);
 }
 
-static int append_chunk(const char *chunk, size_t size, void *out)
-{
-	g_string_append_len(out, chunk, (gssize)size);
-	return 0;
-}
-
 bool fp_append_json(GString *out, json_t *value)
 {
-	int result = json_dump_callback(value, append_chunk, out, JSON_COMPACT | JSON_ENCODE_ANY);
-
-	json_decref(value);
-	return result == 0;
+	return fp_dump_json(out, value, JSON_COMPACT);
 }
 
 void fp_flush(FILE *out, GString *text)

@@ -69,7 +69,7 @@ static void append_others(GString *out, const struct fp_report *report, const st
 	append_part(out, tally->baselined, "in the baseline");
 	append_part(out, report->fixed->len, "fixed");
 	append_part(out, tally->suppressed, "suppressed");
-	/* Nearly every program leaves reachable blocks behind. */
+	/* Reachable bytes are not mentioned: nearly every correct program has some. */
 	for (size_t i = 0; i < FP_LEAK_REACHABLE; i++) {
 		if (!tally->unlisted_bytes[i])
 			continue;

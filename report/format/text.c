@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define PREFIX "fencepost: "
-/* For each file; those that distributions ship have hundreds. */
+/* The limit for each file, since those that distributions ship have hundreds of unused entries. */
 #define MAX_UNUSED_NAMED 10
 
 static bool wants_color(FILE *out, enum fp_color when)
@@ -85,7 +85,7 @@ bool fp_write_text(FILE *out, const struct fp_report *report, const struct fp_op
 	for (guint i = 0; i < report->findings->len; i++) {
 		const struct fp_report_finding *finding = report->findings->pdata[i];
 
-		/* Among hundreds of known findings, the new one would be lost. */
+		/* Known findings are only counted, since hundreds of them would hide a new one. */
 		if (finding->baselined)
 			continue;
 		g_string_append(text, PREFIX);

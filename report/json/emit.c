@@ -1,7 +1,6 @@
 #include "report/json/emit.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 static void new_line(struct fp_emitter *out)
 {
@@ -65,16 +64,21 @@ static int append_json(const char *bytes, size_t size, void *text)
 	return 0;
 }
 
-/* Takes the reference to value. */
+bool fp_dump_json(GString *text, json_t *value, size_t flags)
+{
+	int result = json_dump_callback(value, append_json, text, flags | JSON_ENCODE_ANY);
+
+	json_decref(value);
+	return result == 0;
+}
+
 static void emit_value(struct fp_emitter *out, const char *key, json_t *value)
 {
 	enum { DIGITS = 6 };
 
 	start_item(out, key);
-	/* In ASCII, nothing that a terminal acts on is left. */
-	json_dump_callback(value, append_json, out->text,
-			   JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
-	json_decref(value);
+	/* Escaping all that is not ASCII leaves nothing that a terminal would act on. */
+	fp_dump_json(out->text, value, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
 }
 
 void fp_emit_string(struct fp_emitter *out, const char *key, const char *text)

@@ -4,6 +4,11 @@
 
 #include "report/json/fields.h"
 
+#include <jansson.h>
+
+/* Appends value with these of Jansson's flags, and releases it. False if value is NULL. */
+bool fp_dump_json(GString *text, json_t *value, size_t flags);
+
 /* Starts as { text }. The caller may empty text at any time. */
 struct fp_emitter {
 	GString *text;

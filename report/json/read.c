@@ -2,15 +2,12 @@
 
 #include "lib/base/base.h"
 #include "report/json/process.h"
+#include "report/text/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_FILE_SIZE (4096 * FP_MIB)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A finding as read. It waits for the end of the file, since its processes may follow it. */
 struct entry {
@@ -352,7 +349,8 @@ static void read_report(struct reader *reader)
 		return;
 	add_entries(reader);
 	merge_fixed(reader);
-	/* One job that checked nothing must not hide among those that did. */
+	/* Without a reason of its own, a job that checked nothing would pass once merged with
+	 * others. */
 	if (!reader->has_reason && (reader->verdict == FP_VERDICT_UNCHECKED ||
 				    in->report->processes->len == reader->first_process))
 		g_ptr_array_add(in->report->unchecked,
@@ -361,45 +359,19 @@ static void read_report(struct reader *reader)
 							   in->path));
 }
 
-/* Pipes are welcome. Reading stops at a zero byte, which no JSON holds, so /dev/zero ends too. */
-static char *load(const char *path, size_t *size, GError **error)
-{
-	FILE *file = fopen(path, "re");
-	struct stat status;
-	char *text = NULL;
-	size_t capacity = 0;
-	int failure = 0;
-
-	if (!file || fstat(fileno(file), &status) != 0) {
-		failure = errno;
-	} else if ((size_t)status.st_size > MAX_FILE_SIZE) {
-		failure = EFBIG;
-	} else {
-		ssize_t length = getdelim(&text, &capacity, '\0', file);
-
-		failure = length < 0 && !feof(file) ? errno : 0;
-		*size = (size_t)MAX(length, 0);
-	}
-	if (file)
-		fclose(file);
-	if (failure)
-		g_set_error(error, FP_ERROR, 0, "%s: %s", path, g_strerror(failure));
-	else if (*size == 0)
-		g_set_error(error, FP_ERROR, 0, "%s:1: the file is empty", path);
-	else
-		return text;
-	g_free(text);
-	return NULL;
-}
-
 bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 {
-	size_t size = 0;
-	g_autofree char *text = load(path, &size, error);
+	g_autoptr(GString) file = g_string_new(NULL);
+	int failure = fp_read_text_file(path, MAX_FILE_SIZE, file);
 
-	if (!text)
+	if (failure)
+		g_set_error(error, FP_ERROR, 0, "%s: %s", path, g_strerror(failure));
+	else if (file->len == 0)
+		g_set_error(error, FP_ERROR, 0, "%s:1: the file is empty", path);
+	if (failure || file->len == 0)
 		return false;
 
+	const char *text = file->str;
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
 	g_autoptr(GArray) fixed = g_array_new(false, false, sizeof(struct entry));
 	g_autoptr(GHashTable) frames = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
@@ -409,7 +381,7 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 			.path = path,
 			.start = text,
 			.next = text,
-			.end = text + size },
+			.end = text + file->len },
 		.first_process = report->processes->len,
 		.entries = entries,
 		.fixed = fixed,
@@ -418,8 +390,8 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 
 	g_array_set_clear_func(entries, clear_entry);
 	g_array_set_clear_func(fixed, clear_entry);
-	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-		reader.in.next += strlen(BYTE_ORDER_MARK);
+	if (g_str_has_prefix(text, FP_BYTE_ORDER_MARK))
+		reader.in.next += strlen(FP_BYTE_ORDER_MARK);
 	read_report(&reader);
 	if (reader.in.error)
 		g_propagate_error(error, reader.in.error);

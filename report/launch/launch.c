@@ -99,7 +99,7 @@ static bool announce(struct launch *launch, const struct fp_launch_request *requ
 /* Returns only on failure. */
 static void execute(const struct fp_launch_request *request, char **envp)
 {
-	/* A harness that kills the CLI means to kill the program. */
+	/* A harness knows only our process id, so killing us must also end the program. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
 	if (request->background)
 		setpgid(0, 0);
@@ -220,7 +220,7 @@ static void settle(struct launch *launch, int status)
 	fp_store_close(&launch->store);
 	while (!fp_store_trim(launch->store.path) && now() < deadline)
 		g_usleep(GRACE_POLL_US);
-	/* A descendant that changed its user has been given the file. */
+	/* A descendant that changed its user was made the owner of the file, so take it back. */
 	(void)!fchown(launch->fd, geteuid(), (gid_t)-1);
 	if (access(launch->store.path, R_OK) != 0) {
 		g_snprintf(launch->by_descriptor, sizeof(launch->by_descriptor), "/proc/self/fd/%d",

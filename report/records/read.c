@@ -108,7 +108,8 @@ static struct fp_image_records *image_of(struct file *file, const struct fp_reco
 	return add_image(file, head->process, (struct fp_decoder){ 0 });
 }
 
-/* The CLI's own record of an end has the last word: it also sees SIGKILL. */
+/* The CLI's record of an end comes last and overrides the process's own, since only the CLI sees
+ * a SIGKILL. */
 static void read_end(struct file *file, const struct fp_record_head *head)
 {
 	struct fp_decoder in = fp_record_payload(head);

@@ -36,7 +36,8 @@ static GArray *plan(const struct fp_rerun *reference)
 	return planned;
 }
 
-/* Findings that evidence has already, from the run without a failure above all, are not news. */
+/* Takes only the findings that are new to evidence: it starts with those of the run in which no
+ * allocation failed, and those are not the result of a failure. */
 static void examine(struct fp_series *series, FpEvidence *evidence, const struct fp_rerun *rerun,
 		    struct tally *tally)
 {

@@ -182,7 +182,7 @@ static int by_hash(gconstpointer left, gconstpointer right)
 	return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-/* Such a run has crashed on the fill, and the report says where. */
+/* A gating use of the fill already names its line, which is more than the search could find. */
 static bool has_followed_fill(const struct fp_report *report)
 {
 	for (guint i = 0; i < report->findings->len; i++) {

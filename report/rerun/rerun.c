@@ -38,7 +38,7 @@ static double time_limit(const struct fp_series *series, const struct fp_options
 	return seconds;
 }
 
-/* Reruns crash by design. */
+/* Reruns are expected to crash, and their core files would fill the user's directory. */
 static void forbid_core_dumps(void *context)
 {
 	(void)context;

@@ -10,10 +10,10 @@
 
 #include <inttypes.h>
 
-/* A run with more suspects than this has gone wild. */
+/* Each confirmation is a rerun. More hits than this mean that the layout broke the program. */
 enum { MOST_CONFIRMATIONS = 8 };
 
-/* Tried in order, until the program bears one. */
+/* Tried in order, until the program runs correctly with one. */
 static const struct alignment {
 	uint8_t user, system;
 	const char *coverage;
@@ -32,7 +32,8 @@ struct agreement {
 	bool holds;
 };
 
-/* The library gives these a focus in a rerun. */
+/* In a rerun, the library gives a focus to each access that a guard page caught, and to no other.
+ */
 static bool is_guard_hit(const struct fp_report_finding *finding)
 {
 	return finding->detected == FP_DETECTED_ACCESS && finding->focus;
@@ -46,7 +47,8 @@ static bool is_in_padding(const struct fp_report_finding *hit)
 
 /* Would the first run have shown this too, were the layout not to blame? It has the same checked
  * calls, and fences in the padding: all that it misses there is a direct read. */
-static bool shows_derailing(const struct fp_series *series, const struct fp_report_finding *finding)
+static bool is_caused_by_layout(const struct fp_series *series,
+				const struct fp_report_finding *finding)
 {
 	if (finding->kind == FP_KIND_CRASH || finding->kind == FP_KIND_INVALID_FREE ||
 	    finding->kind == FP_KIND_DOUBLE_FREE)
@@ -64,7 +66,7 @@ static bool is_sound(const struct fp_series *series, const struct fp_rerun *reru
 	if (rerun->launch->timed_out || rerun->launch->wait_status != series->first_status)
 		return false;
 	for (guint i = 0; i < findings->len; i++)
-		if (shows_derailing(series, findings->pdata[i]))
+		if (is_caused_by_layout(series, findings->pdata[i]))
 			return false;
 	return true;
 }

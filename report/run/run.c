@@ -168,9 +168,9 @@ int fp_run_for_process(const struct fp_options *given, bool print)
 	g_autofree char *bytes = NULL;
 	size_t size = 0;
 
-	/* One process cannot know what the others of the run are. */
+	/* --require is about the whole run, and this report covers only one of its processes. */
 	options.require.count = 0;
-	/* Standard error is the program's own, unless there is something to say. */
+	/* Tests often compare a program's standard error, so a clean run adds nothing to it. */
 	options.quiet |= !options.log_file;
 	g_io_channel_set_encoding(input, NULL, NULL);
 	g_io_channel_read_to_end(input, &bytes, &size, NULL);

@@ -79,7 +79,8 @@ static pid_t process_meant(pid_t pid)
 	return group ? group : pid;
 }
 
-/* Anyone may connect to an abstract socket. */
+/* An abstract socket has no permissions, so the peer is checked: anyone could send a false reply.
+ */
 static int accept_from(int listener, pid_t pid)
 {
 	int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);

@@ -1,6 +1,7 @@
 /* load.c - a set of suppressions, and the files that it comes from. */
 #include "report/suppress/entry.h"
 #include "report/suppress/suppress.h"
+#include "report/text/file.h"
 
 #include <errno.h>
 
@@ -26,36 +27,17 @@ void fp_suppressions_free(struct fp_suppressions *set)
 	g_free(set);
 }
 
-/* Returns 0 or an errno. The file may be a pipe, or a device that never ends. */
-static int read_file(const char *path, GString *text)
-{
-	FILE *file = fopen(path, "re");
-	char buffer[BUFSIZ];
-	size_t size;
-
-	if (!file)
-		return errno;
-	while (text->len <= MAX_FILE_MIB * FP_MIB &&
-	       (size = fread(buffer, 1, sizeof(buffer), file)))
-		g_string_append_len(text, buffer, (gssize)size);
-
-	int cause = ferror(file) ? errno : 0;
-
-	fclose(file);
-	return cause;
-}
-
 static bool load_file(struct fp_suppressions *set, const char *path, GError **error)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	int cause = read_file(path, text);
+	int cause = fp_read_text_file(path, MAX_FILE_MIB * FP_MIB, text);
 
-	if (cause)
-		g_set_error(error, FP_ERROR, 0, "%s: cannot read suppressions: %s", path,
-			    g_strerror(cause));
-	else if (text->len > MAX_FILE_MIB * FP_MIB)
+	if (cause == EFBIG)
 		g_set_error(error, FP_ERROR, 0, "%s: a suppression file may hold at most %d MiB",
 			    path, MAX_FILE_MIB);
+	else if (cause)
+		g_set_error(error, FP_ERROR, 0, "%s: cannot read suppressions: %s", path,
+			    g_strerror(cause));
 	else
 		return fp_suppressions_parse(set, path, text->str, text->len, error);
 	return false;

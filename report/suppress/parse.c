@@ -1,10 +1,10 @@
 /* parse.c - read Valgrind's and LeakSanitizer's suppression syntax, which one file may mix. */
 #include "report/suppress/entry.h"
 #include "report/suppress/names.h"
+#include "report/text/file.h"
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LEAK_KINDS "match-leak-kinds:"
 #define ALL_LEAK_CLASSES ((1U << FP_LEAK_COUNT) - 1)
 #define KIND(id) (1U << FP_KIND_##id)
@@ -88,8 +88,8 @@ static bool advance(struct parser *parser)
 		parser->number++;
 		*end = '\0';
 		/* Files that were joined with cat have these in the middle. */
-		if (g_str_has_prefix(line, BYTE_ORDER_MARK))
-			line += strlen(BYTE_ORDER_MARK);
+		if (g_str_has_prefix(line, FP_BYTE_ORDER_MARK))
+			line += strlen(FP_BYTE_ORDER_MARK);
 		parser->line = g_strstrip(line);
 		if (*line != '\0' && *line != '#')
 			return true;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Each holds descriptors and mappings, and a test suite may have thousands of executables. */
+/* Limited because each holds descriptors and mappings, and a test suite may have thousands. */
 #define MAX_OPEN_BINARIES 64
 
 struct fp_binary {

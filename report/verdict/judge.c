@@ -13,7 +13,8 @@ struct fp_judge {
 	struct fp_report *baseline; /* or NULL */
 };
 
-/* Keeps the findings that the files list: what they hide excuses nothing. */
+/* Only the findings that the files list count. One that they hide was suppressed or not asked for,
+ * and must gate once that suppression or option is gone. */
 static bool load_baseline(struct fp_report *baseline, const struct fp_list *paths, GError **error)
 {
 	for (size_t i = 0; i < paths->count; i++)
@@ -170,7 +171,8 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 	const struct fp_options *options = judge->options;
 	bool any_gates = false;
 
-	/* These replace the ones that JSON reports told of. */
+	/* Drop the suppressions that merged JSON reports listed, or the same file would count
+	 * twice. */
 	if (options->suppressions.count)
 		g_array_set_size(report->suppressions, 0);
 	fp_suppressions_apply(judge->suppressions, report);

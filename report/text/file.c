@@ -1,0 +1,38 @@
+#include "report/text/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static int read_stream(FILE *file, size_t limit, GString *text)
+{
+	char buffer[BUFSIZ];
+	struct stat status;
+
+	if (fstat(fileno(file), &status) == 0 && (size_t)status.st_size > limit)
+		return EFBIG;
+	for (size_t size; (size = fread(buffer, 1, sizeof(buffer), file));) {
+		const char *zero = memchr(buffer, '\0', size);
+
+		g_string_append_len(text, buffer, zero ? zero + 1 - buffer : (gssize)size);
+		if (text->len > limit)
+			return EFBIG;
+		if (zero || feof(file) || ferror(file))
+			break;
+	}
+	return ferror(file) ? errno : 0;
+}
+
+int fp_read_text_file(const char *path, size_t limit, GString *text)
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return errno;
+
+	int failure = read_stream(file, limit, text);
+
+	fclose(file);
+	return failure;
+}

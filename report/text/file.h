@@ -1,0 +1,13 @@
+/* file.h - read a text file that the user has named. */
+#ifndef FP_TEXT_FILE_H
+#define FP_TEXT_FILE_H
+
+#include <glib.h>
+
+#define FP_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Appends the file, which may be a pipe, to text. Returns 0 or an errno: EFBIG past limit bytes.
+ * Reading stops after a zero byte, which no text holds, so that /dev/zero is refused at once. */
+int fp_read_text_file(const char *path, size_t limit, GString *text);
+
+#endif
