@@ -18,8 +18,8 @@ void fp_check_thoroughly(struct fp_series *series);
 /* The fills that are tried beside the user's: zero, and one with each bit the other way. */
 enum { FP_OTHER_FILLS = 2 };
 uint8_t fp_other_fill(const struct fp_series *series, unsigned index);
-/* Orders for that fill in every block. */
-struct fp_rerun_config fp_orders_to_fill(uint8_t fill);
+/* The configuration for that fill in every block. */
+struct fp_rerun_config fp_config_to_fill(uint8_t fill);
 /* Finds the bytes, if any, whose fill changes the outcome. */
 void fp_check_fills(struct fp_series *series);
 

@@ -22,16 +22,16 @@ static GArray *plan(const struct fp_rerun *reference)
 	for (guint i = 0; i < stacks->len; i++) {
 		const struct fp_rerun_stack *stack =
 			&g_array_index(stacks, struct fp_rerun_stack, i);
-		struct fp_rerun_config orders = { .subject = stack->hash,
+		struct fp_rerun_config config = { .subject = stack->hash,
 						  .blocks = 1,
 						  .fail = true };
 
 		if (!stack->user)
 			continue;
-		g_array_append_val(planned, orders);
-		orders.blocks = stack->blocks;
-		if (orders.blocks > 1)
-			g_array_append_val(planned, orders);
+		g_array_append_val(planned, config);
+		config.blocks = stack->blocks;
+		if (config.blocks > 1)
+			g_array_append_val(planned, config);
 	}
 	return planned;
 }
@@ -46,12 +46,12 @@ static void examine(struct fp_series *series, FpEvidence *evidence, const struct
 
 	tally->ended++;
 	tally->timed_out += rerun->launch->timed_out;
-	tally->missed += !rerun->board->failed_request;
-	if (!rerun->board->failed_request || fp_launch_interruption())
+	tally->missed += !rerun->shared->failed_request;
+	if (!rerun->shared->failed_request || fp_launch_interruption())
 		return;
 
 	g_autofree char *options =
-		g_strdup_printf("--fail-alloc=%" PRIu64, rerun->board->failed_request);
+		g_strdup_printf("--fail-alloc=%" PRIu64, rerun->shared->failed_request);
 	fp_reader_add_file(evidence->reader, rerun->launch->records);
 	for (guint i = known; i < findings->len; i++) {
 		const struct fp_report_finding *finding = findings->pdata[i];

@@ -28,38 +28,38 @@ uint8_t fp_other_fill(const struct fp_series *series, unsigned index)
 	return (uint8_t)~usual;
 }
 
-struct fp_rerun_config fp_orders_to_fill(uint8_t fill)
+struct fp_rerun_config fp_config_to_fill(uint8_t fill)
 {
 	return (struct fp_rerun_config){ .other_fill = fill, .subject = UINT64_MAX };
 }
 
-static struct fp_outcome outcome_of(struct search *search, const struct fp_rerun_config *orders)
+static struct fp_outcome outcome_of(struct search *search, const struct fp_rerun_config *config)
 {
-	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, orders);
+	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, config);
 
 	search->stopped |= !rerun;
 	return rerun ? fp_rerun_outcome(rerun) : search->usual;
 }
 
-static bool gives(struct search *search, const struct fp_rerun_config *orders,
+static bool gives(struct search *search, const struct fp_rerun_config *config,
 		  const struct fp_outcome *wanted)
 {
-	struct fp_outcome outcome = outcome_of(search, orders);
+	struct fp_outcome outcome = outcome_of(search, config);
 
 	return !(fp_outcomes_differ(&outcome, wanted) & search->channels);
 }
 
 /* Runs the two in turn, and stops trusting each channel that either fails to repeat. Says whether
  * they still differ. */
-static bool differ_steadily(struct search *search, const struct fp_rerun_config orders[2],
+static bool differ_steadily(struct search *search, const struct fp_rerun_config config[2],
 			    unsigned rounds)
 {
-	struct fp_outcome first[] = { outcome_of(search, &orders[0]),
-				      outcome_of(search, &orders[1]) };
+	struct fp_outcome first[] = { outcome_of(search, &config[0]),
+				      outcome_of(search, &config[1]) };
 	unsigned differing = fp_outcomes_differ(&first[0], &first[1]);
 
 	for (unsigned run = 0; run < 2 * rounds && differing & search->channels; run++) {
-		struct fp_outcome again = outcome_of(search, &orders[run % 2]);
+		struct fp_outcome again = outcome_of(search, &config[run % 2]);
 
 		/* What uninitialised bytes do to a run may well vary, a crash's address for one. */
 		if (run % 2 == 0)
@@ -70,78 +70,78 @@ static bool differ_steadily(struct search *search, const struct fp_rerun_config 
 	return differing & search->channels && !search->stopped;
 }
 
-typedef void apply_value(const struct search *search, struct fp_rerun_config *orders,
+typedef void apply_value(const struct search *search, struct fp_rerun_config *config,
 			 uint64_t value);
 
-/* Applies to orders the least value up to high with which a run gives wanted, or if same is false,
+/* Applies to config the least value up to high with which a run gives wanted, or if same is false,
  * something else; high is known to. Returns that value. */
-static uint64_t bisect(struct search *search, struct fp_rerun_config *orders, apply_value *apply,
+static uint64_t bisect(struct search *search, struct fp_rerun_config *config, apply_value *apply,
 		       uint64_t low, uint64_t high, const struct fp_outcome *wanted, bool same)
 {
 	while (low < high && !search->stopped) {
 		uint64_t middle = low + (high - low) / 2;
 
-		apply(search, orders, middle);
-		if (gives(search, orders, wanted) == same)
+		apply(search, config, middle);
+		if (gives(search, config, wanted) == same)
 			high = middle;
 		else
 			low = middle + 1;
 	}
-	apply(search, orders, high);
+	apply(search, config, high);
 	return high;
 }
 
-static void apply_stack(const struct search *search, struct fp_rerun_config *orders, uint64_t index)
+static void apply_stack(const struct search *search, struct fp_rerun_config *config, uint64_t index)
 {
 	const struct fp_rerun_stack *stack =
 		&g_array_index(search->stacks, struct fp_rerun_stack, index);
 
-	orders->subject = stack->hash;
-	orders->blocks = stack->blocks;
-	orders->from = 0;
-	orders->to = stack->largest;
+	config->subject = stack->hash;
+	config->blocks = stack->blocks;
+	config->from = 0;
+	config->to = stack->largest;
 }
 
-static void apply_blocks(const struct search *search, struct fp_rerun_config *orders,
+static void apply_blocks(const struct search *search, struct fp_rerun_config *config,
 			 uint64_t count)
 {
 	(void)search;
-	orders->blocks = count;
+	config->blocks = count;
 }
 
-static void apply_end(const struct search *search, struct fp_rerun_config *orders, uint64_t end)
+static void apply_end(const struct search *search, struct fp_rerun_config *config, uint64_t end)
 {
 	(void)search;
-	orders->to = end;
+	config->to = end;
 }
 
-static void apply_length(const struct search *search, struct fp_rerun_config *orders,
+static void apply_length(const struct search *search, struct fp_rerun_config *config,
 			 uint64_t length)
 {
 	(void)search;
-	orders->from = orders->to - length;
+	config->from = config->to - length;
 }
 
-/* Narrows orders, which single out a stack, to the block and the bytes that matter. */
-static void narrow(struct search *search, struct fp_rerun_config *orders)
+/* Narrows config, which singles out a stack, to the block and the bytes that matter. */
+static void narrow(struct search *search, struct fp_rerun_config *config)
 {
-	bisect(search, orders, apply_blocks, 1, orders->blocks, &search->usual, false);
+	bisect(search, config, apply_blocks, 1, config->blocks, &search->usual, false);
 
-	struct fp_outcome changed = outcome_of(search, orders);
-	bisect(search, orders, apply_end, 1, orders->to, &changed, true);
-	bisect(search, orders, apply_length, 1, orders->to, &changed, true);
+	struct fp_outcome changed = outcome_of(search, config);
+	bisect(search, config, apply_end, 1, config->to, &changed, true);
+	bisect(search, config, apply_length, 1, config->to, &changed, true);
 }
 
-static void accuse(struct search *search, struct fp_rerun_config orders)
+static void accuse(struct search *search, struct fp_rerun_config config)
 {
-	struct fp_rerun_config pair[] = { orders, orders };
+	struct fp_rerun_config pair[] = { config, config };
 
 	pair[0].blocks--;
 	if (!differ_steadily(search, pair, LAST_ROUNDS))
 		return;
 
-	orders.accuse = true;
-	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, &orders);
+	config.accuse = true;
+	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, &config);
 	if (!rerun)
 		return;
 
@@ -162,16 +162,16 @@ static void search_fill(struct search *search, uint8_t fill)
 
 	for (unsigned found = 0; found < MOST_FINDINGS && first <= last; found++) {
 		struct fp_rerun_config pair[2] = { [1] = { .other_fill = fill } };
-		struct fp_rerun_config *orders = &pair[1];
+		struct fp_rerun_config *config = &pair[1];
 
-		orders->lowest = g_array_index(search->stacks, struct fp_rerun_stack, first).hash;
-		apply_stack(search, orders, last);
-		if (gives(search, orders, &search->usual) ||
+		config->lowest = g_array_index(search->stacks, struct fp_rerun_stack, first).hash;
+		apply_stack(search, config, last);
+		if (gives(search, config, &search->usual) ||
 		    !differ_steadily(search, pair, FIRST_ROUNDS))
 			return;
-		first = bisect(search, orders, apply_stack, first, last, &search->usual, false) + 1;
-		narrow(search, orders);
-		accuse(search, *orders);
+		first = bisect(search, config, apply_stack, first, last, &search->usual, false) + 1;
+		narrow(search, config);
+		accuse(search, *config);
 	}
 }
 

@@ -54,23 +54,23 @@ static bool make_files(struct fp_rerun *rerun, GError **error)
 		fcntl(rerun->output[i], F_SETFL, O_APPEND);
 	}
 
-	void *board = MAP_FAILED;
-	rerun->board_file = memfd_create("fencepost-trial", MFD_CLOEXEC);
-	if (ftruncate(rerun->board_file, sizeof(*rerun->board)) == 0)
-		board = mmap(NULL, sizeof(*rerun->board), PROT_READ | PROT_WRITE, MAP_SHARED,
-			     rerun->board_file, 0);
-	if (board == MAP_FAILED) {
+	void *shared = MAP_FAILED;
+	rerun->shared_file = memfd_create("fencepost-rerun", MFD_CLOEXEC);
+	if (ftruncate(rerun->shared_file, sizeof(*rerun->shared)) == 0)
+		shared = mmap(NULL, sizeof(*rerun->shared), PROT_READ | PROT_WRITE, MAP_SHARED,
+			      rerun->shared_file, 0);
+	if (shared == MAP_FAILED) {
 		g_set_error(error, FP_ERROR, 0, "cannot share memory: %s", g_strerror(errno));
 		return false;
 	}
-	rerun->board = board;
+	rerun->shared = shared;
 	return true;
 }
 
 static bool launch(struct fp_rerun *rerun, const struct fp_series *series,
 		   struct fp_options options, GError **error)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), rerun->board_file);
+	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), rerun->shared_file);
 	int descriptors[] = { fp_input_replay(&series->input), rerun->output[0], rerun->output[1] };
 	struct fp_launch_request request = { .options = &options,
 					     .argv = series->argv,
@@ -96,7 +96,7 @@ static void give_up(struct fp_series *series, const char *cause)
 }
 
 struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_options *options,
-				const struct fp_rerun_config *orders)
+				const struct fp_rerun_config *config)
 {
 	if (fp_launch_interruption()) {
 		give_up(series, "fencepost was told to stop");
@@ -106,9 +106,9 @@ struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_option
 	g_autoptr(GError) error = NULL;
 	struct fp_rerun *rerun = g_new(struct fp_rerun, 1);
 
-	*rerun = (struct fp_rerun){ .board_file = -1, .output = { -1, -1 } };
+	*rerun = (struct fp_rerun){ .shared_file = -1, .output = { -1, -1 } };
 	if (make_files(rerun, &error)) {
-		rerun->board->config = *orders;
+		rerun->shared->config = *config;
 		if (launch(rerun, series, *options, &error))
 			return rerun;
 	}
@@ -125,9 +125,9 @@ struct fp_rerun *fp_rerun_wait(void)
 }
 
 struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *options,
-			  const struct fp_rerun_config *orders)
+			  const struct fp_rerun_config *config)
 {
-	struct fp_rerun *rerun = fp_rerun_start(series, options, orders) ? fp_rerun_wait() : NULL;
+	struct fp_rerun *rerun = fp_rerun_start(series, options, config) ? fp_rerun_wait() : NULL;
 
 	/* How an interrupted run ended says nothing about the program. */
 	if (rerun && fp_launch_interruption()) {
@@ -139,12 +139,12 @@ struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *opt
 
 void fp_rerun_free(struct fp_rerun *rerun)
 {
-	const int files[] = { rerun->board_file, rerun->output[0], rerun->output[1] };
+	const int files[] = { rerun->shared_file, rerun->output[0], rerun->output[1] };
 
 	if (rerun->launch)
 		fp_launch_free(rerun->launch);
-	if (rerun->board)
-		munmap(rerun->board, sizeof(*rerun->board));
+	if (rerun->shared)
+		munmap(rerun->shared, sizeof(*rerun->shared));
 	for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
 		if (files[i] >= 0)
 			close(files[i]);
@@ -155,9 +155,9 @@ GArray *fp_rerun_stacks(const struct fp_rerun *rerun)
 {
 	GArray *stacks = g_array_new(false, false, sizeof(struct fp_rerun_stack));
 
-	for (uint32_t i = 0; i < MIN(rerun->board->stack_count, FP_RERUN_STACKS); i++)
-		if (rerun->board->stacks[i].blocks)
-			g_array_append_val(stacks, rerun->board->stacks[i]);
+	for (uint32_t i = 0; i < MIN(rerun->shared->stack_count, FP_RERUN_STACKS); i++)
+		if (rerun->shared->stacks[i].blocks)
+			g_array_append_val(stacks, rerun->shared->stacks[i]);
 	return stacks;
 }
 
@@ -177,7 +177,7 @@ struct fp_outcome fp_rerun_outcome(const struct fp_rerun *rerun)
 	return (struct fp_outcome){ { [FP_CHANNEL_STATUS] = (uint64_t)rerun->launch->wait_status,
 				      [FP_CHANNEL_OUT] = digest_of_file(rerun->output[0]),
 				      [FP_CHANNEL_ERR] = digest_of_file(rerun->output[1]),
-				      [FP_CHANNEL_WRITTEN] = rerun->board->written } };
+				      [FP_CHANNEL_WRITTEN] = rerun->shared->written } };
 }
 
 unsigned fp_outcomes_differ(const struct fp_outcome *a, const struct fp_outcome *b)

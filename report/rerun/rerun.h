@@ -1,4 +1,4 @@
-/* rerun.h - run the program again, out of sight, with other options and orders. */
+/* rerun.h - run the program again, out of sight, with other options and another configuration. */
 #ifndef FP_RERUN_H
 #define FP_RERUN_H
 
@@ -19,8 +19,8 @@ struct fp_series {
 
 struct fp_rerun {
 	struct fp_launch *launch;
-	struct fp_rerun_shared *board;
-	int board_file, output[2]; /* standard output and error */
+	struct fp_rerun_shared *shared;
+	int shared_file, output[2]; /* standard output and error */
 };
 
 /* The user's options, less those that would stop a rerun early. */
@@ -29,12 +29,12 @@ struct fp_options fp_series_options(const struct fp_series *series);
 /* NULL if the run has been interrupted, or this one cannot start: the report then says that the
  * check is incomplete. */
 struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_options *options,
-				const struct fp_rerun_config *orders);
+				const struct fp_rerun_config *config);
 /* The next to end, or NULL if none is under way. */
 struct fp_rerun *fp_rerun_wait(void);
 /* Both of those. */
 struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *options,
-			  const struct fp_rerun_config *orders);
+			  const struct fp_rerun_config *config);
 void fp_rerun_free(struct fp_rerun *rerun);
 typedef struct fp_rerun FpRerun;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FpRerun, fp_rerun_free)

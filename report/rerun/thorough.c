@@ -154,9 +154,9 @@ static struct agreement guard_ends(struct fp_series *series)
 	struct fp_options options = options_to_guard(series, FP_SIDE_AFTER);
 
 	for (const struct alignment *tried = alignments;; tried++) {
-		struct fp_rerun_config orders = { .user_align = tried->user,
+		struct fp_rerun_config config = { .user_align = tried->user,
 						  .system_align = tried->system };
-		g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
+		g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &config);
 		if (!rerun)
 			return (struct agreement){ 0 };
 
@@ -185,8 +185,8 @@ static void compare(struct agreement *agreement, const struct fp_rerun *rerun)
 static void guard_starts(struct fp_series *series, struct agreement *agreement)
 {
 	struct fp_options options = options_to_guard(series, FP_SIDE_BEFORE);
-	struct fp_rerun_config orders = fp_orders_to_fill(fp_other_fill(series, 0));
-	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
+	struct fp_rerun_config config = fp_config_to_fill(fp_other_fill(series, 0));
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &config);
 	if (!rerun)
 		return;
 
@@ -201,11 +201,11 @@ static void guard_starts(struct fp_series *series, struct agreement *agreement)
 static void try_last_fill(struct fp_series *series, struct agreement *agreement)
 {
 	struct fp_options options = fp_series_options(series);
-	struct fp_rerun_config orders =
-		fp_orders_to_fill(fp_other_fill(series, FP_OTHER_FILLS - 1));
+	struct fp_rerun_config config =
+		fp_config_to_fill(fp_other_fill(series, FP_OTHER_FILLS - 1));
 
 	options.guard = FP_GUARD_NONE;
-	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &orders);
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &config);
 	if (rerun)
 		compare(agreement, rerun);
 }
