@@ -8,11 +8,11 @@
 	  .heading = "Reports (FILE may be - for standard output; %p is the process id)") \
 	X(quiet, false, "quiet", FLAG, NULL, "print only findings and failures") \
 	X(color, FP_COLOR_AUTO, "color", CHOICE, "auto|always|never", "colour the text report") \
-	X(json, { 0 }, "json", LIST, "FILE", "also write a JSON report") \
-	X(sarif, { 0 }, "sarif", LIST, "FILE", "also write a SARIF report") \
-	X(junit, { 0 }, "junit", LIST, "FILE", "also write a JUnit XML report") \
-	X(xml, { 0 }, "xml", LIST, "FILE", "also write a report in Valgrind's XML") \
-	X(html, { 0 }, "html", LIST, "FILE", "also write a self-contained HTML page") \
+	X(json, { 0 }, "json", LIST, "FILE", "also write a JSON report", .report = true) \
+	X(sarif, { 0 }, "sarif", LIST, "FILE", "also write a SARIF report", .report = true) \
+	X(junit, { 0 }, "junit", LIST, "FILE", "also write a JUnit XML report", .report = true) \
+	X(xml, { 0 }, "xml", LIST, "FILE", "also write a report in Valgrind's XML", .report = true) \
+	X(html, { 0 }, "html", LIST, "FILE", "also write a self-contained HTML page", .report = true) \
 	X(github, false, "github", FLAG, NULL, "also print GitHub Actions annotations") \
 	X(records, NULL, "records", TEXT, "DIR", "keep the raw records, for 'fencepost report'") \
 	X(show_data, false, "show-data", FLAG, NULL, "show the first 16 bytes of each block", \

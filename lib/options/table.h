@@ -24,9 +24,17 @@ struct fp_option {
 	uint64_t min, max;
 	enum fp_option_type type;
 	bool inherited; /* the CLI hands it to the checked processes */
+	bool report;	/* a list of the files to which one format of the report goes */
 };
 
 extern FP_HIDDEN const struct fp_option fp_option_table[];
 extern FP_HIDDEN const size_t fp_option_count;
+
+/* The values that options has for an option of type FP_OPTION_LIST. */
+static inline struct fp_list *fp_option_list(const struct fp_options *options,
+					     const struct fp_option *option)
+{
+	return (struct fp_list *)((const char *)options + option->offset);
+}
 
 #endif

@@ -4,6 +4,7 @@
 #include "lib/exec/preload.h"
 #include "lib/glibc/startup.h"
 #include "lib/options/options.h"
+#include "lib/options/table.h"
 #include "lib/os/file.h"
 #include "lib/process/plain.h"
 #include "lib/process/stderr.h"
@@ -42,13 +43,17 @@ static bool wants_clean_report(const char *path)
 
 static bool files_are_wanted(void)
 {
-	const struct fp_list *lists[] = { &fp_options.json, &fp_options.sarif, &fp_options.junit,
-					  &fp_options.xml, &fp_options.html };
 	bool wanted = wants_clean_report(fp_options.log_file);
 
-	for (size_t i = 0; i < FP_COUNT(lists); i++)
-		for (size_t j = 0; j < lists[i]->count; j++)
-			wanted |= wants_clean_report(lists[i]->items[j]);
+	for (size_t i = 0; i < fp_option_count; i++) {
+		if (!fp_option_table[i].report)
+			continue;
+
+		const struct fp_list *paths = fp_option_list(&fp_options, &fp_option_table[i]);
+
+		for (size_t j = 0; j < paths->count; j++)
+			wanted |= wants_clean_report(paths->items[j]);
+	}
 	return wanted && !fp_session.failed;
 }
 

@@ -72,15 +72,16 @@ static bool is(const char *word, const char *name)
 /* The command line's files for a format replace those of FENCEPOST_OPTIONS; other lists add up. */
 static void drop_earlier_outputs(struct fp_options *options, const struct fp_options *earlier)
 {
-	struct fp_list *lists[] = { &options->json, &options->sarif, &options->junit, &options->xml,
-				    &options->html };
-	const size_t counts[] = { earlier->json.count, earlier->sarif.count, earlier->junit.count,
-				  earlier->xml.count, earlier->html.count };
+	for (size_t i = 0; i < fp_option_count; i++) {
+		if (!fp_option_table[i].report)
+			continue;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-		if (lists[i]->count > counts[i])
-			*lists[i] = (struct fp_list){ lists[i]->items + counts[i],
-						      lists[i]->count - counts[i] };
+		struct fp_list *paths = fp_option_list(options, &fp_option_table[i]);
+		size_t dropped = fp_option_list(earlier, &fp_option_table[i])->count;
+
+		if (paths->count > dropped)
+			*paths = (struct fp_list){ paths->items + dropped, paths->count - dropped };
+	}
 }
 
 /* Options end at the program's name, but may follow the operands of a subcommand. */

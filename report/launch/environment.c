@@ -106,8 +106,7 @@ char *fp_inherited_options(const struct fp_options *given)
 		g_autofree char *value = format_value(option, &options);
 		g_autofree char *initial = format_value(option, &fp_option_defaults);
 		if (option->type == FP_OPTION_LIST)
-			add_list(text, option,
-				 (const void *)((const char *)&options + option->offset));
+			add_list(text, option, fp_option_list(&options, option));
 		else if (g_strcmp0(value, initial) != 0)
 			add_option(text, option, value);
 	}
