@@ -6,7 +6,11 @@
 #include "lib/api/pool.h"
 #include "lib/api/stats.h"
 #include "lib/arch/x86_64/frame.h"
-#include "lib/heap/inspect.h"
+#include "lib/control/failure.h"
+#include "lib/detect/fence/check.h"
+#include "lib/detect/misuse/misuse.h"
+#include "lib/heap/heap.h"
+#include "lib/malloc/malloc.h"
 #include "shim/shim.h"
 
 #include <fencepost.h>
@@ -112,8 +116,7 @@ FP_EXPORT int malloc_info(int options, FILE *stream)
 {
 	if (options == 0)
 		return fp_stats_print_xml(stream);
-	if ((options != FENCEPOST_CALLS_ && options != FENCEPOST_CRT_CALLS_) ||
-	    fp_malloc_is_disabled())
+	if ((options != FENCEPOST_CALLS_ && options != FENCEPOST_CRT_CALLS_) || fp_heap_disabled)
 		return EINVAL;
 
 	struct fencepost_link_ *via = (void *)stream;

@@ -3,6 +3,7 @@
 #include "shim/shim.h"
 
 #include "lib/api/lock.h"
+#include "lib/control/failure.h"
 #include "lib/heap/heap.h"
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
@@ -74,6 +75,7 @@ static void resume_child(void)
 	fp_stderr_forked();
 	if (forking.locked) {
 		fp_heap_forked();
+		fp_failure_forked();
 		fp_ending_start();
 		if (!fp_session_is_idle())
 			fp_leak_start();

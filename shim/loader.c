@@ -9,8 +9,8 @@
  */
 #include "lib/arch/x86_64/forward.h"
 #include "lib/cxx/operators.h"
+#include "lib/detect/misuse/misuse.h"
 #include "lib/elf/object.h"
-#include "lib/heap/heap.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
 

@@ -2,7 +2,8 @@
 #include "shim/shim.h"
 
 #include "lib/arch/x86_64/page.h"
-#include "lib/heap/heap.h"
+#include "lib/detect/misuse/misuse.h"
+#include "lib/malloc/malloc.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>
@@ -15,11 +16,16 @@
 FP_EXPORT void free_sized(void *pointer, size_t size);
 FP_EXPORT void free_aligned_sized(void *pointer, size_t align, size_t size);
 
-/* Libraries allocate before our constructor runs, and glibc starts threads of its own. */
-void fp_heap_thread_starts(void)
+/* glibc starts threads of its own, which pass none of our other entry points. */
+static void thread_started(void)
 {
 	fp_shim_catch_signals();
 	fp_mask_adopt();
+}
+
+__attribute__((constructor(102))) static void start(void)
+{
+	fp_malloc_on_thread_start(thread_started);
 }
 
 static void *refuse(int error, const char *message, const struct fp_caller *caller)

@@ -7,7 +7,8 @@
 #include "shim/shim.h"
 
 #include "lib/cxx/operators.h"
-#include "lib/heap/heap.h"
+#include "lib/detect/misuse/misuse.h"
+#include "lib/malloc/malloc.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* signal.c - entry points that set signal actions, stacks and page protections. */
 #include "shim/shim.h"
 
-#include "lib/heap/access.h"
+#include "lib/heap/user_protected.h"
 #include "lib/os/sigstack.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"

@@ -7,8 +7,8 @@
 
 #include "lib/elf/object.h"
 #include "lib/glibc/startup.h"
-#include "lib/heap/heap.h"
 #include "lib/leak/leak.h"
+#include "lib/malloc/malloc.h"
 #include "lib/options/options.h"
 #include "lib/os/say.h"
 #include "lib/process/ending.h"

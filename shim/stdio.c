@@ -1,8 +1,8 @@
 /* stdio.c - entry points of stdio's unformatted input and output. */
 #include "shim/checked.h"
 
-#include "lib/detect/call/line.h"
 #include "lib/detect/call/transfer.h"
+#include "lib/malloc/getline.h"
 
 #include <stdio.h>
 

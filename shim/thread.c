@@ -2,8 +2,9 @@
 #include "shim/shim.h"
 
 #include "lib/control/limit/space.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/thread.h"
 #include "lib/leak/leak.h"
+#include "lib/malloc/malloc.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>

@@ -8,7 +8,7 @@
 #include "lib/api/stats.h"
 #include "lib/arch/x86_64/peek.h"
 #include "lib/base/text.h"
-#include "lib/heap/inspect.h"
+#include "lib/control/watch.h"
 #include "lib/options/options.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,7 @@
 #include "lib/api/crt_hook.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/control/failure.h"
+#include "lib/heap/events.h"
 
 #include <stdatomic.h>
 

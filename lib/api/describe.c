@@ -3,7 +3,7 @@
 #include "lib/api/label.h"
 #include "lib/api/pool.h"
 #include "lib/base/text.h"
-#include "lib/heap/inspect.h"
+#include "lib/detect/describe.h"
 #include "lib/os/lock.h"
 #include "lib/os/say.h"
 

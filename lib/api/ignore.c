@@ -1,6 +1,7 @@
 #include "lib/api/ignore.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/heap/layout.h"
+#include "lib/heap/thread.h"
 
 static _Thread_local unsigned depth;
 

@@ -3,7 +3,7 @@
 #include "lib/api/lock.h"
 #include "lib/api/pool.h"
 #include "lib/api/runtime.h"
-#include "lib/heap/recent.h"
+#include "lib/heap/heap.h"
 
 void fp_inventory_drop(struct fp_inventory *inventory)
 {
@@ -49,7 +49,9 @@ void fp_inventory_take(struct fp_inventory *inventory)
 		fp_pool_each(consider, inventory);
 		fp_api_unlock();
 	}
-	fp_span_each_since(inventory->since, consider_span, inventory);
+	fp_heap_lock();
+	fp_span_each(consider_span, inventory);
+	fp_heap_unlock();
 }
 
 void fp_inventory_find_runtime(struct fp_inventory *inventory)

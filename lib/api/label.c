@@ -2,7 +2,7 @@
 
 #include "lib/api/lock.h"
 #include "lib/api/table.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/layout.h"
 
 #include <fencepost/crtdbg.h>
 #include <string.h>

@@ -2,8 +2,9 @@
 
 #include "lib/api/inventory.h"
 #include "lib/api/table.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/thread.h"
 #include "lib/leak/leak.h"
+#include "lib/malloc/malloc.h"
 
 /* The live blocks of one allocation stack, keyed by that stack. */
 struct tally {

@@ -4,7 +4,8 @@
 #include "lib/api/lock.h"
 #include "lib/api/table.h"
 #include "lib/base/text.h"
-#include "lib/heap/inspect.h"
+#include "lib/detect/misuse/misuse.h"
+#include "lib/heap/request.h"
 
 #include <sys/queue.h>
 

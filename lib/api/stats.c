@@ -1,6 +1,7 @@
 #include "lib/api/stats.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/heap/block.h"
+#include "lib/heap/usage.h"
 #include "lib/os/memory.h"
 
 #include <fencepost.h>

@@ -5,6 +5,9 @@
 #include "lib/options/options.h"
 
 enum {
+	ALL_SAMPLED = 4096, /* every block of a small program */
+	THINNING = 256,	    /* after that, gaps of at least this part of the requests so far */
+	LONG_GAP = 8192,
 	SYSTEM_SITE_GUARDS = 4,
 	USER_SITE_GUARDS = 8,
 	SYSTEM_ALLOWANCE = 256,
@@ -24,6 +27,31 @@ static _Atomic uint64_t system_guards;
 
 /* Tag and count of guarded blocks. Threads may lose a count in a race, which costs one guard. */
 static _Atomic uint32_t sites[1 << SITE_SLOT_BITS];
+
+static _Thread_local uint64_t next_sample; /* by fp_request_count() */
+
+/* The gaps vary, or a loop might show the sample the same allocation every time. */
+static uint64_t gap_after(uint64_t number)
+{
+	uint64_t shortest = FP_MIN(number / THINNING, LONG_GAP);
+
+	return number < ALL_SAMPLED ? 1 : shortest + fp_hash_mix(0, number) % shortest;
+}
+
+bool fp_sampling_is_due(const struct fp_thread *thread, uint64_t number)
+{
+	uint64_t count = fp_request_count(thread);
+
+	if (count < next_sample)
+		return false;
+	next_sample = count + gap_after(number);
+	return true;
+}
+
+uint64_t fp_sampling_distance(const struct fp_thread *thread)
+{
+	return next_sample - fp_request_count(thread) - 1;
+}
 
 /* How many guards the stack's site had before this one. Past the largest count it goes on round
  * the upper half, so that the sides keep changing. */

@@ -1,7 +1,8 @@
 /* sampling.h - which blocks get a guard page, and on which side.
  *
- * By default: the samples of request.h, the first few blocks of each allocation site, and every
- * large block. Only counts decide, so a deterministic program is guarded alike in every run.
+ * By default: a sample that thins as the program allocates more, the first few blocks of each
+ * allocation site (the top frames of a stack), and every large block. Only counts decide, so a
+ * deterministic program is guarded alike in every run.
  */
 #ifndef FP_CONTROL_SAMPLING_H
 #define FP_CONTROL_SAMPLING_H
@@ -18,6 +19,11 @@ FP_INLINE bool fp_sampling_is_settled(fp_stack_id stack)
 		       stack % 8 &
 	       1;
 }
+
+/* Is the request that the thread has just numbered a sample? */
+bool fp_sampling_is_due(const struct fp_thread *thread, uint64_t number);
+/* How many of the thread's requests come before its next sample. */
+uint64_t fp_sampling_distance(const struct fp_thread *thread);
 
 /* Must a block that keeps growing go without spare room, and so move every time, for its guard to
  * lie at its end? */

@@ -1,7 +1,6 @@
 #include "lib/detect/describe.h"
 
 #include "lib/base/text.h"
-#include "lib/heap/inspect.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
 
@@ -36,6 +35,29 @@ void fp_describe_block(struct fp_finding *finding, const struct fp_block *block)
 	finding->block.guarded = block->span->guarded;
 	finding->alloc = block->record->alloc_stack;
 	finding->free = is_freed(block) ? block->record->other : 0;
+}
+
+bool fp_block_near(uintptr_t pointer, struct fp_block *block)
+{
+	if (!fp_block_at(pointer, block))
+		return false;
+
+	/* An address before a dead slot is more likely an overflow of the live block below. */
+	struct fp_block previous;
+	if (block->span->kind == FP_SPAN_SLAB && block->record->state != FP_STATE_LIVE &&
+	    (pointer < block->data || !block->record->request) &&
+	    fp_block_at(fp_block_extent(block).start - 1, &previous) &&
+	    previous.record->state == FP_STATE_LIVE)
+		*block = previous;
+	return true;
+}
+
+void fp_describe_pointer(struct fp_finding *finding, const void *pointer)
+{
+	struct fp_block block;
+
+	if (fp_block_near((uintptr_t)pointer, &block))
+		fp_describe_block(finding, &block);
 }
 
 static void describe_place(uintptr_t address, const struct fp_block *block, char *text, size_t size)

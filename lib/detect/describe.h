@@ -10,13 +10,21 @@
 /* Fills in the finding's block and its allocation and free stacks. */
 void fp_describe_block(struct fp_finding *finding, const struct fp_block *block);
 
+/* The block that pointer was most likely derived from. */
+bool fp_block_near(uintptr_t pointer, struct fp_block *block);
+/* As fp_describe_block() for that block, if there is one. */
+void fp_describe_pointer(struct fp_finding *finding, const void *pointer);
+
+/* Says in words what address is: "8 bytes inside a 24-byte block", "on the stack". */
+void fp_describe_address(uintptr_t address, char *text, size_t size);
+
 /* Given the finding's access and address, which is out of block's bounds or lifetime, fills in
  * the same and its kind and message. block is NULL for heap memory that belongs to none. */
 void fp_describe_access(struct fp_finding *finding, const struct fp_block *block,
 			char message[static FP_MESSAGE_SIZE]);
 
-/* Is a finding about a pointer made of fill just the sequel of a read that this thread has had
- * reported? */
+/* Is a finding about a pointer made of fill just a follow-on error of a read that this thread has
+ * had reported? */
 bool fp_describe_is_follow_on(const struct fp_finding *finding);
 
 /* If pointer was read from one of the fills, sets the finding's kind and message, which begins

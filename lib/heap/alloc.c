@@ -1,57 +1,11 @@
 #include "lib/heap/alloc.h"
 
-#include "lib/arch/x86_64/order.h"
-#include "lib/arch/x86_64/page.h"
-#include "lib/base/text.h"
-#include "lib/control/limit/space.h"
-#include "lib/control/rerun/rerun.h"
-#include "lib/control/sampling.h"
-#include "lib/detect/describe.h"
-#include "lib/detect/fence/damage.h"
-#include "lib/heap/guarded/guarded.h"
+#include "lib/heap/events.h"
 #include "lib/heap/large.h"
 #include "lib/heap/layout.h"
-#include "lib/heap/recent.h"
-#include "lib/malloc/bypass.h"
 #include "lib/options/options.h"
 
-#include <errno.h>
 #include <string.h>
-
-/* A kernel that overcommits would grant more, but the span map takes a 2,048th of that for real. */
-#define IMPOSSIBLE ((size_t)1 << 42)
-
-void fp_misuse_bad_argument(const char *message, const struct fp_caller *caller)
-{
-	if (fp_bypassed)
-		return;
-	fp_options_load();
-	fp_record_finding(&(struct fp_finding){ .kind = FP_KIND_BAD_ARGUMENT,
-						.detected = FP_DETECTED_CALL,
-						.advisory = true,
-						.message = message,
-						.error = fp_stack_capture(caller) });
-}
-
-FP_COLD static void report_negative(size_t size, const struct fp_caller *caller)
-{
-	char message[FP_MESSAGE_SIZE] = "";
-
-	fp_text_append(message, sizeof(message), "request for a negative size, %zd",
-		       (ptrdiff_t)size);
-	fp_misuse_bad_argument(message, caller);
-}
-
-bool fp_alloc_admit(struct fp_thread *thread, struct fp_request *request,
-		    const struct fp_caller *caller)
-{
-	if (!request->stack)
-		request->stack = fp_stack_capture(caller);
-	if (request->size > PTRDIFF_MAX)
-		report_negative(request->size, caller);
-	return thread && fp_request_admit(thread, request, caller) && request->size < IMPOSSIBLE &&
-	       request->align < IMPOSSIBLE;
-}
 
 /* A block that is aligned to a page gets its own pages, as the program may protect them. */
 static unsigned class_for(const struct fp_request *request)
@@ -71,11 +25,9 @@ static bool take_slot(struct fp_thread *thread, unsigned size_class,
 
 	struct fp_slot slot = *fp_bin_at(bin, bin->head++);
 	struct fp_span *span = fp_span_at(slot.start);
-	struct fp_range bytes = { slot.start, slot.start + span->slot_size };
-	if (FP_UNLIKELY(fp_bytes_unlike(bytes, FP_FILL_FREED).start)) {
-		*block = fp_span_block(span, fp_span_index(span, slot.start));
-		fp_damage_report(block, FP_DETECTED_SCAN, 0);
-	}
+	size_t index = fp_span_index(span, slot.start);
+
+	fp_event_reuse(span, index, index + 1);
 	slot.record->status = FP_STATE_BUSY;
 	FP_ORDER_STORES();
 	*block = (struct fp_block){ fp_align_up(slot.start + FP_HEADER_SIZE,
@@ -84,31 +36,22 @@ static bool take_slot(struct fp_thread *thread, unsigned size_class,
 	return true;
 }
 
-static bool take_unguarded(struct fp_thread *thread, const struct fp_request *request,
-			   struct fp_block *block)
+bool fp_heap_take(struct fp_thread *thread, const struct fp_request *request,
+		  const struct fp_guard_plan *plan, struct fp_block *block)
 {
-	unsigned size_class = class_for(request);
+	if (plan && fp_guard_take(request, plan, block)) {
+		thread->guarded_blocks++;
+		return true;
+	}
 
+	unsigned size_class = class_for(request);
 	return size_class < FP_CLASSES ? take_slot(thread, size_class, request, block)
 				       : fp_large_take(request, block);
 }
 
-bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
-		   struct fp_block *block)
-{
-	struct fp_guard_plan plan;
-
-	if (fp_sampling_plan(request, &plan) && fp_guard_take(request, &plan, block)) {
-		thread->guarded_blocks++;
-		return true;
-	}
-	if (take_unguarded(thread, request, block))
-		return true;
-	return fp_space_make_room(request->size) && take_unguarded(thread, request, block);
-}
-
-void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request,
-		      const struct fp_block *block, size_t offset)
+/* Writes the record, still BUSY, and fills the data from an offset on. */
+static void init_record(struct fp_thread *thread, const struct fp_request *request,
+			const struct fp_block *block, size_t offset)
 {
 	struct fp_block_record record = { .size = (uint16_t)request->size,
 					  .moves = request->moves,
@@ -122,50 +65,58 @@ void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request
 	record.align_shift = request->align ? FP_MAX(fp_log2(request->align), 1) : 0;
 	record.alloc_stack = request->stack;
 	*block->record = record;
-	fp_span_date(block->span, request->number);
 
 	/* Beyond the filled part, a zeroed block has been given fresh pages. */
-	if (FP_UNLIKELY(fp_rerun_state) && !request->zeroed)
-		fp_rerun_fill(request, block, offset);
-	else
-		memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
-		       FP_MIN(block->size - offset, FP_FILLED));
+	memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
+	       FP_MIN(block->size - offset, FP_FILLED));
 	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block->size)], block->size);
 	if (block->size > FP_SLAB_SIZE)
 		fp_thread_settle(thread);
 }
 
-void *fp_alloc_finish(const struct fp_block *block)
+static void *make_live(const struct fp_block *block)
 {
 	struct fp_block_record record = *block->record;
 
 	record.state = FP_STATE_LIVE;
-	return fp_alloc_commit(block->record, record.status, block->data);
+	return fp_event_live(block->record, record.status, block->data);
 }
 
-void *fp_alloc_general(struct fp_request *request, const struct fp_caller *caller)
+void *fp_heap_finish(struct fp_thread *thread, const struct fp_request *request,
+		     const struct fp_block *block, size_t kept)
 {
-	if (FP_UNLIKELY(fp_bypassed))
-		return fp_bypass_alloc(request);
-
-	int saved = errno;
-	struct fp_thread *thread = fp_thread_enter();
-	struct fp_block block;
-	void *data = NULL;
-
-	if (fp_alloc_admit(thread, request, caller) && fp_alloc_take(thread, request, &block)) {
-		fp_alloc_furnish(thread, request, &block, 0);
-		fp_block_write_fences(&block);
-		data = fp_alloc_finish(&block);
-	}
-	fp_thread_leave(thread);
-	errno = data ? saved : ENOMEM;
-	return data;
+	init_record(thread, request, block, kept);
+	fp_block_write_fences(block);
+	return make_live(block);
 }
 
-void *fp_malloc_aligned(size_t size, size_t align, enum fp_family family,
-			const struct fp_caller *caller)
+bool fp_heap_can_resize(const struct fp_block *block, size_t size)
 {
-	return fp_alloc_general(
-		&(struct fp_request){ .size = size, .align = align, .family = family }, caller);
+	size_t capacity = fp_block_extent(block).start + block->span->slot_size - block->data;
+
+	return size + FP_MIN_FENCE <= capacity && size >= capacity / 2;
+}
+
+void *fp_heap_resize(struct fp_thread *thread, const struct fp_request *request,
+		     struct fp_block *block)
+{
+	uintptr_t old_end = block->data + block->size;
+	uintptr_t new_end = block->data + request->size;
+	uintptr_t fenced = fp_block_extent(block).end;
+	size_t kept = FP_MIN(block->size, request->size);
+
+	block->record->state = FP_STATE_BUSY;
+	FP_ORDER_STORES();
+	thread->live_bytes -= (int64_t)block->size;
+	fp_event_resized(block, request->size);
+	init_record(thread, request, block, kept);
+
+	struct fp_range fence = { new_end, fp_block_extent(block).end };
+	if (new_end > old_end)
+		fence.start = FP_MAX(fence.start, fenced);
+	else
+		fence.end = FP_MIN(fence.end, old_end);
+	fp_bytes_fill(fence, FP_FILL_FENCE);
+	fp_block_write_header(block);
+	return make_live(block);
 }

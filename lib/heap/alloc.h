@@ -1,33 +1,22 @@
-/* alloc.h - the general path of allocation, which takes any request. */
+/* alloc.h - place a block of any kind: in a slab, in pages of its own, or against a guard page. */
 #ifndef FP_HEAP_ALLOC_H
 #define FP_HEAP_ALLOC_H
 
-#include "lib/heap/request.h"
+#include "lib/heap/block.h"
+#include "lib/heap/guarded/guarded.h"
 
-/* As fp_malloc(). Captures the request's stack if it has none yet. */
-void *fp_alloc_general(struct fp_request *request, const struct fp_caller *caller);
+/* Finds a numbered request a place, whose record is BUSY. plan is NULL for no guard page; without
+ * one to spare, the block goes unguarded. False if memory has run out. */
+bool fp_heap_take(struct fp_thread *thread, const struct fp_request *request,
+		  const struct fp_guard_plan *plan, struct fp_block *block);
+/* Makes that a live block, and fills all but the first kept bytes. */
+void *fp_heap_finish(struct fp_thread *thread, const struct fp_request *request,
+		     const struct fp_block *block, size_t kept);
 
-/* The stages of that, for realloc. */
-
-/* False if the request is to fail. */
-bool fp_alloc_admit(struct fp_thread *thread, struct fp_request *request,
-		    const struct fp_caller *caller);
-/* Finds it a place, whose record is BUSY. False if memory has run out. */
-bool fp_alloc_take(struct fp_thread *thread, const struct fp_request *request,
-		   struct fp_block *block);
-/* Writes the record, still BUSY, and fills the data from an offset on. */
-void fp_alloc_furnish(struct fp_thread *thread, const struct fp_request *request,
-		      const struct fp_block *block, size_t offset);
-/* Once the header and the fences are written too: makes the block LIVE. */
-void *fp_alloc_finish(const struct fp_block *block);
-
-/* Gives a new block's record its status. A leak scan may stop this thread anywhere: from here on,
- * the returned pointer is in one of its registers. */
-FP_INLINE void *fp_alloc_commit(struct fp_block_record *record, uint64_t status, uintptr_t data)
-{
-	__asm__ volatile("" : "+r"(data) : : "memory");
-	record->status = status;
-	return (void *)data;
-}
+/* Would a live block of this size fit its place, and use at least half of it? */
+bool fp_heap_can_resize(const struct fp_block *block, size_t size);
+/* Resizes it there. Only the bytes that change are written, so that small steps stay cheap. */
+void *fp_heap_resize(struct fp_thread *thread, const struct fp_request *request,
+		     struct fp_block *block);
 
 #endif

@@ -5,16 +5,18 @@
  *   slot                    data         data + size              slot + slot_size
  *   | (0xFD) | header, 0xFD | 0xCD ...   | 0xFD ...               |
  *
- * A span is a run of pages that holds the equal slots of a slab, or one block.
  * Lookups take no lock, accept any address and are signal-safe.
  */
 #ifndef FP_HEAP_BLOCK_H
 #define FP_HEAP_BLOCK_H
 
-#include "lib/arch/x86_64/page.h"
-#include "lib/heap/heap.h"
+#include "lib/pages/span.h"
 #include "lib/stack/stack.h"
 
+/* Who allocates, and so who must free. */
+enum fp_family { FP_FAMILY_MALLOC, FP_FAMILY_NEW, FP_FAMILY_NEW_ARRAY };
+
+#define FP_MIN_ALIGN ((size_t)16)
 #define FP_FILL_NEW 0xCD
 #define FP_FILL_FREED 0xDD
 #define FP_FILL_FENCE 0xFD
@@ -29,7 +31,7 @@ struct fp_block_record {
 	union {
 		uint64_t identity;
 		struct {
-			uint64_t size : 16; /* in a slab; a lone block's is in its span */
+			uint64_t size : 16; /* in a slab; a single block's is in its span */
 			uint64_t moves : 5; /* by realloc; saturates */
 			uint64_t request : 43;
 		};
@@ -54,48 +56,6 @@ struct fp_block_record {
 	};
 };
 static_assert(sizeof(struct fp_block_record) == 16, "a record is two words");
-
-enum fp_span_kind { FP_SPAN_FREE, FP_SPAN_SLAB, FP_SPAN_SINGLE };
-
-/* For lookups: slot i starts at first + i * slot_size, and i = offset * reciprocal >> 40. */
-struct fp_span {
-	uintptr_t first;
-	uint64_t reciprocal; /* 0 unless it is a slab */
-	struct fp_block_record *records;
-	size_t slot_size;
-	uint32_t slots; /* 0 in a free span */
-	uint8_t kind, size_class;
-	bool guarded;
-	uintptr_t data;		 /* of a lone block */
-	size_t size;		 /* of a lone block */
-	_Atomic uint64_t newest; /* see recent.h */
-};
-
-#define FP_RECIPROCAL_SHIFT 40
-
-/* The radix map: spans start and end on unit boundaries. */
-#define FP_UNIT_SHIFT 14
-#define FP_LEAF_SHIFT 32
-#define FP_UNIT ((size_t)1 << FP_UNIT_SHIFT)
-#define FP_LEAF_UNITS ((size_t)1 << (FP_LEAF_SHIFT - FP_UNIT_SHIFT))
-#define FP_LEAVES ((size_t)1 << (FP_ADDRESS_BITS - FP_LEAF_SHIFT))
-extern FP_HIDDEN struct fp_span **fp_span_map[FP_LEAVES];
-
-/* NULL outside the heap. */
-FP_INLINE struct fp_span *fp_span_at(uintptr_t address)
-{
-	if (address >> FP_ADDRESS_BITS)
-		return NULL;
-
-	struct fp_span **leaf = fp_span_map[address >> FP_LEAF_SHIFT];
-	return leaf ? leaf[(address >> FP_UNIT_SHIFT) % FP_LEAF_UNITS] : NULL;
-}
-
-/* The slot that holds address, which is in span. In a slab's unused tail it is span->slots. */
-FP_INLINE size_t fp_span_index(const struct fp_span *span, uintptr_t address)
-{
-	return (address - span->first) * span->reciprocal >> FP_RECIPROCAL_SHIFT;
-}
 
 struct fp_block {
 	uintptr_t data; /* what malloc returned */
@@ -129,9 +89,5 @@ FP_INLINE bool fp_block_at(uintptr_t address, struct fp_block *block)
 	*block = fp_span_block(span, index);
 	return true;
 }
-
-/* Calls visit for each span in use, in order of address. The caller keeps the spans still, by
- * fp_heap_lock() or by having stopped the other threads under it. */
-void fp_span_each(void (*visit)(struct fp_span *span, void *context), void *context);
 
 #endif

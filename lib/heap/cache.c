@@ -35,7 +35,7 @@ bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class)
 	if (fp_bin_has_slot(bin))
 		return true;
 
-	/* A class earns its batches, so that a small program touches few pages. */
+	/* Batches grow with the use of a class, so that a small program touches few pages. */
 	struct fp_slot slots[LARGEST_BATCH];
 	size_t wanted = FP_MIN(FIRST_BATCH + bin->requests / 4, LARGEST_BATCH);
 	wanted = FP_MIN(wanted, BATCH_BYTES / fp_class_slot(size_class) + 1);
@@ -47,12 +47,12 @@ bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class)
 	return fp_bin_has_slot(bin);
 }
 
-static void hand_back_ripe(struct fp_bin *bin)
+static void hand_back_reusable(struct fp_bin *bin)
 {
 	while (fp_bin_has_slot(bin)) {
 		struct fp_slot *first = fp_bin_at(bin, bin->head);
 		uint32_t unwrapped = (uint32_t)(bin->ring + bin->capacity - first);
-		uint32_t count = FP_MIN(bin->ripe - bin->head, unwrapped);
+		uint32_t count = FP_MIN(bin->reusable - bin->head, unwrapped);
 
 		fp_slab_give(first, count);
 		bin->head += count;
@@ -61,14 +61,15 @@ static void hand_back_ripe(struct fp_bin *bin)
 
 void fp_cache_end_epoch(struct fp_cache *cache)
 {
+	FP_ASSERT(fp_cache_is_valid(cache));
 	cache->epoch_left = (int64_t)(fp_options.quarantine / FP_EPOCHS);
 	for (unsigned i = 0; i < FP_CLASSES; i++) {
 		struct fp_bin *bin = &cache->bins[i];
 		if (bin->head == bin->tail)
 			continue;
 
-		hand_back_ripe(bin);
-		bin->ripe = bin->epoch_ends[0];
+		hand_back_reusable(bin);
+		bin->reusable = bin->epoch_ends[0];
 		for (unsigned epoch = 1; epoch < FP_EPOCHS; epoch++)
 			bin->epoch_ends[epoch - 1] = bin->epoch_ends[epoch];
 		bin->epoch_ends[FP_EPOCHS - 1] = bin->tail;
@@ -77,7 +78,37 @@ void fp_cache_end_epoch(struct fp_cache *cache)
 
 void fp_cache_flush(struct fp_cache *cache)
 {
-	/* One epoch to close the current one, and one to hand back the last to ripen. */
+	/* One epoch to close the current one, and one to hand back its slots. */
 	for (unsigned epoch = 0; epoch < FP_EPOCHS + 2; epoch++)
 		fp_cache_end_epoch(cache);
+}
+
+static bool bin_is_valid(const struct fp_bin *bin, unsigned size_class)
+{
+	uint32_t length = bin->tail - bin->head;
+	uint32_t position = bin->reusable - bin->head;
+
+	for (unsigned epoch = 0; epoch < FP_EPOCHS; epoch++) {
+		if (bin->epoch_ends[epoch] - bin->head < position)
+			return false;
+		position = bin->epoch_ends[epoch] - bin->head;
+	}
+	if (position > length || length > bin->capacity || bin->capacity & (bin->capacity - 1))
+		return false;
+	for (uint32_t i = bin->head; i != bin->tail; i++) {
+		const struct fp_slot *slot = fp_bin_at(bin, i);
+
+		if (slot->record->state != FP_STATE_FREED ||
+		    fp_span_at(slot->start)->size_class != size_class)
+			return false;
+	}
+	return true;
+}
+
+bool fp_cache_is_valid(const struct fp_cache *cache)
+{
+	for (unsigned i = 0; i < FP_CLASSES; i++)
+		if (!bin_is_valid(&cache->bins[i], i))
+			return false;
+	return true;
 }

@@ -1,18 +1,20 @@
 /* cache.h - one thread's slots: its quarantine and its supply, in one queue for each class.
  *
  * A freed slot joins the tail of its class's queue, and malloc takes from the head, but only slots
- * that are ripe. An epoch ends whenever the thread has freed a part of the quarantine's budget, and
- * a slot ripens FP_EPOCHS epochs after its own. So it waits as long as in a single queue of that
- * many bytes, and nothing is evicted one by one.
+ * that are reusable. An epoch ends whenever the thread has freed a part of the quarantine's budget,
+ * and a slot becomes reusable FP_EPOCHS epochs after its own. So it waits as long as in a single
+ * queue of that many bytes, and nothing is evicted one by one.
  *
- * Invariants, modulo 2^32:
- *   C1  head <= ripe <= epoch_ends[0] <= ... <= epoch_ends[FP_EPOCHS - 1] <= tail
+ * Invariants, modulo 2^32, checked by fp_cache_is_valid():
+ *   C1  head <= reusable <= epoch_ends[0] <= ... <= epoch_ends[FP_EPOCHS - 1] <= tail
  *   C2  tail - head <= capacity, which is 0 or a power of two.
+ *   C3  each slot from head to tail is FREED, and of the queue's class.
  * All zero is valid: every queue is both empty and full, which leads to the slow paths.
  */
 #ifndef FP_HEAP_CACHE_H
 #define FP_HEAP_CACHE_H
 
+#include "lib/heap/class.h"
 #include "lib/heap/slab.h"
 
 #define FP_EPOCHS 4
@@ -21,7 +23,7 @@
 
 struct fp_bin {
 	_Alignas(64) struct fp_slot *ring;
-	uint32_t capacity, head, ripe, tail;
+	uint32_t capacity, head, reusable, tail;
 	uint32_t epoch_ends[FP_EPOCHS];
 	uint64_t requests; /* served in this class, from here or otherwise */
 };
@@ -39,7 +41,7 @@ FP_INLINE struct fp_slot *fp_bin_at(const struct fp_bin *bin, uint32_t position)
 
 FP_INLINE bool fp_bin_has_slot(const struct fp_bin *bin)
 {
-	return bin->head != bin->ripe;
+	return bin->head != bin->reusable;
 }
 
 FP_INLINE bool fp_bin_has_room(const struct fp_bin *bin)
@@ -51,10 +53,12 @@ FP_INLINE bool fp_bin_has_room(const struct fp_bin *bin)
 bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class);
 bool fp_cache_make_room(struct fp_cache *cache, unsigned size_class);
 
-/* Ripens slots, and hands those that lay ripe for a whole epoch back to the slabs. */
+/* Makes more slots reusable, and hands those that were so for a whole epoch back to the slabs. */
 void fp_cache_end_epoch(struct fp_cache *cache);
 /* Hands every slot back. */
 void fp_cache_flush(struct fp_cache *cache);
+
+bool fp_cache_is_valid(const struct fp_cache *cache);
 
 /* The bin has room. */
 FP_INLINE void fp_cache_put(struct fp_cache *cache, struct fp_bin *bin, struct fp_slot slot,

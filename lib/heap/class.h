@@ -20,7 +20,7 @@
 
 #define FP_TINY_CLASSES ((unsigned)((FP_TINY_SLOT - FP_SMALLEST_SLOT) / FP_MIN_ALIGN + 1))
 #define FP_CLASSES (FP_TINY_CLASSES + (FP_LARGEST_SHIFT - FP_TINY_SHIFT) * FP_STEPS)
-/* The largest requests for a fine class, and for a slab at all. */
+/* The largest requests for a tiny class, and for a slab at all. */
 #define FP_TINY_SIZE (FP_TINY_SLOT - FP_OVERHEAD)
 #define FP_SLAB_SIZE (((size_t)1 << FP_LARGEST_SHIFT) - FP_OVERHEAD)
 

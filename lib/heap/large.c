@@ -1,8 +1,9 @@
 #include "lib/heap/large.h"
 
 #include "lib/arch/x86_64/page.h"
-#include "lib/detect/fence/damage.h"
+#include "lib/heap/events.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/run.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 
@@ -17,9 +18,9 @@ static struct fp_run_list freed;
 struct fp_block fp_run_publish_block(struct fp_run *run, struct fp_range slot, uintptr_t data,
 				     size_t size, bool guarded)
 {
-	run->lone.record.status = FP_STATE_BUSY;
+	fp_single_of(run)->record.status = FP_STATE_BUSY;
 	fp_run_publish(run, &(struct fp_span){ .first = slot.start,
-					       .records = &run->lone.record,
+					       .records = &fp_single_of(run)->record,
 					       .slot_size = slot.end - slot.start,
 					       .slots = 1,
 					       .kind = FP_SPAN_SINGLE,
@@ -67,8 +68,7 @@ static void evict(size_t budget, size_t kept)
 		if (!run)
 			return;
 
-		struct fp_block block = fp_span_block(&run->span, 0);
-		fp_damage_report(&block, FP_DETECTED_SCAN, 0);
+		fp_event_reuse(&run->span, 0, 1);
 		fp_arena_give(run);
 	}
 }

@@ -2,7 +2,7 @@
 
 #include "lib/arch/x86_64/order.h"
 #include "lib/arch/x86_64/page.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/class.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* layout.h - the bytes that the heap writes into a slot, and expects to find there later.
  *
- * A live block has a header and fences. A freed slot of a slab is all freed fill, and a freed lone
+ * A live block has a header and fences. A freed slot of a slab is all freed fill, and a freed large
  * block is so up to FP_FILLED. A block that lies against a guard page may lack the header or a
  * fence on that side.
  */
@@ -8,7 +8,8 @@
 #define FP_HEAP_LAYOUT_H
 
 #include "lib/base/ranges.h"
-#include "lib/heap/class.h"
+#include "lib/finding/kind.h"
+#include "lib/heap/block.h"
 
 /* Only so much of a block is filled, so that a sparse one stays sparse. */
 #define FP_FILLED (128 * FP_KIB)
@@ -42,7 +43,7 @@ FP_INLINE bool fp_header_matches(uintptr_t data, struct fp_block_record record, 
 		 (found->no_mans_land ^ wanted.no_mans_land));
 }
 
-/* The whole slot; of a lone block, up to the page in which its fence ends. */
+/* The whole slot; of a single block, up to the page in which its fence ends. */
 struct fp_range fp_block_extent(const struct fp_block *block);
 /* What holds the freed fill once the block is freed. */
 struct fp_range fp_block_freed_extent(const struct fp_block *block);
@@ -58,5 +59,8 @@ struct fp_range fp_block_rear_damage(const struct fp_block *block);
 void fp_block_write_header(const struct fp_block *block);
 /* Writes the header and both fences. */
 void fp_block_write_fences(const struct fp_block *block);
+
+/* Changes a live block's type, in its record and its header. */
+void fp_block_set_type(const struct fp_block *block, enum fp_block_type type);
 
 #endif

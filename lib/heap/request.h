@@ -1,8 +1,8 @@
-/* request.h - number the allocations, and single out those that need attention.
+/* request.h - number the allocations.
  *
  * Threads draw numbers in batches, so they share no counter on the fast path; with one thread the
- * numbers are consecutive. Batches lengthen as the program allocates more, and the first request
- * of each is the sample that gets a guard page.
+ * numbers are consecutive. The fast path uses only as many of them as it has been allowed, so that
+ * whoever must see a later request costs it nothing until then.
  */
 #ifndef FP_HEAP_REQUEST_H
 #define FP_HEAP_REQUEST_H
@@ -21,7 +21,7 @@ struct fp_request {
 	bool zeroed;
 	void *replaces; /* what realloc was given */
 	fp_stack_id stack;
-	/* Set by fp_request_admit(). */
+	/* Set as it is admitted. Of these the heap reads only the number. */
 	uint64_t number;
 	bool sampled;
 	uint64_t ordinal; /* among those from its stack, in a rerun */
@@ -37,24 +37,37 @@ FP_INLINE bool fp_request_is_routine(const struct fp_thread *thread)
 		       atomic_load_explicit(&fp_request_floor, memory_order_relaxed);
 }
 
-/* Numbers the request, and stops or checks the heap if that is due. False if it is to fail. */
-bool fp_request_admit(struct fp_thread *thread, struct fp_request *request,
-		      const struct fp_caller *caller);
+/* Uses up the thread's next number. */
+uint64_t fp_request_number(struct fp_thread *thread);
+/* The same in this thread, for something that is no block of ours. */
+uint64_t fp_request_take_number(void);
 
-/* Has a request been made to fail by --fail-alloc or --fail-each? */
-bool fp_request_was_failed(void);
+/* How many numbers the thread has used, and those that had its state before it. */
+static inline uint64_t fp_request_count(const struct fp_thread *thread)
+{
+	return thread->next_request - thread->skipped;
+}
 
-/* Counts a call towards fp_watch_check_every(), and checks the heap if that is due. */
-void fp_request_tick(struct fp_thread *thread, const struct fp_caller *caller);
+/* How many of the thread's requests come before this number; UINT64_MAX if it is past. */
+static inline uint64_t fp_request_distance(const struct fp_thread *thread, uint64_t number)
+{
+	return number >= thread->next_request ? number - thread->next_request : UINT64_MAX;
+}
 
-/* Requests below this take the general path, for recent.h. */
-extern FP_HIDDEN _Atomic uint64_t fp_request_dated_until;
-/* Makes that hold for about count more of them, and returns the number of the first. */
-uint64_t fp_request_date_next(uint64_t count);
-/* Has it held for every request since? */
-bool fp_request_is_dating(void);
-
+/* Lets at most count more of the thread's requests take the fast path. */
+void fp_request_allow_fast(struct fp_thread *thread, uint64_t count);
+/* Makes every thread's next request take the general path, where it sees what has changed. */
+void fp_request_interrupt_fast_paths(void);
 /* From now on every allocation and every free takes the general path. */
-void fp_request_watch_all(void);
+void fp_request_close_fast_paths(void);
+extern FP_HIDDEN bool fp_fast_paths_closed;
+
+/* A request number above that of every block so far, in any thread, and not above that of any
+ * later one. O(1). */
+uint64_t fp_request_mark(void);
+
+void fp_request_forked(void);
+/* Blocks with a lower request number came through fork. */
+uint64_t fp_request_first_own(void);
 
 #endif

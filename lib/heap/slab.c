@@ -1,7 +1,9 @@
 #include "lib/heap/slab.h"
 
 #include "lib/arch/x86_64/order.h"
-#include "lib/detect/fence/damage.h"
+#include "lib/heap/class.h"
+#include "lib/heap/events.h"
+#include "lib/heap/run.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/pages/arena.h"
@@ -72,11 +74,11 @@ static struct fp_run *new_slab(unsigned size_class)
 		fp_arena_give(run);
 		return NULL;
 	}
-	run->slab.vacant = (uint64_t *)(tables + records_size(slots));
-	run->slab.vacancies = slots;
-	memset(run->slab.vacant, UINT8_MAX, (size_t)(slots / WORD_BITS) * sizeof(uint64_t));
+	fp_slab_of(run)->vacant = (uint64_t *)(tables + records_size(slots));
+	fp_slab_of(run)->vacancies = slots;
+	memset(fp_slab_of(run)->vacant, UINT8_MAX, (size_t)(slots / WORD_BITS) * sizeof(uint64_t));
 	if (slots % WORD_BITS)
-		run->slab.vacant[slots / WORD_BITS] = (UINT64_C(1) << slots % WORD_BITS) - 1;
+		fp_slab_of(run)->vacant[slots / WORD_BITS] = (UINT64_C(1) << slots % WORD_BITS) - 1;
 
 	uint64_t reciprocal = (UINT64_C(1) << FP_RECIPROCAL_SHIFT) / slot_size + 1;
 	fp_run_publish(run, &(struct fp_span){ .first = run->start,
@@ -104,18 +106,18 @@ static size_t take_from(struct fp_run *run, struct fp_slot *slots, size_t wanted
 {
 	size_t count = 0;
 
-	wanted = FP_MIN(wanted, run->slab.vacancies);
+	wanted = FP_MIN(wanted, fp_slab_of(run)->vacancies);
 	for (size_t word = 0; count < wanted; word++) {
-		uint64_t bits = run->slab.vacant[word];
+		uint64_t bits = fp_slab_of(run)->vacant[word];
 		for (; bits && count < wanted; bits &= bits - 1) {
 			size_t index = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
 			slots[count++] =
 				(struct fp_slot){ run->span.first + index * run->span.slot_size,
 						  &run->span.records[index] };
 		}
-		run->slab.vacant[word] = bits;
+		fp_slab_of(run)->vacant[word] = bits;
 	}
-	run->slab.vacancies -= (uint32_t)count;
+	fp_slab_of(run)->vacancies -= (uint32_t)count;
 	return count;
 }
 
@@ -137,6 +139,7 @@ static void prepare_unused(const struct fp_slot *slots, size_t count, size_t slo
 size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, size_t wanted)
 {
 	struct stock *stock = stock_of(shard, size_class);
+	struct fp_run *added = NULL;
 
 	fp_lock_acquire(&stock->lock);
 	if (!stock->partial.first) {
@@ -146,17 +149,19 @@ size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, 
 			run = new_slab(size_class);
 			if (!run)
 				return 0;
-			run->slab.shard = shard;
+			fp_slab_of(run)->shard = shard;
 			fp_lock_acquire(&stock->lock);
 			stock->bytes += fp_run_size(run);
 			stock->peak_bytes = FP_MAX(stock->peak_bytes, stock->bytes);
 		}
 		fp_run_list_append(&stock->partial, run);
+		added = run;
 	}
 
-	struct fp_run *run = stock->partial.first;
+	/* Another thread may have added one while the lock was released. */
+	struct fp_run *run = added ? added : stock->partial.first;
 	size_t count = take_from(run, slots, wanted);
-	if (!run->slab.vacancies)
+	if (!fp_slab_of(run)->vacancies)
 		fp_run_list_remove(&stock->partial, run);
 	fp_lock_release(&stock->lock);
 	prepare_unused(slots, count, run->span.slot_size);
@@ -167,10 +172,10 @@ static void give(struct stock *stock, struct fp_run *run, const struct fp_slot *
 {
 	size_t index = (size_t)(slot->record - run->span.records);
 
-	run->slab.vacant[index / WORD_BITS] |= UINT64_C(1) << index % WORD_BITS;
-	if (run->slab.vacancies++ == 0)
+	fp_slab_of(run)->vacant[index / WORD_BITS] |= UINT64_C(1) << index % WORD_BITS;
+	if (fp_slab_of(run)->vacancies++ == 0)
 		fp_run_list_append(&stock->partial, run);
-	if (run->slab.vacancies == run->span.slots) {
+	if (fp_slab_of(run)->vacancies == run->span.slots) {
 		fp_run_list_remove(&stock->partial, run);
 		fp_run_list_append(&stock->empty, run);
 		empty_slabs++;
@@ -183,7 +188,7 @@ void fp_slab_give(const struct fp_slot *slots, size_t count)
 
 	for (size_t i = 0; i < count; i++) {
 		struct fp_run *run = fp_run_of(fp_span_at(slots[i].start));
-		struct stock *stock = stock_of(run->slab.shard, run->span.size_class);
+		struct stock *stock = stock_of(fp_slab_of(run)->shard, run->span.size_class);
 
 		if (stock != locked) {
 			if (locked)
@@ -203,11 +208,7 @@ static void break_up(struct fp_run *run)
 	void *tables = span->records;
 	size_t size = tables_size(span->slots);
 
-	for (size_t i = fp_span_find_damage(span, 0); i < span->slots;
-	     i = fp_span_find_damage(span, i + 1)) {
-		struct fp_block block = fp_span_block(span, i);
-		fp_damage_report(&block, FP_DETECTED_SCAN, 0);
-	}
+	fp_event_reuse(span, 0, span->slots);
 	fp_arena_give(run);
 	fp_meta_free(tables, size);
 }
@@ -249,4 +250,35 @@ void fp_slab_unlock(void)
 {
 	for (struct stock *stock = stocks; stock < end_of_stocks(); stock++)
 		fp_lock_release(&stock->lock);
+}
+
+static bool list_is_valid(const struct fp_run_list *list, bool empty)
+{
+	size_t runs = 0;
+
+	for (const struct fp_run *run = list->first; run; run = run->next, runs++) {
+		uint32_t vacancies = 0;
+
+		for (size_t i = 0; i < run->span.slots; i++) {
+			unsigned state = run->span.records[i].state;
+
+			if (!(fp_slab_of(run)->vacant[i / WORD_BITS] >> i % WORD_BITS & 1))
+				continue;
+			if (state == FP_STATE_LIVE || state == FP_STATE_BUSY)
+				return false;
+			vacancies++;
+		}
+		if (!vacancies || vacancies != fp_slab_of(run)->vacancies ||
+		    (vacancies == run->span.slots) != empty)
+			return false;
+	}
+	return runs == list->count;
+}
+
+bool fp_slab_is_valid(void)
+{
+	for (const struct stock *stock = stocks; stock < end_of_stocks(); stock++)
+		if (!list_is_valid(&stock->partial, false) || !list_is_valid(&stock->empty, true))
+			return false;
+	return true;
 }

@@ -1,7 +1,5 @@
 #include "lib/heap/thread.h"
 
-#include "lib/control/rerun/rerun.h"
-#include "lib/heap/inspect.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
@@ -60,7 +58,6 @@ FP_COLD static struct fp_thread *adopt(void)
 {
 	fp_options_load();
 	fp_lock_acquire(&threads.lock);
-	bool first = !threads.all;
 	if (!threads.has_key)
 		threads.has_key = pthread_key_create(&threads.key, depart) == 0;
 	struct fp_thread *thread = find_state();
@@ -73,16 +70,12 @@ FP_COLD static struct fp_thread *adopt(void)
 					.type = FP_TYPE_NORMAL,
 					.other = id };
 	thread->live_status = live.status;
-	thread->fail_in = 0;
+	thread->fast_end = 0;
 	thread->borrowed = departed;
 	if (!departed) {
 		fp_self = thread; /* first, because setting a key may allocate */
 		if (threads.has_key)
 			pthread_setspecific(threads.key, thread);
-		if (first)
-			fp_rerun_attach();
-		if (fp_heap_thread_starts)
-			fp_heap_thread_starts();
 	}
 	return thread;
 }

@@ -14,8 +14,7 @@ struct fp_thread {
 	int64_t live_bytes, peak_bytes; /* changes since fp_thread_settle() */
 	uint64_t total_bytes;
 	struct fp_cache cache;
-	uint64_t fail_in;   /* fp_failure_after(): 1 fails the next request; 0 none */
-	uint64_t unchecked; /* calls since the last periodic check */
+	uint64_t skipped; /* numbers below next_request that were in no batch of its own, or void */
 	uint64_t guarded_blocks;
 	bool borrowed;
 	struct fp_thread *next, *next_idle;
@@ -48,6 +47,12 @@ uint64_t fp_thread_live_bytes(void);
 
 /* In a forked child, which counts only its own requests. */
 void fp_thread_forget_totals(void);
+
+/* Not 0. No two living threads share one. */
+uint32_t fp_thread_id(void);
+
+/* The type of the blocks that this thread allocates from now on. Returns the previous one. */
+enum fp_block_type fp_thread_set_block_type(enum fp_block_type type);
 
 void fp_thread_lock(void);
 void fp_thread_unlock(void);

@@ -1,4 +1,4 @@
-/* tiny.h - the layout of layout.h for the fine classes, with few branches.
+/* tiny.h - the layout of layout.h for the tiny classes, with few branches.
  *
  * A slot is covered in strides of FP_SMALLEST_SLOT bytes, the last of which overlaps the one
  * before.
@@ -6,6 +6,7 @@
 #ifndef FP_HEAP_TINY_H
 #define FP_HEAP_TINY_H
 
+#include "lib/heap/class.h"
 #include "lib/heap/layout.h"
 
 typedef uint64_t fp_vector __attribute__((vector_size(16), may_alias));

@@ -1,6 +1,6 @@
-/* usage.c - statistics. What the fast paths do not count is found by a walk over the records. */
+#include "lib/heap/usage.h"
+
 #include "lib/heap/guarded/guarded.h"
-#include "lib/heap/inspect.h"
 
 static void count_span(struct fp_span *span, void *context)
 {

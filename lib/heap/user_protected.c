@@ -1,9 +1,8 @@
 #include "lib/heap/user_protected.h"
 
 #include "lib/arch/x86_64/page.h"
-#include "lib/heap/access.h"
-#include "lib/heap/guarded/guarded.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/run.h"
 
 #include <sys/mman.h>
 
@@ -30,7 +29,7 @@ void fp_user_protected_lift(const struct fp_block *block)
 	if (first < end)
 		mprotect((void *)first, end - first, PROT_READ | PROT_WRITE);
 	if (block->span->guarded)
-		fp_run_of(block->span)->lone.untidy = true;
+		fp_single_of(fp_run_of(block->span))->guards_open = true;
 	fp_block_write_header(block);
 	block->record->user_protected = false;
 }

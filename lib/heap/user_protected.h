@@ -5,7 +5,10 @@
 
 #include "lib/heap/block.h"
 
-/* Makes a user_protected block's own pages readable and writable again. */
+/* The program itself is changing the protection of these pages. */
+void fp_user_protected_note(const void *pages, size_t size);
+
+/* Makes such a block's own pages readable and writable again. */
 void fp_user_protected_lift(const struct fp_block *block);
 
 #endif

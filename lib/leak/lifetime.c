@@ -1,7 +1,8 @@
 /* What the leak scan does as a process starts and ends. */
 #include "lib/arch/x86_64/borrow.h"
 #include "lib/control/limit/space.h"
-#include "lib/heap/inspect.h"
+#include "lib/detect/fence/check.h"
+#include "lib/heap/usage.h"
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/snapshot.h"

@@ -2,7 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/arch/x86_64/peek.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/events.h"
 #include "lib/procfs/touched.h"
 
 #include <errno.h>

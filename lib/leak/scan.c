@@ -1,6 +1,6 @@
 #include "lib/leak/scan.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/heap/request.h"
 #include "lib/leak/threads.h"
 #include "lib/options/options.h"
 

@@ -1,6 +1,7 @@
 #include "lib/leak/snapshot.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/detect/fence/check.h"
+#include "lib/heap/usage.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/threads.h"
 #include "lib/os/file.h"

@@ -1,12 +1,11 @@
 #include "lib/malloc/bypass.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/heap/heap.h"
+#include "lib/malloc/malloc.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
 #include <string.h>
-
-bool fp_bypassed;
 
 #define FUNCTIONS(X) \
 	X(malloc)    \
@@ -25,13 +24,8 @@ static struct {
 void fp_malloc_disable(void)
 {
 	FUNCTIONS(LOOK_UP)
-	fp_request_watch_all();
-	fp_bypassed = true;
-}
-
-bool fp_malloc_is_disabled(void)
-{
-	return fp_bypassed;
+	fp_request_close_fast_paths();
+	fp_heap_disabled = true;
 }
 
 void *fp_bypass_alloc(const struct fp_request *request)
@@ -63,7 +57,7 @@ size_t fp_malloc_size_of(void *pointer)
 	struct fp_block block;
 
 	if (!fp_block_at((uintptr_t)pointer, &block))
-		return fp_bypassed ? next.malloc_usable_size(pointer) : 0;
+		return fp_heap_disabled ? next.malloc_usable_size(pointer) : 0;
 	return block.data == (uintptr_t)pointer && block.record->state == FP_STATE_LIVE ? block.size
 											: 0;
 }

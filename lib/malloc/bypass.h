@@ -7,9 +7,7 @@
 
 #include "lib/heap/request.h"
 
-/* Set by fp_malloc_disable(). The calls below need it. */
-extern FP_HIDDEN bool fp_bypassed;
-
+/* For use after fp_malloc_disable(). */
 void *fp_bypass_alloc(const struct fp_request *request);
 void *fp_bypass_realloc(void *pointer, size_t size);
 void fp_bypass_free(void *pointer);

@@ -7,7 +7,9 @@
 #ifndef FP_MALLOC_REALLOC_H
 #define FP_MALLOC_REALLOC_H
 
-#include "lib/heap/block.h"
+#include "lib/arch/x86_64/caller.h"
+
+#include "lib/stack/stack.h"
 
 #define FP_EAGER_MOVES 16U
 

@@ -288,3 +288,41 @@ size_t fp_arena_longest(const struct fp_arena *arena)
 	}
 	return longest;
 }
+
+static bool is_in_its_list(const struct fp_run *run)
+{
+	unsigned list = list_of(fp_run_size(run));
+	const struct fp_run_list *runs = &run->arena->free[list];
+
+	return run->arena->occupied >> list & 1 &&
+	       (run->previous ? run->previous->next : runs->first) == run &&
+	       (run->next ? run->next->previous : runs->last) == run;
+}
+
+static bool run_is_valid(const struct fp_run *run)
+{
+	bool is_free = is_listed(run, run->arena);
+
+	for (uintptr_t unit = run->start; unit < run->end; unit += FP_UNIT) {
+		bool inner = is_free && unit != run->start && unit != run->end - FP_UNIT;
+
+		if (fp_run_of(fp_span_at(unit)) != (inner ? &interior : run))
+			return false;
+	}
+	return !is_free ||
+	       (is_in_its_list(run) && !is_listed(fp_run_of(fp_span_at(run->end)), run->arena));
+}
+
+bool fp_arena_is_valid(void)
+{
+	for (size_t i = 0; i < extent.count; i++) {
+		for (uintptr_t address = extent.table[i].start; address < extent.table[i].end;) {
+			const struct fp_run *run = fp_run_of(fp_span_at(address));
+
+			if (!run || run->start != address || !run_is_valid(run))
+				return false;
+			address = run->end;
+		}
+	}
+	return true;
+}

@@ -1,39 +1,27 @@
 /* arena.h - runs of pages, split when taken and coalesced when given back.
  *
- * Invariants:
+ * Invariants, checked by fp_arena_is_valid():
  *   A1  every unit of a run in use maps to that run.
  *   A2  the first and last unit of a free run map to it, and the others to a span without slots.
  *   A3  no two free runs of one arena adjoin.
+ *   A4  a free run is in the list for its size, and occupied has a bit for each list in use.
  * Locking: one lock covers all arenas and the map. The calls take it themselves, except as noted.
  */
 #ifndef FP_PAGES_ARENA_H
 #define FP_PAGES_ARENA_H
 
 #include "lib/base/ranges.h"
-#include "lib/heap/block.h"
+#include "lib/pages/span.h"
 
 struct fp_arena;
 
-/* A span, with what only the heap needs to know of it. */
+/* A span, with its place in an arena. */
 struct fp_run {
 	struct fp_span span;
 	struct fp_arena *arena;
 	uintptr_t start, end;
 	struct fp_run *next, *previous; /* in its owner's list */
-	union {
-		struct {
-			uint64_t *vacant; /* a bit for each slot that no thread holds */
-			uint32_t vacancies;
-			unsigned shard;
-		} slab;
-		struct {
-			struct fp_block_record record;
-			/* Guarded blocks only. */
-			uintptr_t breach[2];	/* opened guard pages, before and after; or 0 */
-			fp_stack_id last_fault; /* 0 if none */
-			bool untidy; /* pages other than a live block's may be open, or hold data */
-		} lone;
-	};
+	uint64_t owner[5];		/* zero when the run is taken; the arena never reads it */
 };
 
 static inline struct fp_run *fp_run_of(struct fp_span *span)
@@ -51,7 +39,7 @@ static inline struct fp_range fp_run_whole(const struct fp_run *run)
 	return (struct fp_range){ run->start, run->end };
 }
 
-/* Of a lone block. */
+/* Of a single block. */
 static inline struct fp_range fp_run_slot(const struct fp_run *run)
 {
 	return (struct fp_range){ run->span.first, run->span.first + run->span.slot_size };
@@ -77,7 +65,7 @@ struct fp_arena {
 	struct fp_run_list free[FP_ARENA_LISTS];
 };
 
-/* Readable and writable memory, for slabs and unguarded lone blocks. */
+/* Readable and writable memory, for slabs and unguarded large blocks. */
 extern FP_HIDDEN struct fp_arena fp_plain_arena;
 
 /* A run of at least size bytes, as yet without slots, or NULL. */
@@ -95,5 +83,8 @@ void fp_arena_unlock(void);
 struct fp_run *fp_run_from(uintptr_t address);
 /* The size of the longest free run. The caller holds the lock. */
 size_t fp_arena_longest(const struct fp_arena *arena);
+
+/* Do the invariants hold for all arenas? The caller holds the lock. */
+bool fp_arena_is_valid(void);
 
 #endif

@@ -7,17 +7,16 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-/* Linux 6.13, and 6.15 for the last; older headers lack the names. */
-enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, OWN_PROCESS = -10000 };
+/* Linux 6.13; older headers lack the names. */
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 };
 
-static bool mark(void *start, size_t size)
+static bool install_region(void *start, size_t size)
 {
 	if (madvise(start, size, GUARD_INSTALL) == 0)
 		return true;
-	/* The kernel refuses to mark locked memory. */
+	/* The kernel installs no guard region in locked memory. */
 	return errno == EINVAL && munlock(start, size) == 0 &&
 	       madvise(start, size, GUARD_INSTALL) == 0;
 }
@@ -36,25 +35,25 @@ static void *map_protected(size_t size)
 	return start;
 }
 
-static void *map_marked(size_t size)
+static void *map_region(size_t size)
 {
 	void *start = fp_memory_map_aligned(size, FP_UNIT, PROT_READ | PROT_WRITE);
 
-	if (start && !mark(start, size)) {
+	if (start && !install_region(start, size)) {
 		fp_memory_unmap(start, size);
 		return NULL;
 	}
 	return start;
 }
 
-struct fp_arena fp_region_arena = { .map = map_marked,
+struct fp_arena fp_region_arena = { .map = map_region,
 				    .first_chunk = FP_MIB / 2,
 				    .largest_chunk = 4 * FP_MIB };
 struct fp_arena fp_protected_arena = { .map = map_protected,
 				       .first_chunk = FP_MIB,
 				       .largest_chunk = 16 * FP_MIB };
 
-/* An emulator may accept the advice and ignore it, so let the kernel try to read a marked page. */
+/* An emulator may accept the advice and ignore it, so let the kernel try to read such a page. */
 static bool probe(void)
 {
 	struct fp_run *run = fp_arena_take(&fp_region_arena, FP_UNIT, true);
@@ -89,36 +88,16 @@ bool fp_protect_open(const struct fp_run *run, struct fp_range pages)
 	return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
-bool fp_protect_open_batch(const struct fp_range *pages, size_t count)
-{
-	struct iovec vector[FP_BACKEND_BATCH];
-	long total = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		vector[i] = (struct iovec){ (void *)pages[i].start, pages[i].end - pages[i].start };
-		total += (long)vector[i].iov_len;
-	}
-	if (syscall(SYS_process_madvise, OWN_PROCESS, vector, count, GUARD_REMOVE, 0) != total)
-		return false;
-	syscall(SYS_process_madvise, OWN_PROCESS, vector, count, MADV_POPULATE_WRITE, 0);
-	return true;
-}
-
 bool fp_protect_close(const struct fp_run *run, struct fp_range pages)
 {
 	void *start = (void *)pages.start;
 	size_t size = pages.end - pages.start;
 
 	if (run->arena == &fp_region_arena)
-		return mark(start, size);
+		return install_region(start, size);
 	/* Unlike mprotect, a new mapping merges with its closed neighbours. */
 	return mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
 	       MAP_FAILED;
-}
-
-bool fp_protect_hide(struct fp_range pages)
-{
-	return mprotect((void *)pages.start, pages.end - pages.start, PROT_NONE) == 0;
 }
 
 bool fp_protect_move(struct fp_range from, struct fp_range to)

@@ -2,7 +2,7 @@
  *
  * Each has an arena whose free runs are closed throughout. A guarded block opens the pages that it
  * lies on, so the guards on both sides cost nothing, and closes them when it is freed.
- * Locking: the caller holds the guard lock. The calls may change errno.
+ * Locking: the caller lets one thread in at a time. The calls may change errno.
  */
 #ifndef FP_PAGES_PROTECT_H
 #define FP_PAGES_PROTECT_H
@@ -10,23 +10,18 @@
 #include "lib/base/ranges.h"
 #include "lib/pages/arena.h"
 
-/* MADV_GUARD_INSTALL: quick and without limit, but it fills page tables, which fork copies. */
+/* Guard regions (MADV_GUARD_INSTALL): quick and without limit, but they fill page tables, which
+ * fork copies. */
 extern FP_HIDDEN struct fp_arena fp_region_arena;
 /* PROT_NONE: each open range costs two of the mappings that the kernel allows a process. */
 extern FP_HIDDEN struct fp_arena fp_protected_arena;
 
-/* Do the options allow markers, and does the kernel honour them? */
+/* Do the options allow guard regions, and does the kernel honour them? */
 bool fp_protect_has_regions(void);
 
 bool fp_protect_open(const struct fp_run *run, struct fp_range pages);
-/* The same for several ranges of the marked arena, which also get their memory. On failure some may
- * be open. */
-#define FP_BACKEND_BATCH 32
-bool fp_protect_open_batch(const struct fp_range *pages, size_t count);
 /* Discards their contents too: they next open as zero. */
 bool fp_protect_close(const struct fp_run *run, struct fp_range pages);
-/* Closes them but keeps their memory, in the protected arena only. */
-bool fp_protect_hide(struct fp_range pages);
 
 /* Moves open pages of the protected arena to the start of others, whose remainder becomes zero.
  * The former stay mapped. Needs no lock. */

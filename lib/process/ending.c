@@ -1,6 +1,7 @@
 #include "lib/process/ending.h"
 
-#include "lib/heap/inspect.h"
+#include "lib/detect/fence/check.h"
+#include "lib/heap/usage.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"

@@ -1,8 +1,9 @@
 #include "lib/signal/handler.h"
 
 #include "lib/arch/x86_64/peek.h"
-#include "lib/heap/access.h"
-#include "lib/heap/inspect.h"
+#include "lib/control/failure.h"
+#include "lib/detect/fence/check.h"
+#include "lib/detect/guard/fault.h"
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
 #include "lib/os/sigstack.h"
@@ -60,7 +61,7 @@ static void last_checks(void *argument)
 	else if (event->number == SIGABRT)
 		fp_fence_check_all(NULL);
 	else if (event->fault == FP_FAULT_FOREIGN)
-		fp_fault_report_crash(event->info, event->context);
+		fp_fault_report_crash(event->info, event->context, fp_failure_was_injected());
 	announce_death(event->number);
 }
 

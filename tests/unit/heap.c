@@ -1,11 +1,16 @@
 /* heap.c - the heap against a simple model, under seeded random use and abuse. */
 #include "tests/support/harness.h"
 
-#include "lib/heap/access.h"
+#include "lib/detect/fence/check.h"
 #include "lib/heap/class.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/heap.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/room.h"
+#include "lib/heap/thread.h"
+#include "lib/heap/usage.h"
+#include "lib/malloc/malloc.h"
 #include "lib/options/options.h"
+#include "lib/pages/arena.h"
 #include "lib/record/record.h"
 
 #include <string.h>
@@ -204,6 +209,10 @@ static void matches_the_model(void **state)
 			assert_usage_matches();
 			fp_heap_release_memory(0);
 		}
+		if (step % 1000 == 0) {
+			assert_true(fp_heap_is_valid());
+			assert_true(fp_cache_is_valid(&fp_self->cache));
+		}
 		assert_int_equal(findings, 0);
 	}
 	for (size_t i = 0; i < BLOCKS; i++)
@@ -277,6 +286,26 @@ static void a_write_through_several_slots_is_one_finding(void **state)
 	assert_int_equal(fp_fence_check_all(NULL), 0);
 }
 
+static void validators_notice_broken_invariants(void **state)
+{
+	enum { SIZE = 100 };
+	void *data = allocate_unguarded(SIZE);
+	struct fp_run *run = fp_run_of(fp_span_at((uintptr_t)data));
+	struct fp_bin *bin = &fp_self->cache.bins[fp_class_of(SIZE)];
+
+	(void)state;
+	run->end += FP_UNIT;
+	assert_false(fp_heap_is_valid());
+	run->end -= FP_UNIT;
+	assert_true(fp_heap_is_valid());
+
+	fp_free(data, FP_FAMILY_MALLOC, FP_CALLER());
+	fp_bin_at(bin, bin->tail - 1)->record->state = FP_STATE_LIVE;
+	assert_false(fp_cache_is_valid(&fp_self->cache));
+	fp_bin_at(bin, bin->tail - 1)->record->state = FP_STATE_FREED;
+	assert_true(fp_cache_is_valid(&fp_self->cache));
+}
+
 static void ranges_match_a_bitmap(void **state)
 {
 	enum { SPACE = 64 };
@@ -311,6 +340,7 @@ int main(void)
 		harness_test(each_size_takes_the_smallest_slot_that_fits),
 		harness_test(a_freed_block_waits_out_the_quarantine),
 		harness_test(a_write_through_several_slots_is_one_finding),
+		harness_test(validators_notice_broken_invariants),
 		harness_test(ranges_match_a_bitmap),
 	};
 	int failed = RUN_TABLE(configurations, matches_the_model);

@@ -1,6 +1,7 @@
 #include "lib/control/limit/footprint.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/heap/block.h"
 #include "lib/os/memory.h"
 #include "lib/pages/protect.h"
 

@@ -2,7 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/control/limit/footprint.h"
-#include "lib/heap/block.h"
+#include "lib/pages/span.h"
 #include "lib/procfs/maps.h"
 
 #include <errno.h>

@@ -2,6 +2,8 @@
 
 #include "lib/control/limit/footprint.h"
 #include "lib/heap/guarded/guarded.h"
+#include "lib/heap/guarded/limits.h"
+#include "lib/heap/heap.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
@@ -13,7 +15,7 @@
 /* Room for our next tables and the heap's next chunk, which come in larger steps than glibc's. */
 #define SLACK (3 * FP_MIB)
 /* What we hold in a process that has done little. */
-#define STARTING_SHARE (12 * FP_MIB)
+#define STARTING_FOOTPRINT (12 * FP_MIB)
 #define LARGEST_RESERVE (64 * FP_MIB)
 
 /* Growing a stack and loading a library cannot be retried. So if we hold more than one part in
@@ -26,7 +28,6 @@ static struct limit {
 	struct rlimit seen, real;
 } limits[] = { { .resource = RLIMIT_AS }, { .resource = RLIMIT_DATA } };
 
-static bool known;
 static void *reserve; /* under a hard limit, for fp_space_release() */
 static size_t reserve_size;
 
@@ -38,6 +39,11 @@ static bool change_real(struct limit *limit, struct rlimit real)
 	return true;
 }
 
+static size_t lowest_seen(void)
+{
+	return FP_MIN(limits[0].seen.rlim_cur, limits[1].seen.rlim_cur);
+}
+
 static void refresh(void)
 {
 	for (struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
@@ -47,19 +53,7 @@ static void refresh(void)
 		if (real.rlim_cur != limit->real.rlim_cur || real.rlim_max != limit->real.rlim_max)
 			limit->seen = limit->real = real;
 	}
-	known = true;
-}
-
-size_t fp_space_limit(void)
-{
-	if (!known)
-		refresh();
-	return FP_MIN(limits[0].seen.rlim_cur, limits[1].seen.rlim_cur);
-}
-
-void fp_space_forget(void)
-{
-	known = false;
+	fp_limit_set_address_space(lowest_seen());
 }
 
 static bool is_elastic(const struct limit *limit)
@@ -125,6 +119,7 @@ static bool change(struct limit *limit, struct rlimit wanted)
 	if (!change_real(limit, real))
 		return false;
 	limit->seen = wanted;
+	fp_limit_set_address_space(lowest_seen());
 	return true;
 }
 
@@ -152,13 +147,13 @@ int fp_space_change_limit(int resource, const struct rlimit *wanted, struct rlim
 void fp_space_start(void)
 {
 	fp_guard_lock();
-	size_t lowest = fp_space_limit();
+	refresh();
 	for (struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
-		if (is_elastic(limit) && limit->seen.rlim_cur / CROWDED < STARTING_SHARE)
-			allow(limit, STARTING_SHARE);
+		if (is_elastic(limit) && limit->seen.rlim_cur / CROWDED < STARTING_FOOTPRINT)
+			allow(limit, STARTING_FOOTPRINT);
 	}
 	if (FP_MIN(limits[0].real.rlim_max, limits[1].real.rlim_max) != RLIM_INFINITY) {
-		reserve_size = FP_MIN(lowest / RESERVE_SHARE, LARGEST_RESERVE);
+		reserve_size = FP_MIN(lowest_seen() / RESERVE_SHARE, LARGEST_RESERVE);
 		reserve = fp_memory_map(reserve_size);
 	}
 	fp_guard_unlock();

@@ -1,10 +1,10 @@
-/* space.h - keep fencepost's share of the address space off the program's account.
+/* space.h - keep fencepost's footprint off the program's account.
  *
  * RLIMIT_AS and RLIMIT_DATA have two values here: the one that the program sees, and the kernel's.
  * The kernel's hard limit is never lowered, so that its soft limit can be raised by as much as we
- * take. Under a hard limit from outside the run, the heap can only give way.
+ * take. Under a hard limit from outside the run, the heap can only release memory.
  *
- * Locking: the calls take the guard lock, except as noted. They may change errno.
+ * Locking: the calls take the guard lock. They may change errno.
  */
 #ifndef FP_CONTROL_LIMIT_SPACE_H
 #define FP_CONTROL_LIMIT_SPACE_H
@@ -21,12 +21,6 @@ static inline bool fp_space_is_limited_by(int resource)
 /* As prlimit() on this process, for one of those two. */
 int fp_space_change_limit(int resource, const struct rlimit *wanted, struct rlimit *old);
 
-/* The lower of the two soft limits, as the program sees them. The caller holds the guard lock. */
-size_t fp_space_limit(void);
-
-/* Reads them again when they are next needed. The caller holds the guard lock. */
-void fp_space_forget(void);
-
 /* Makes room to start under the limits that the process was born with. */
 void fp_space_start(void);
 
@@ -34,8 +28,8 @@ void fp_space_start(void);
  * proportion to the heap. False if there is no limit that can be raised. */
 bool fp_space_adjust(size_t loan);
 
-/* A request for wanted bytes has failed: the heap gives way, and the limits are adjusted. False if
- * there is no point in trying again, or a lock is held. Preserves errno. */
+/* A request for wanted bytes has failed: the heap releases memory, and the limits are adjusted.
+ * False if there is no point in trying again, or a lock is held. Preserves errno. */
 bool fp_space_make_room(size_t wanted);
 
 /* The last leak scan has run out of memory: gives it all that can be had. */

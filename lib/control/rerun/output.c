@@ -15,7 +15,7 @@ extern write_method *_IO_file_jumps[METHODS], *_IO_wfile_jumps[METHODS];
 
 void fp_rerun_note_output(const void *bytes, size_t size)
 {
-	if (FP_LIKELY(!fp_rerun_state) || !size)
+	if (!size)
 		return;
 
 	uint64_t hash = size;

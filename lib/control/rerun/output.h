@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* A system call has sent these bytes to a descriptor. Does nothing outside a rerun. */
+/* A system call has sent these bytes to a descriptor. */
 void fp_rerun_note_output(const void *bytes, size_t size);
 
 /* Makes stdio note its output too, which it writes without passing any entry point. */

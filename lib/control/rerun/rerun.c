@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/control/rerun/output.h"
+#include "lib/detect/call/transfer.h"
 #include "lib/detect/describe.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
@@ -27,18 +28,19 @@ void fp_rerun_attach(void)
 	if (fd < 0)
 		return;
 
-	void *board =
+	void *shared =
 		mmap(NULL, sizeof(*fp_rerun_state), PROT_READ | PROT_WRITE, MAP_SHARED, (int)fd, 0);
 	syscall(SYS_close, fd);
 	entry_by_id = fp_memory_map(sizeof(*entry_by_id) << FP_STACK_ID_BITS);
-	if (board == MAP_FAILED || !entry_by_id)
+	if (shared == MAP_FAILED || !entry_by_id)
 		return;
-	fp_rerun_state = board;
-	fp_request_watch_all();
+	fp_rerun_state = shared;
+	fp_request_close_fast_paths();
+	fp_call_observe_output(fp_rerun_note_output);
 	fp_rerun_watch_streams();
 }
 
-/* Returns the entry's index plus one, or 0 if the board is full. */
+/* Returns the entry's index plus one, or 0 if the table is full. */
 static uint32_t enter(fp_stack_id stack)
 {
 	uint64_t hash = fp_stack_hash(stack);
@@ -72,14 +74,14 @@ static struct fp_rerun_stack *entry_of(fp_stack_id stack)
 
 bool fp_rerun_admit(struct fp_request *request)
 {
-	const struct fp_rerun_config *orders = &fp_rerun_state->config;
+	const struct fp_rerun_config *config = &fp_rerun_state->config;
 	struct fp_rerun_stack *entry = entry_of(request->stack);
 	if (!entry)
 		return true;
 
 	request->ordinal = ++entry->blocks;
 	entry->largest = FP_MAX(entry->largest, request->size);
-	if (!orders->fail || entry->hash != orders->subject || request->ordinal != orders->blocks)
+	if (!config->fail || entry->hash != config->subject || request->ordinal != config->blocks)
 		return true;
 	fp_rerun_state->failed_request = request->number;
 	return false;
@@ -87,10 +89,10 @@ bool fp_rerun_admit(struct fp_request *request)
 
 size_t fp_rerun_least_alignment(const struct fp_request *request)
 {
-	const struct fp_rerun_config *orders = &fp_rerun_state->config;
+	const struct fp_rerun_config *config = &fp_rerun_state->config;
 	const struct fp_rerun_stack *entry = entry_of(request->stack);
 
-	return entry && entry->user ? orders->user_align : orders->system_align;
+	return entry && entry->user ? config->user_align : config->system_align;
 }
 
 static void accuse(const struct fp_block *block, struct fp_range bytes)
@@ -114,25 +116,25 @@ static void accuse(const struct fp_block *block, struct fp_range bytes)
 
 void fp_rerun_fill(const struct fp_request *request, const struct fp_block *block, size_t offset)
 {
-	const struct fp_rerun_config *orders = &fp_rerun_state->config;
+	const struct fp_rerun_config *config = &fp_rerun_state->config;
 	const struct fp_rerun_stack *entry = entry_of(request->stack);
 	size_t end = FP_MIN(block->size, offset + FILLED);
 
 	fp_bytes_fill((struct fp_range){ block->data + offset, block->data + end },
 		      (uint8_t)fp_options.fill);
-	if (!entry || orders->fail || entry->hash < orders->lowest || entry->hash > orders->subject)
+	if (!entry || config->fail || entry->hash < config->lowest || entry->hash > config->subject)
 		return;
 
-	bool is_subject = entry->hash == orders->subject;
+	bool is_subject = entry->hash == config->subject;
 	if (is_subject) {
-		offset = FP_MAX(offset, orders->from);
-		end = FP_MIN(end, orders->to);
+		offset = FP_MAX(offset, config->from);
+		end = FP_MIN(end, config->to);
 	}
-	if (offset >= end || (is_subject && request->ordinal > orders->blocks))
+	if (offset >= end || (is_subject && request->ordinal > config->blocks))
 		return;
 
 	struct fp_range bytes = { block->data + offset, block->data + end };
-	fp_bytes_fill(bytes, orders->other_fill);
-	if (orders->accuse && is_subject && request->ordinal == orders->blocks)
+	fp_bytes_fill(bytes, config->other_fill);
+	if (config->accuse && is_subject && request->ordinal == config->blocks)
 		accuse(block, bytes);
 }

@@ -1,4 +1,4 @@
-/* rerun.h - carry out the orders of a rerun; see board.h. */
+/* rerun.h - fail, fill and align blocks as a rerun's configuration says; see shared.h. */
 #ifndef FP_CONTROL_RERUN_H
 #define FP_CONTROL_RERUN_H
 
@@ -8,12 +8,12 @@
 /* NULL unless this process is part of a rerun. */
 extern FP_HIDDEN struct fp_rerun_shared *fp_rerun_state;
 
-/* Maps the board that --trial names, if any. Call it before the first allocation. */
+/* Maps the shared state that --rerun-state names, if any. Call it before the first allocation. */
 void fp_rerun_attach(void);
 
-/* The calls below need a board. */
+/* The calls below need it. */
 
-/* Counts a request that has its number, and notes in it what the orders say of it. False if it is
+/* Counts a request that has its number, and notes in it its ordinal. False if it is
  * to fail. */
 bool fp_rerun_admit(struct fp_request *request);
 size_t fp_rerun_least_alignment(const struct fp_request *request);

@@ -1,7 +1,7 @@
 /* shared.h - the memory that the CLI shares with the processes of one rerun.
  *
- * The CLI writes the orders before it starts the program, passes the board's path as --trial, and
- * reads the results afterwards. Stacks are named by fp_stack_hash(). All zero orders nothing.
+ * The CLI writes the configuration before it starts the program, passes the path as --rerun-state,
+ * and reads the results afterwards. Stacks are named by fp_stack_hash(). All zero changes nothing.
  */
 #ifndef FP_CONTROL_RERUN_SHARED_H
 #define FP_CONTROL_RERUN_SHARED_H

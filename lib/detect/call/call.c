@@ -2,8 +2,10 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/arch/x86_64/peek.h"
+#include "lib/detect/call/range.h"
 #include "lib/detect/call/string.h"
 #include "lib/detect/describe.h"
+#include "lib/detect/guard/opened.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
@@ -15,8 +17,8 @@
 void fp_call_report(const struct fp_call *call, const void *buffer, size_t size,
 		    enum fp_access access)
 {
-	fp_access_report(buffer, size, access, &call->caller);
-	fp_access_done(buffer, size);
+	fp_call_report_range(buffer, size, access, &call->caller);
+	fp_guard_end_excuse(buffer, size);
 }
 
 static struct fp_patch *add_patch(struct fp_call *call, struct fp_patch patch)
@@ -137,7 +139,7 @@ static bool borrow(struct fp_call *call, const void *buffer, size_t size, size_t
 
 	struct fp_patch *patch =
 		add_patch(call, (struct fp_patch){ (char *)buffer, size, .room = room });
-	fp_access_report(buffer, size, access, &call->caller);
+	fp_call_report_range(buffer, size, access, &call->caller);
 	memcpy(&patch->borrowed, patch->buffer + room, size - room);
 	return true;
 }
@@ -183,7 +185,7 @@ void fp_call_undo(struct fp_call *call)
 		if (!patch->stand_in) {
 			memcpy(patch->buffer + patch->room, &patch->borrowed,
 			       patch->size - patch->room);
-			fp_access_done(patch->buffer, patch->size);
+			fp_guard_end_excuse(patch->buffer, patch->size);
 			continue;
 		}
 		if (patch->width)

@@ -8,8 +8,10 @@
 #ifndef FP_DETECT_CALL_H
 #define FP_DETECT_CALL_H
 
+#include "lib/arch/x86_64/caller.h"
 #include "lib/arch/x86_64/page.h"
-#include "lib/heap/access.h"
+#include "lib/finding/kind.h"
+#include "lib/heap/room.h"
 
 #include <wchar.h>
 

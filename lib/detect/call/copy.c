@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/detect/call/string.h"
+#include "lib/detect/describe.h"
 #include "lib/record/record.h"
 
 #define MESSAGE_SIZE 128

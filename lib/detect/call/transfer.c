@@ -2,7 +2,7 @@
 
 #include "lib/arch/x86_64/peek.h"
 #include "lib/base/text.h"
-#include "lib/control/rerun/output.h"
+#include "lib/detect/describe.h"
 #include "lib/options/options.h"
 #include "lib/record/record.h"
 
@@ -63,9 +63,17 @@ void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size
 	}
 }
 
+static fp_output_observer *output_observer;
+
+void fp_call_observe_output(fp_output_observer *observer)
+{
+	output_observer = observer;
+}
+
 void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size)
 {
-	fp_rerun_note_output(buffer, size);
+	if (FP_UNLIKELY(output_observer))
+		output_observer(buffer, size);
 	fp_call_outputs(call, buffer, size);
 }
 

@@ -30,4 +30,8 @@ ssize_t fp_call_received_message(struct fp_call *call, struct msghdr *message,
 /* fp_call_offers() for a buffer whose bound is in *size, as for getsockname(). */
 void *fp_call_offers_sized(struct fp_call *call, void *buffer, const socklen_t *size);
 
+/* Shows observer all that the program sends to descriptors by system calls. */
+typedef void fp_output_observer(const void *bytes, size_t size);
+void fp_call_observe_output(fp_output_observer *observer);
+
 #endif

@@ -4,6 +4,7 @@
 #include "lib/arch/x86_64/peek.h"
 #include "lib/detect/describe.h"
 #include "lib/detect/focus_id.h"
+#include "lib/heap/run.h"
 #include "lib/heap/tiny.h"
 #include "lib/pages/arena.h"
 
@@ -12,7 +13,7 @@
 #define EDGE sizeof(uint64_t)
 
 /* Of a freed slot, front is all there is. */
-struct survey {
+struct inspection {
 	struct fp_block block;
 	struct fp_range extent, front, rear;
 	bool live;
@@ -25,15 +26,15 @@ static bool is_readable(struct fp_range extent)
 	return fp_peek(extent.start, &word) && fp_peek(extent.end - sizeof(word), &word);
 }
 
-static struct survey survey(struct fp_span *span, size_t index)
+static struct inspection inspect(struct fp_span *span, size_t index)
 {
 	struct fp_block_record before = span->records[index];
 
 	FP_ORDER_LOADS();
 	struct fp_block block = fp_span_block(span, index);
-	struct survey none = { .block = block };
-	struct survey found = { block, fp_block_extent(&block),
-				.live = before.state == FP_STATE_LIVE };
+	struct inspection none = { .block = block };
+	struct inspection found = { block, fp_block_extent(&block),
+				    .live = before.state == FP_STATE_LIVE };
 	if (before.user_protected ||
 	    (!found.live && (before.state != FP_STATE_FREED || span->guarded)))
 		return none;
@@ -42,10 +43,11 @@ static struct survey survey(struct fp_span *span, size_t index)
 
 	if (found.live) {
 		/* A write that went on into a guard page has been reported there. */
-		const uintptr_t *breach = span->guarded ? fp_run_of(span)->lone.breach : NULL;
-		if (!breach || !breach[0])
+		const uintptr_t *opened =
+			span->guarded ? fp_single_of(fp_run_of(span))->opened_guard : NULL;
+		if (!opened || !opened[0])
 			found.front = fp_block_front_damage(&block);
-		if (!breach || !breach[1])
+		if (!opened || !opened[1])
 			found.rear = fp_block_rear_damage(&block);
 	} else {
 		found.front = fp_bytes_unlike(fp_block_freed_extent(&block), FP_FILL_FREED);
@@ -58,7 +60,7 @@ static struct survey survey(struct fp_span *span, size_t index)
 	return steady ? found : none;
 }
 
-static bool is_damaged(const struct survey *slot)
+static bool is_damaged(const struct inspection *slot)
 {
 	return slot->front.start || slot->rear.start;
 }
@@ -83,7 +85,7 @@ size_t fp_span_find_damage(struct fp_span *span, size_t index)
 		if (FP_LIKELY(is_plainly_intact(span, index)))
 			continue;
 
-		struct survey slot = survey(span, index);
+		struct inspection slot = inspect(span, index);
 		if (is_damaged(&slot))
 			break;
 	}
@@ -99,21 +101,21 @@ void fp_damage_mend(const struct fp_block *block)
 }
 
 /* The slot that holds address, which may be in the next slab. Without one, nothing is damaged. */
-static struct survey neighbour(const struct survey *slot, uintptr_t address)
+static struct inspection neighbour(const struct inspection *slot, uintptr_t address)
 {
 	struct fp_span *span = fp_span_at(address);
 
 	if (slot->block.span->kind != FP_SPAN_SLAB || !span || span->kind != FP_SPAN_SLAB)
-		return (struct survey){ 0 };
-	return survey(span, fp_span_index(span, address));
+		return (struct inspection){ 0 };
+	return inspect(span, fp_span_index(span, address));
 }
 
-static bool is_entered(const struct survey *slot)
+static bool is_entered(const struct inspection *slot)
 {
 	return slot->front.start && slot->front.start < slot->extent.start + EDGE;
 }
 
-static bool is_left(const struct survey *slot)
+static bool is_left(const struct inspection *slot)
 {
 	uintptr_t end = slot->live ? slot->rear.end : slot->front.end;
 
@@ -121,10 +123,10 @@ static bool is_left(const struct survey *slot)
 }
 
 /* Mends the slots into which a write ran on from this one, and returns the last of them. */
-static struct survey mend_onwards(struct survey slot)
+static struct inspection mend_onwards(struct inspection slot)
 {
 	while (is_left(&slot)) {
-		struct survey next = neighbour(&slot, slot.extent.end);
+		struct inspection next = neighbour(&slot, slot.extent.end);
 		if (!is_entered(&next))
 			break;
 		fp_damage_mend(&next.block);
@@ -157,16 +159,16 @@ static void report(const struct fp_block *culprit, struct fp_range bytes, struct
 
 /* A write that stands alone in the first word of a slot, or anywhere in a slot that was never used,
  * more likely jumped the fence before it than came from this slot's block. */
-static bool jumped_in(const struct survey *slot)
+static bool jumped_in(const struct inspection *slot)
 {
 	uintptr_t reach = slot->live ? EDGE : FP_HEADER_SIZE;
 
 	return !slot->block.record->request || slot->front.end <= slot->extent.start + reach;
 }
 
-static struct fp_block culprit_of_front(const struct survey *slot)
+static struct fp_block culprit_of_front(const struct inspection *slot)
 {
-	struct survey previous = *slot;
+	struct inspection previous = *slot;
 
 	while (previous.extent.start && jumped_in(slot)) {
 		previous = neighbour(&previous, previous.extent.start - 1);
@@ -179,9 +181,9 @@ static struct fp_block culprit_of_front(const struct survey *slot)
 }
 
 /* slot is where the damage begins, in order of address. */
-static size_t report_from(const struct survey *slot, struct discovery found)
+static size_t report_from(const struct inspection *slot, struct discovery found)
 {
-	struct survey last = mend_onwards(*slot);
+	struct inspection last = mend_onwards(*slot);
 	bool ran_on = last.block.record != slot->block.record;
 	struct fp_range tail = slot->live ? slot->rear : slot->front;
 	size_t findings = 0;
@@ -211,23 +213,43 @@ size_t fp_damage_report(const struct fp_block *block, enum fp_detected detected,
 			fp_stack_id found_at)
 {
 	size_t index = (size_t)(block->record - block->span->records);
-	struct survey slot = survey(block->span, index);
+	struct inspection slot = inspect(block->span, index);
 	struct discovery found = { detected, found_at };
 	size_t findings = 0;
 
 	if (!is_damaged(&slot))
 		return 0;
 
-	struct survey origin = slot;
+	struct inspection origin = slot;
 	while (is_entered(&origin)) {
-		struct survey previous = neighbour(&origin, origin.extent.start - 1);
+		struct inspection previous = neighbour(&origin, origin.extent.start - 1);
 		if (!is_left(&previous))
 			break;
 		origin = previous;
 	}
 	if (origin.block.record != block->record) {
 		findings = report_from(&origin, found);
-		slot = survey(block->span, index);
+		slot = inspect(block->span, index);
 	}
 	return findings + report_from(&slot, found);
+}
+
+void fp_damage_check_freed(struct fp_span *span, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++) {
+		if (!is_plainly_intact(span, i)) {
+			struct fp_block block = fp_span_block(span, i);
+			fp_damage_report(&block, FP_DETECTED_SCAN, 0);
+		}
+	}
+}
+
+void fp_damage_check_resize(const struct fp_block *block, size_t size, fp_stack_id found_at)
+{
+	uintptr_t old_end = block->data + block->size;
+	uintptr_t end = FP_MAX(block->data + size, old_end + 1);
+	struct fp_range absorbed = { old_end, FP_MIN(end, fp_block_extent(block).end) };
+
+	if (fp_block_front_damage(block).start || fp_bytes_unlike(absorbed, FP_FILL_FENCE).start)
+		fp_damage_report(block, FP_DETECTED_FREE, found_at);
 }

@@ -2,6 +2,7 @@
 #ifndef FP_DETECT_FENCE_DAMAGE_H
 #define FP_DETECT_FENCE_DAMAGE_H
 
+#include "lib/finding/kind.h"
 #include "lib/heap/block.h"
 
 /* The first slot from index on whose header, fences or freed fill are damaged, or span->slots.
@@ -14,7 +15,13 @@ size_t fp_span_find_damage(struct fp_span *span, size_t index);
 size_t fp_damage_report(const struct fp_block *block, enum fp_detected detected,
 			fp_stack_id found_at);
 
-/* Restores the block's header and fences, or its freed fill, without a word. */
+/* The same for the freed slots [first, end) of a span. */
+void fp_damage_check_freed(struct fp_span *span, size_t first, size_t end);
+/* The same for the bytes that resizing a live block in place would overwrite. The rest of its fence
+ * is checked when it is freed. */
+void fp_damage_check_resize(const struct fp_block *block, size_t size, fp_stack_id found_at);
+
+/* Restores the block's header and fences, or its freed fill, without a finding. */
 void fp_damage_mend(const struct fp_block *block);
 
 #endif

@@ -1,17 +1,17 @@
-/* fault.c - decide whose a fault is, and explain it. */
+#include "lib/detect/guard/fault.h"
+
 #include "lib/arch/x86_64/fault.h"
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/base/text.h"
-#include "lib/control/rerun/rerun.h"
 #include "lib/detect/describe.h"
+#include "lib/detect/fence/check.h"
 #include "lib/detect/focus_id.h"
 #include "lib/detect/guard/opened.h"
-#include "lib/heap/access.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/heap.h"
 #include "lib/heap/layout.h"
-#include "lib/heap/request.h"
-#include "lib/malloc/bypass.h"
+#include "lib/heap/run.h"
+#include "lib/options/options.h"
 #include "lib/os/lock.h"
 
 #include <string.h>
@@ -60,15 +60,15 @@ static void report_hit(struct fp_run *run, uintptr_t address, const ucontext_t *
 	}
 
 	/* A loop over a freed block faults once for each page. */
-	if (run->lone.last_fault == finding.error)
+	if (fp_single_of(run)->last_fault == finding.error)
 		return;
-	run->lone.last_fault = finding.error;
+	fp_single_of(run)->last_fault = finding.error;
 
 	struct fp_block block = fp_span_block(&run->span, 0);
 	if (write)
 		finding.address = first_bad_byte(&block, address);
 	/* A rerun's hit must be reproducible without the rest of that run's layout. */
-	if (fp_rerun_state)
+	if (fp_options.rerun_state)
 		finding.focus = fp_focus_id(focus, &block, address);
 	fp_describe_access(&finding, &block, message);
 	fp_record_finding(&finding);
@@ -78,7 +78,7 @@ static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const u
 {
 	if (fp_guard_was_crossed(address))
 		return FP_FAULT_FATAL;
-	if (!fp_access_is_excused())
+	if (!fp_guard_is_excused())
 		report_hit(run->end ? run_to_blame(run, address) : run, address, context);
 	return fp_guard_open_page(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
 }
@@ -167,7 +167,7 @@ enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context)
 {
 	uintptr_t address = (uintptr_t)info->si_addr;
 
-	if (fp_bypassed || fp_lock_any_held() || fp_context_fetch_failed(context))
+	if (fp_heap_disabled || fp_lock_any_held() || fp_context_fetch_failed(context))
 		return FP_FAULT_FOREIGN;
 	if (fp_fault_hides_address(context)) {
 		explain_fill_pointer(context);
@@ -178,16 +178,16 @@ enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context)
 	return run ? handle_guard(run, address, context) : FP_FAULT_FOREIGN;
 }
 
-void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context)
+void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context, bool allocation_failed)
 {
 	char message[FP_MESSAGE_SIZE] = "";
 	uintptr_t address = (uintptr_t)info->si_addr;
 	uintptr_t sp = fp_context_register(context, FP_REG_STACK);
 	bool faulted = info->si_signo == SIGSEGV || info->si_signo == SIGBUS;
 	/* To crash is no way to handle a failed allocation, though to abort is. */
-	bool gates = faulted && fp_request_was_failed();
+	bool gates = faulted && allocation_failed;
 
-	if (fp_bypassed || fp_lock_any_held())
+	if (fp_heap_disabled || fp_lock_any_held())
 		return;
 	fp_fence_check_all(NULL);
 	if (explained_at == fp_context_register(context, FP_REG_PC))

@@ -6,12 +6,16 @@
 
 /* The run, free or not, in which we have closed the page at address; or NULL. */
 struct fp_run *fp_guard_closed_at(uintptr_t address);
-/* Has a bad access come to this guard page through a whole breached one? */
+/* Has a bad access come to this guard page through a whole opened one? */
 bool fp_guard_was_crossed(uintptr_t address);
 /* Lets the program past a bad access: opens the closed page at address, and fills it with 0xDD or
  * 0xFD. False if the access has run through, or the page is no block's. */
 bool fp_guard_open_page(struct fp_run *run, uintptr_t address);
-/* Closes such pages again. */
-void fp_guard_close_again(struct fp_run *run);
+
+/* Between these two, the thread runs a call that has been reported, so its hits are no findings.
+ * The second closes the pages that were opened at either end of the call's buffer. */
+void fp_guard_excuse(void);
+void fp_guard_end_excuse(const void *pointer, size_t size);
+bool fp_guard_is_excused(void);
 
 #endif

@@ -4,7 +4,8 @@
 #include "lib/base/text.h"
 #include "lib/cxx/operators.h"
 #include "lib/detect/describe.h"
-#include "lib/heap/inspect.h"
+#include "lib/heap/heap.h"
+#include "lib/options/options.h"
 
 #define NO_VIRTUAL_DESTRUCTOR "; does the base class lack a virtual destructor?"
 
@@ -142,4 +143,16 @@ void fp_misuse_check_claims(const struct fp_release *release, const struct fp_bl
 	    (release->size != FP_UNSTATED && release->size != block->size) ||
 	    !alignments_match(release->align, align))
 		report_claims(release, block, align);
+}
+
+void fp_misuse_bad_argument(const char *message, const struct fp_caller *caller)
+{
+	if (fp_heap_disabled)
+		return;
+	fp_options_load();
+	fp_record_finding(&(struct fp_finding){ .kind = FP_KIND_BAD_ARGUMENT,
+						.detected = FP_DETECTED_CALL,
+						.advisory = true,
+						.message = message,
+						.error = fp_stack_capture(caller) });
 }

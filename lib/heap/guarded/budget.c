@@ -12,10 +12,10 @@ enum {
 	BUDGET_PARTS = 8
 };
 
-/* Markers fill page tables, 8 bytes for each page. */
-#define LARGEST_MARKED (32 * FP_MIB)
+/* Guard regions fill page tables, 8 bytes for each page. */
+#define LARGEST_IN_REGION (32 * FP_MIB)
 
-static struct {
+static struct counts {
 	size_t small_blocks, small_bytes, protected_blocks;
 } live;
 
@@ -57,17 +57,22 @@ struct fp_arena *fp_budget_arena(size_t slot_size, enum fp_guard_rank rank)
 		return NULL;
 	if ((fp_slot_is_large(slot_size) || !fp_protect_has_regions()) && may_protect(rank))
 		return &fp_protected_arena;
-	return fp_protect_has_regions() && slot_size <= LARGEST_MARKED ? &fp_region_arena : NULL;
+	return fp_protect_has_regions() && slot_size <= LARGEST_IN_REGION ? &fp_region_arena : NULL;
+}
+
+static void count(struct counts *counts, const struct fp_run *run, int change)
+{
+	if (run->arena == &fp_protected_arena)
+		counts->protected_blocks += (size_t)change;
+	if (!fp_slot_is_large(run->span.slot_size)) {
+		counts->small_blocks += (size_t)change;
+		counts->small_bytes += (size_t)change * fp_run_size(run);
+	}
 }
 
 void fp_budget_count(const struct fp_run *run, int change)
 {
-	if (run->arena == &fp_protected_arena)
-		live.protected_blocks += (size_t)change;
-	if (!fp_slot_is_large(run->span.slot_size)) {
-		live.small_blocks += (size_t)change;
-		live.small_bytes += (size_t)change * fp_run_size(run);
-	}
+	count(&live, run, change);
 }
 
 size_t fp_budget_freed_blocks(void)
@@ -82,4 +87,20 @@ size_t fp_budget_freed_blocks(void)
 size_t fp_budget_protected_blocks(void)
 {
 	return live.protected_blocks;
+}
+
+/* A block is FREED just before it is counted out, so the budget may be ahead of the records. */
+bool fp_budget_is_valid(void)
+{
+	struct counts found = { 0 }, all = { 0 };
+
+	for (struct fp_run *run = fp_run_from(0); run; run = fp_run_from(run->end)) {
+		if (run->span.guarded) {
+			count(&all, run, 1);
+			count(&found, run, run->span.records->state != FP_STATE_FREED);
+		}
+	}
+	return found.small_blocks <= live.small_blocks && live.small_blocks <= all.small_blocks &&
+	       found.protected_blocks <= live.protected_blocks &&
+	       live.protected_blocks <= all.protected_blocks;
 }

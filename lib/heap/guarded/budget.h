@@ -22,4 +22,7 @@ size_t fp_budget_freed_blocks(void);
 /* Live blocks in the protected arena. */
 size_t fp_budget_protected_blocks(void);
 
+/* Do the counts agree with the records? The caller holds the arena lock too. */
+bool fp_budget_is_valid(void);
+
 #endif

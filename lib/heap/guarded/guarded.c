@@ -4,9 +4,8 @@
 #include "lib/heap/guarded/budget.h"
 #include "lib/heap/guarded/limits.h"
 #include "lib/heap/guarded/quarantine.h"
-#include "lib/heap/guarded/ready.h"
 #include "lib/heap/large.h"
-#include "lib/heap/layout.h"
+#include "lib/heap/run.h"
 #include "lib/os/lock.h"
 #include "lib/pages/protect.h"
 
@@ -24,32 +23,21 @@ static bool place(const struct fp_request *request, const struct fp_guard_plan *
 	if (!arena)
 		return false;
 
-	struct fp_run *run = fp_slot_is_large(slot_size) ? fp_freed_take_warm(run_size) : NULL;
-	bool warm = run;
-	if (arena == &fp_region_arena && slot_size == FP_PAGE && align <= FP_PAGE)
-		run = fp_ready_take();
-
-	bool open = run && !warm;
-	if (!run)
-		run = fp_arena_take(arena, run_size, true);
+	struct fp_run *run = fp_arena_take(arena, run_size, true);
 	if (!run)
 		return false;
 
 	struct fp_range slot = { fp_align_up(run->start + FP_PAGE, align), 0 };
 	slot.end = slot.start + slot_size;
-	if (!open && !fp_protect_open(run, slot)) {
+	if (!fp_protect_open(run, slot)) {
 		if (!fp_slot_is_large(slot_size))
 			fp_limit_mappings_reached(fp_budget_protected_blocks());
-		if (!warm || fp_protect_close(run, fp_run_whole(run)))
-			fp_arena_give(run);
+		fp_arena_give(run);
 		return false;
 	}
 
 	uintptr_t data = plan->before || align >= FP_PAGE ? slot.start : slot.end - body;
-	if (warm && request->zeroed && request->size > FP_FILLED)
-		fp_bytes_fill((struct fp_range){ data + FP_FILLED, data + request->size }, 0);
 	*block = fp_run_publish_block(run, slot, data, request->size, true);
-	run->lone.untidy = warm;
 	fp_budget_count(run, 1);
 	return true;
 }
@@ -92,21 +80,19 @@ static void disarm(struct fp_span *span, void *unused)
 	struct fp_run *run = fp_run_of(span);
 
 	(void)unused;
-	if (run->arena == &fp_protected_arena && run->lone.record.state == FP_STATE_LIVE &&
-	    !run->lone.record.user_protected && fp_protect_open(run, fp_run_whole(run)))
-		run->lone.untidy = true;
+	if (run->arena == &fp_protected_arena && fp_single_of(run)->record.state == FP_STATE_LIVE &&
+	    !fp_single_of(run)->record.user_protected && fp_protect_open(run, fp_run_whole(run)))
+		fp_single_of(run)->guards_open = true;
 }
 
 void fp_guard_release_memory(void)
 {
 	fp_guard_lock();
-	fp_limit_forget();
 	if (fp_budget_protected_blocks() && fp_limit_mappings_are_spent()) {
 		fp_arena_lock();
 		fp_span_each(disarm, NULL);
 		fp_arena_unlock();
 	}
-	fp_ready_flush();
 	fp_guard_quarantine_flush();
 	fp_arena_trim(&fp_region_arena);
 	fp_arena_trim(&fp_protected_arena);

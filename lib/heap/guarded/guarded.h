@@ -8,7 +8,6 @@
 #ifndef FP_HEAP_GUARDED_H
 #define FP_HEAP_GUARDED_H
 
-#include "lib/base/ranges.h"
 #include "lib/heap/request.h"
 #include "lib/pages/arena.h"
 

@@ -1,7 +1,6 @@
 #include "lib/heap/guarded/limits.h"
 
 #include "lib/arch/x86_64/page.h"
-#include "lib/control/limit/space.h"
 #include "lib/procfs/proc.h"
 
 #include <fcntl.h>
@@ -11,6 +10,7 @@
 
 enum { ADDRESS_SPACE_SHARE = 32, DEFAULT_MAP_COUNT = 65530, SPARE_MAPPINGS = 16 };
 
+static size_t address_space = SIZE_MAX;
 /* 0 until they are needed. */
 static size_t mappings, pages;
 
@@ -32,12 +32,12 @@ static size_t read_number(const char *path, size_t otherwise)
 
 size_t fp_limit_address_space(void)
 {
-	return fp_space_limit() / ADDRESS_SPACE_SHARE + 1;
+	return address_space / ADDRESS_SPACE_SHARE + 1;
 }
 
-void fp_limit_forget(void)
+void fp_limit_set_address_space(size_t limit)
 {
-	fp_space_forget();
+	address_space = limit;
 }
 
 static size_t most_mappings(void)

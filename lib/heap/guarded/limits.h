@@ -9,8 +9,8 @@
 
 /* Address space for the guards of small blocks and for freed guarded blocks. */
 size_t fp_limit_address_space(void);
-/* Reads that limit again when it is next needed. */
-void fp_limit_forget(void);
+/* Sets what that is a part of: the address space that the program may have. */
+void fp_limit_set_address_space(size_t limit);
 
 /* Live blocks in the protected arena. */
 size_t fp_limit_mappings(void);

@@ -1,7 +1,7 @@
-#include "lib/detect/call/line.h"
+#include "lib/malloc/getline.h"
 
 #include "lib/detect/call/copy.h"
-#include "lib/heap/heap.h"
+#include "lib/malloc/malloc.h"
 
 /* glibc may reallocate the buffer, so it cannot have a stand-in: it makes one of its own. */
 ssize_t fp_call_read_line(const struct fp_call *call, char **line, size_t *size, int delimiter,

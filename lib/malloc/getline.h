@@ -1,6 +1,6 @@
-/* line.h - check the buffer that getline() is given. */
-#ifndef FP_DETECT_CALL_LINE_H
-#define FP_DETECT_CALL_LINE_H
+/* getline.h - check the buffer that getline() is given. */
+#ifndef FP_MALLOC_GETLINE_H
+#define FP_MALLOC_GETLINE_H
 
 #include "lib/detect/call/call.h"
 
