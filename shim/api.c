@@ -2,8 +2,8 @@
 #include "lib/api/crt.h"
 #include "lib/api/describe.h"
 #include "lib/api/ignore.h"
-#include "lib/api/marks.h"
 #include "lib/api/pool.h"
+#include "lib/api/since.h"
 #include "lib/api/stats.h"
 #include "lib/arch/x86_64/frame.h"
 #include "lib/control/failure.h"
@@ -17,21 +17,21 @@
 
 static size_t leaks_since(const struct fencepost_link_ *via, fencepost_mark_t mark)
 {
-	return fp_marks_leaks(mark, fp_frame_roots(via->frame));
+	return fp_since_leaks(mark, fp_frame_roots(via->frame));
 }
 
 static size_t live_since(const struct fencepost_link_ *via, fencepost_mark_t mark)
 {
 	struct fp_caller caller = fp_frame_caller(via->frame, "fencepost_live_since");
 
-	return fp_marks_live(mark, &caller);
+	return fp_since_live(mark, &caller);
 }
 
 static size_t release(const struct fencepost_link_ *via, fencepost_mark_t mark)
 {
 	struct fp_caller caller = fp_frame_caller(via->frame, "fencepost_release");
 
-	return fp_marks_release(mark, &caller);
+	return fp_since_release(mark, &caller);
 }
 
 static void free_of_size(const struct fencepost_link_ *via, void *block, size_t size)

@@ -2,6 +2,7 @@
 #include "shim/process.h"
 #include "shim/shim.h"
 
+#include "lib/glibc/handlers.h"
 #include "lib/leak/leak.h"
 #include "lib/process/ending.h"
 #include "lib/process/stderr.h"
@@ -14,10 +15,6 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-/* at_quick_exit() itself would hide the status, and tie the handler to this library. */
-int register_at_quick_exit(void (*handler)(void *, int),
-			   void *library) __asm__("__cxa_at_quick_exit");
 
 static _Noreturn void leave(int status)
 {
@@ -51,7 +48,7 @@ static void at_quick(void *unused, int status)
 void fp_shim_watch_exit(void)
 {
 	on_exit(at_exit, NULL);
-	register_at_quick_exit(at_quick, NULL);
+	fp_register_at_quick_exit(at_quick, NULL);
 }
 
 void fp_shim_exit(int status)

@@ -4,6 +4,8 @@
 
 #include "lib/api/lock.h"
 #include "lib/control/failure.h"
+#include "lib/glibc/handlers.h"
+#include "lib/glibc/streams.h"
 #include "lib/heap/heap.h"
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
@@ -17,15 +19,6 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdarg.h>
-
-/* The lock of glibc's list of streams. It is recursive. */
-void lock_streams(void) __asm__("_IO_list_lock");
-void unlock_streams(void) __asm__("_IO_list_unlock");
-void reset_streams_lock(void) __asm__("_IO_list_resetlock");
-/* pthread_atfork() would drop the handlers with this library's destructors, when those of other
- * libraries may still fork. */
-int register_at_fork(void (*before)(void), void (*parent)(void), void (*child)(void),
-		     void *library) __asm__("__register_atfork");
 
 static _Thread_local struct {
 	/* False if a signal handler forks while the code that it interrupted holds a lock. The
@@ -88,25 +81,25 @@ static void resume_child(void)
  * that is inside malloc, so it must come before the heap's. */
 static void before_fork(void)
 {
-	lock_streams();
+	fp_streams_lock();
 	lock();
 }
 
 static void after_fork_in_parent(void)
 {
 	resume_parent();
-	unlock_streams();
+	fp_streams_unlock();
 }
 
 static void after_fork_in_child(void)
 {
-	reset_streams_lock();
+	fp_streams_reset_lock();
 	resume_child();
 }
 
 void fp_shim_watch_fork(void)
 {
-	register_at_fork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+	fp_register_at_fork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
 }
 
 FP_EXPORT pid_t _Fork(void)

@@ -10,7 +10,7 @@
 #include "lib/arch/x86_64/forward.h"
 #include "lib/cxx/operators.h"
 #include "lib/detect/misuse/misuse.h"
-#include "lib/elf/object.h"
+#include "lib/elf/symbols.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
 
@@ -48,20 +48,20 @@ static const char *const allocator[] = {
 
 static void redirect_allocator(void)
 {
-	struct fp_object libc;
-	struct fp_object self;
+	struct fp_elf libc;
+	struct fp_elf self;
 
-	if (!fp_object_at((uintptr_t)fp_shim_libc("malloc"), &libc) ||
-	    !fp_object_at((uintptr_t)allocator, &self))
+	if (!fp_elf_at((uintptr_t)fp_shim_libc("malloc"), &libc) ||
+	    !fp_elf_at((uintptr_t)allocator, &self))
 		return;
 
 	int saved = errno;
 	for (size_t i = 0; i < FP_COUNT(allocator); i++) {
-		const Elf64_Sym *theirs = fp_object_export(libc.map, allocator[i]);
-		const Elf64_Sym *ours = fp_object_export(self.map, allocator[i]);
+		const Elf64_Sym *theirs = fp_elf_export(&libc, allocator[i]);
+		const Elf64_Sym *ours = fp_elf_export(&self, allocator[i]);
 
 		if (theirs && ours)
-			fp_object_redirect_export(&libc, theirs, self.map->l_addr + ours->st_value);
+			fp_elf_redirect_export(&libc, theirs, self.bias + ours->st_value);
 	}
 	errno = saved;
 }

@@ -38,7 +38,8 @@ libfencepost_la_SOURCES = \
 libfencepost_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state
 
 # Only entry points are exported.
-libfencepost_la_LDFLAGS += -Wl,-z,start-stop-visibility=hidden
+libfencepost_la_LDFLAGS += -Wl,--version-script=$(srcdir)/shim/exports.map
+EXTRA_DIST += shim/exports.map
 
 # The library's own calls to routines that it interposes go to glibc's: see shim/libc.h.
 noinst_LTLIBRARIES += libwrapped.la
@@ -46,7 +47,7 @@ libwrapped_la_SOURCES = shim/libc.c
 libwrapped_la_CFLAGS = $(PRELOAD_CFLAGS)
 libfencepost_la_LIBADD += libwrapped.la
 libfencepost_la_LDFLAGS += -Wl,@shim/wrapped.flags
-EXTRA_libfencepost_la_DEPENDENCIES = shim/wrapped.flags
+EXTRA_libfencepost_la_DEPENDENCIES = shim/wrapped.flags shim/exports.map
 EXTRA_DIST += shim/wrap.awk
 CLEANFILES += shim/wrapped.flags shim/wrapped.inc
 

@@ -6,17 +6,17 @@
  */
 #include "shim/shim.h"
 
-#include "lib/elf/object.h"
+#include "lib/elf/symbols.h"
 #include "shim/libc.h"
 
 static bool is_libc(const struct link_map *map)
 {
-	return fp_object_export(map, "gnu_get_libc_version") != NULL;
+	return fp_elf_export(FP_ELF_OF(map), "gnu_get_libc_version") != NULL;
 }
 
 static void *address_in(const struct link_map *map, const char *name)
 {
-	const Elf64_Sym *symbol = fp_object_export(map, name);
+	const Elf64_Sym *symbol = fp_elf_export(FP_ELF_OF(map), name);
 	if (!symbol)
 		return NULL;
 

@@ -5,7 +5,7 @@
 #include "shim/process.h"
 #include "shim/shim.h"
 
-#include "lib/elf/object.h"
+#include "lib/elf/symbols.h"
 #include "lib/glibc/startup.h"
 #include "lib/leak/leak.h"
 #include "lib/malloc/malloc.h"
@@ -24,7 +24,7 @@ static const struct link_map *definer_of(const char *name)
 {
 	const struct link_map *map = _r_debug.r_map;
 
-	while (map && !fp_object_export(map, name))
+	while (map && !fp_elf_export(FP_ELF_OF(map), name))
 		map = map->l_next;
 	return map;
 }

@@ -140,7 +140,7 @@ tests/victims/stack/second.so: tests/victims/stack/plugin.c
 
 check_PROGRAMS += tests/e2e/leaks
 check_PROGRAMS += tests/e2e/snapshot
-check_PROGRAMS += tests/unit/survey
+check_PROGRAMS += tests/unit/procfs
 victims: tests/victims/leak/roots
 victims: tests/victims/leak/roots-O2
 # Lazy binding would spill stale registers on the stacks that the cases have wiped.
@@ -274,7 +274,7 @@ check_PROGRAMS += \
 	tests/e2e/api \
 	tests/e2e/api_build \
 	tests/e2e/crtdbg \
-	tests/unit/api_table
+	tests/unit/table
 victims: \
 	tests/victims/api/calls \
 	tests/victims/api/calls-O2 \

@@ -1,7 +1,7 @@
 #include "lib/api/label.h"
 
 #include "lib/api/lock.h"
-#include "lib/api/table.h"
+#include "lib/container/table.h"
 #include "lib/heap/layout.h"
 
 #include <fencepost/crtdbg.h>
@@ -14,14 +14,14 @@ static_assert(FP_TYPE_RUNTIME == _CRT_BLOCK && FP_TYPE_COUNT == _MAX_BLOCKS, "th
 /* Keyed by address, and valid for one request. It stays when its block is freed, so that free()
  * pays nothing, and serves the next labelled block at that address. */
 struct entry {
-	struct fp_node node;
+	struct fp_row row;
 	uint64_t request;
 	struct fp_label label;
 };
 
 /* Keyed by its hash. A copy, because the original goes away when its plugin is unloaded. */
 struct file_name {
-	struct fp_node node;
+	struct fp_row row;
 	char text[];
 };
 
@@ -29,15 +29,11 @@ static struct fp_table entries, file_names;
 
 static char *intern(const char *text)
 {
-	uint64_t hash = 0;
-	size_t length = 0;
-
-	for (; text[length]; length++)
-		hash = fp_hash_mix(hash, (unsigned char)text[length]);
-
+	uint64_t hash = fp_hash_string(0, text);
+	size_t length = strlen(text);
 	struct file_name *name = fp_table_find(&file_names, hash);
 	while (name && strcmp(name->text, text) != 0)
-		name = fp_table_find_next(&name->node);
+		name = fp_table_find_next(&name->row);
 	if (name)
 		return name->text;
 

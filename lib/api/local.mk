@@ -7,8 +7,7 @@ libcore_la_SOURCES += \
 	lib/api/inventory.c lib/api/inventory.h \
 	lib/api/label.c lib/api/label.h \
 	lib/api/lock.c lib/api/lock.h \
-	lib/api/marks.c lib/api/marks.h \
+	lib/api/since.c lib/api/since.h \
 	lib/api/pool.c lib/api/pool.h \
 	lib/api/runtime.c lib/api/runtime.h \
-	lib/api/stats.c lib/api/stats.h \
-	lib/api/table.c lib/api/table.h
+	lib/api/stats.c lib/api/stats.h

@@ -6,7 +6,7 @@ static struct fp_lock tables;
 
 void fp_api_lock(void)
 {
-	fp_lock_acquire(&tables);
+	fp_lock_acquire(&tables, FP_RANK_API);
 }
 
 void fp_api_unlock(void)

@@ -2,8 +2,8 @@
 
 #include "lib/api/ignore.h"
 #include "lib/api/lock.h"
-#include "lib/api/table.h"
 #include "lib/base/text.h"
+#include "lib/container/table.h"
 #include "lib/detect/misuse/misuse.h"
 #include "lib/heap/request.h"
 
@@ -16,7 +16,7 @@
 
 /* Keyed by address. Each pool has at most one object at an address, live or freed. */
 struct object {
-	struct fp_node node;
+	struct fp_row row;
 	TAILQ_ENTRY(object) peers;
 	struct pool *pool;
 	size_t size;
@@ -28,7 +28,7 @@ TAILQ_HEAD(object_queue, object);
 
 /* Keyed by handle. */
 struct pool {
-	struct fp_node node;
+	struct fp_row row;
 	LIST_ENTRY(pool) peers;
 	struct object_queue live, freed; /* oldest first */
 	size_t freed_count;
@@ -45,7 +45,7 @@ static struct fp_table pools, objects;
 static LIST_HEAD(, pool) pool_list;
 static uint64_t last_handle;
 
-static const struct fp_object_source scan_source = { fp_api_lock, fp_api_unlock, fp_pool_each };
+static const struct fp_pool_source scan_source = { fp_api_lock, fp_api_unlock, fp_pool_each };
 
 static bool is_live(const struct object *object)
 {
@@ -58,7 +58,7 @@ static bool lost_its_host(const struct object *object)
 	struct fp_block host;
 
 	return object->host &&
-	       !(fp_block_at(object->node.key, &host) && host.record->state == FP_STATE_LIVE &&
+	       !(fp_block_at(object->row.key, &host) && host.record->state == FP_STATE_LIVE &&
 		 host.record->request == object->host);
 }
 
@@ -80,7 +80,7 @@ static struct object *object_of(const struct pool *pool, uintptr_t data)
 	struct object *object = fp_table_find(&objects, data);
 
 	while (object && object->pool != pool)
-		object = fp_table_find_next(&object->node);
+		object = fp_table_find_next(&object->row);
 	return object;
 }
 
@@ -89,7 +89,7 @@ static struct object *newest_at(uintptr_t data)
 {
 	struct object *newest = fp_table_find(&objects, data);
 
-	for (struct object *object = newest; object; object = fp_table_find_next(&object->node))
+	for (struct object *object = newest; object; object = fp_table_find_next(&object->row))
 		if (object->record.request > newest->record.request)
 			newest = object;
 	return newest;
@@ -106,7 +106,7 @@ static void dequeue(struct object *object)
 static void forget(struct object *object)
 {
 	dequeue(object);
-	fp_table_remove(&objects, &object->node, sizeof(*object));
+	fp_table_remove(&objects, &object->row, sizeof(*object));
 }
 
 static size_t forget_all(struct object_queue *queue)
@@ -138,7 +138,7 @@ static void name_object(const struct object *object, char *text, size_t size)
 
 struct fencepost_pool *fp_pool_create(const char *name)
 {
-	fp_leak_set_objects(&scan_source);
+	fp_leak_set_pools(&scan_source);
 	fp_api_lock();
 	uint64_t handle = ++last_handle;
 	struct pool *pool = fp_table_add(&pools, handle, sizeof(*pool));
@@ -180,7 +180,7 @@ size_t fp_pool_destroy(struct fencepost_pool *handle, const struct fp_caller *ca
 	size_t live = forget_all(&pool->live);
 	forget_all(&pool->freed);
 	LIST_REMOVE(pool, peers);
-	fp_table_remove(&pools, &pool->node, sizeof(*pool));
+	fp_table_remove(&pools, &pool->row, sizeof(*pool));
 	fp_api_unlock();
 	return live;
 }
@@ -308,11 +308,11 @@ bool fp_pool_describe(uintptr_t data, char *text, size_t size, struct fp_block_r
 	return found;
 }
 
-void fp_pool_each(fp_object_visitor *visit, void *context)
+void fp_pool_each(fp_pool_visitor *visit, void *context)
 {
 	for (struct pool *pool = LIST_FIRST(&pool_list); pool; pool = LIST_NEXT(pool, peers))
 		for (struct object *object = TAILQ_FIRST(&pool->live); object;
 		     object = TAILQ_NEXT(object, peers))
 			if (!lost_its_host(object))
-				visit(object->node.key, object->size, &object->record, context);
+				visit(object->row.key, object->size, &object->record, context);
 }

@@ -27,6 +27,6 @@ bool fp_pool_ignore(uintptr_t data);
 bool fp_pool_describe(uintptr_t data, char *text, size_t size, struct fp_block_record *record);
 
 /* Visits every live object. The caller holds fp_api_lock(). */
-void fp_pool_each(fp_object_visitor *visit, void *context);
+void fp_pool_each(fp_pool_visitor *visit, void *context);
 
 #endif

@@ -1,28 +1,23 @@
 #include "lib/api/runtime.h"
 
+#include "lib/arch/x86_64/machine.h"
 #include "lib/arch/x86_64/page.h"
 #include "lib/arch/x86_64/peek.h"
-#include "lib/arch/x86_64/relocation.h"
+#include "lib/elf/symbols.h"
 #include "lib/glibc/nptl.h"
+#include "lib/glibc/streams.h"
 #include "lib/heap/block.h"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <pthread.h>
-#include <stdio.h>
 
 /* The C++ library allocates through the program's operator new, if it has one, and its helper. */
 #define ALLOCATOR_DEPTH 3
 
-/* glibc exports its chain of open streams, but no longer declares it. */
-extern FILE *_IO_list_all;
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-
 /* Keyed by the block's address. */
 struct fp_reached {
-	struct fp_node node;
+	struct fp_row row;
 	struct fp_reached *next_pending;
 	size_t size;
 };
@@ -91,28 +86,15 @@ static void trace(struct fp_runtime *runtime, uintptr_t start, size_t size, enum
 }
 
 /* The linker moves variables such as environ and std::cout into the executable that names them. */
-static void trace_copies(struct fp_runtime *runtime, const ElfW(Dyn) * dynamic, uintptr_t bias)
+static void trace_copies(struct fp_runtime *runtime, const struct fp_elf *executable)
 {
-	const ElfW(Rela) *relocations = NULL;
-	const ElfW(Sym) *symbols = NULL;
-	size_t relative = 0, count = 0;
+	const Elf64_Sym *symbols = fp_elf_table(executable, DT_SYMTAB, sizeof(*symbols));
+	size_t count;
+	const Elf64_Rela *relocations = fp_elf_relocations(executable, DT_RELA, &count);
 
-	for (; dynamic->d_tag != DT_NULL; dynamic++) {
-		/* The loader has added the bias, unless the section is read-only. */
-		uintptr_t address = dynamic->d_un.d_ptr + (dynamic->d_un.d_ptr < bias ? bias : 0);
-
-		if (dynamic->d_tag == DT_RELA)
-			relocations = (const ElfW(Rela) *)address;
-		else if (dynamic->d_tag == DT_SYMTAB)
-			symbols = (const ElfW(Sym) *)address;
-		else if (dynamic->d_tag == DT_RELASZ)
-			count = dynamic->d_un.d_val / sizeof(*relocations);
-		else if (dynamic->d_tag == DT_RELACOUNT)
-			relative = dynamic->d_un.d_val;
-	}
-	for (size_t i = relative; relocations && symbols && i < count; i++)
+	for (size_t i = 0; symbols && i < count; i++)
 		if (ELF64_R_TYPE(relocations[i].r_info) == FP_RELOCATION_COPY)
-			trace(runtime, bias + relocations[i].r_offset,
+			trace(runtime, executable->bias + relocations[i].r_offset,
 			      symbols[ELF64_R_SYM(relocations[i].r_info)].st_size, ANY_POINTERS);
 }
 
@@ -120,14 +102,13 @@ static void trace_copies(struct fp_runtime *runtime, const ElfW(Dyn) * dynamic, 
 static void trace_library(struct fp_runtime *runtime, uintptr_t dynamic)
 {
 	fp_module_id module = fp_module_at(dynamic);
-	struct dl_find_object object;
+	uintptr_t end = fp_elf_extent(dynamic).end;
 
-	if (!is_runtime_module(module) || module == fp_module_at((uintptr_t)trace_library) ||
-	    _dl_find_object((void *)dynamic, &object) != 0)
+	if (!is_runtime_module(module) || module == fp_module_at((uintptr_t)trace_library) || !end)
 		return;
 	/* libc holds its own blocks by their start. What points inside one is strtok()'s bookmark.
 	 */
-	trace(runtime, dynamic, (uintptr_t)object.dlfo_map_end - dynamic,
+	trace(runtime, dynamic, end - dynamic,
 	      module == runtime->libc ? START_POINTERS : ANY_POINTERS);
 }
 
@@ -150,7 +131,7 @@ static void trace_pending(struct fp_runtime *runtime)
 		const struct fp_reached *block = runtime->pending;
 
 		runtime->pending = block->next_pending;
-		trace(runtime, block->node.key, block->size, ANY_POINTERS);
+		trace(runtime, block->row.key, block->size, ANY_POINTERS);
 	}
 }
 
@@ -160,12 +141,12 @@ static void trace_all(struct fp_runtime *runtime)
 	struct fp_range thread = fp_nptl_storage((uintptr_t)pthread_self());
 
 	/* Streams are chained, and one that another thread closes would hide those behind it. */
-	_IO_list_lock();
-	trace(runtime, (uintptr_t)&_IO_list_all, sizeof(_IO_list_all), START_POINTERS);
+	fp_streams_lock();
+	trace(runtime, (uintptr_t)&fp_streams_first, sizeof(fp_streams_first), START_POINTERS);
 	trace_pending(runtime);
-	_IO_list_unlock();
+	fp_streams_unlock();
 
-	trace_copies(runtime, executable->l_ld, executable->l_addr);
+	trace_copies(runtime, FP_ELF_OF(executable));
 	trace_libraries(runtime, executable->l_next);
 	trace(runtime, thread.start, thread.end - thread.start, ANY_POINTERS);
 	trace_pending(runtime);

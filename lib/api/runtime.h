@@ -8,7 +8,7 @@
 #ifndef FP_API_RUNTIME_H
 #define FP_API_RUNTIME_H
 
-#include "lib/api/table.h"
+#include "lib/container/table.h"
 #include "lib/stack/stack.h"
 
 /* What the runtime's variables led to at the first question that needed it. Starts all zero. */

@@ -12,10 +12,10 @@ libcore_la_SOURCES += \
 	lib/arch/x86_64/interrupted.c lib/arch/x86_64/interrupted.h \
 	lib/arch/x86_64/peek.c lib/arch/x86_64/peek.h \
 	lib/arch/x86_64/registers.h \
-	lib/arch/x86_64/relocation.h \
 	lib/arch/x86_64/scrub.h \
 	lib/arch/x86_64/stub.h \
 	lib/arch/x86_64/switch.c lib/arch/x86_64/switch.h \
 	lib/arch/x86_64/syscall.h \
+	lib/arch/x86_64/tls.h \
 	lib/arch/x86_64/variadic.h \
 	lib/arch/x86_64/zero.h

@@ -58,4 +58,11 @@ static inline uint64_t fp_hash_mix(uint64_t hash, uint64_t value)
 	return hash ^ (hash >> 29);
 }
 
+static inline uint64_t fp_hash_string(uint64_t hash, const char *string)
+{
+	while (*string)
+		hash = fp_hash_mix(hash, (unsigned char)*string++);
+	return hash;
+}
+
 #endif

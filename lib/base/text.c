@@ -82,3 +82,17 @@ size_t fp_text_append(char *buffer, size_t size, const char *format, ...)
 	*sink.next = '\0';
 	return (size_t)(sink.next - buffer);
 }
+
+bool fp_text_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool fp_path_is_under(const char *path, const char *directory)
+{
+	size_t length = strlen(directory);
+
+	while (length && directory[length - 1] == '/')
+		length--;
+	return strncmp(path, directory, length) == 0 && path[length] == '/';
+}

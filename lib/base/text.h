@@ -1,4 +1,4 @@
-/* text.h - formatting that neither allocates nor locks, and needs little stack. */
+/* text.h - string routines that neither allocate nor lock, and need little stack. */
 #ifndef FP_BASE_TEXT_H
 #define FP_BASE_TEXT_H
 
@@ -7,5 +7,9 @@
 /* Appends to the string in buffer, cutting at size, and returns its new length. Knows %s, %.*s,
  * %c, %%, and %d, %u, %x, %X with a zero-padded width and the l or z modifier. */
 size_t fp_text_append(char *buffer, size_t size, const char *format, ...) FP_PRINTF(3, 4);
+
+bool fp_text_starts_with(const char *text, const char *prefix);
+/* Does path lie somewhere below directory? Only the text is compared. */
+bool fp_path_is_under(const char *path, const char *directory);
 
 #endif

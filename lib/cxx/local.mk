@@ -1,2 +1,3 @@
 libcore_la_SOURCES += \
+	lib/cxx/cookie.h \
 	lib/cxx/operators.c lib/cxx/operators.h

@@ -1,6 +1,6 @@
 #include "lib/cxx/operators.h"
 
-#include "lib/elf/object.h"
+#include "lib/elf/symbols.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,7 +12,7 @@ static const char *const symbols[FP_OPERATOR_COUNT] = { FP_OPERATORS(SYMBOL) };
 
 /* A search of every loaded object but ours, for the first that passes test. */
 struct query {
-	bool (*test)(const struct fp_object *object, struct query *query);
+	bool (*test)(const struct fp_elf *object, struct query *query);
 	const char *symbol;
 	void *address;
 	const char *path;
@@ -23,10 +23,10 @@ struct query {
 static int apply(struct dl_phdr_info *listed, size_t size, void *context)
 {
 	struct query *query = context;
-	struct fp_object object;
+	struct fp_elf object;
 
 	(void)size;
-	if (!fp_object_at((uintptr_t)listed->dlpi_phdr, &object))
+	if (!fp_elf_at((uintptr_t)listed->dlpi_phdr, &object))
 		return false;
 	if (object.map->l_ld == _DYNAMIC) {
 		query->waiting = false;
@@ -36,21 +36,21 @@ static int apply(struct dl_phdr_info *listed, size_t size, void *context)
 }
 
 /* An allocator such as jemalloc counts too: we take the place of its operators as of its malloc. */
-static bool is_runtime(const struct fp_object *object)
+static bool is_runtime(const struct fp_elf *object)
 {
 	const char *name = basename(object->map->l_name);
 
 	return strstr(name, "libstdc++") == name || strstr(name, "libc++") == name ||
-	       fp_object_export(object->map, "malloc");
+	       fp_elf_export(object, "malloc");
 }
 
-static bool defines_symbol(const struct fp_object *object, struct query *query)
+static bool defines_symbol(const struct fp_elf *object, struct query *query)
 {
-	const Elf64_Sym *symbol = fp_object_export(object->map, query->symbol);
+	const Elf64_Sym *symbol = fp_elf_export(object, query->symbol);
 
 	if (!symbol)
 		return false;
-	query->address = (void *)(object->map->l_addr + symbol->st_value);
+	query->address = (void *)(object->bias + symbol->st_value);
 	query->path = object->map->l_name;
 	query->runtime = is_runtime(object);
 	return true;
@@ -64,9 +64,9 @@ void *fp_cxx_find(const char *symbol)
 	return query.address;
 }
 
-static bool defines_without_allocator(const struct fp_object *object, struct query *query)
+static bool defines_without_allocator(const struct fp_elf *object, struct query *query)
 {
-	return !fp_object_export(object->map, "malloc") && defines_symbol(object, query);
+	return !fp_elf_export(object, "malloc") && defines_symbol(object, query);
 }
 
 void *fp_cxx_displaced(enum fp_operator id)
@@ -81,11 +81,11 @@ void *fp_cxx_displaced(enum fp_operator id)
 	return query.address;
 }
 
-static bool defines_operator(const struct fp_object *object, struct query *query)
+static bool defines_operator(const struct fp_elf *object, struct query *query)
 {
 	query->runtime = is_runtime(object);
 	for (size_t i = 0; i < FP_OPERATOR_COUNT; i++)
-		if (fp_object_export(object->map, symbols[i]))
+		if (fp_elf_export(object, symbols[i]))
 			return true;
 	return false;
 }
@@ -98,19 +98,19 @@ bool fp_cxx_operators_replaced(void)
 	return dl_iterate_phdr(apply, &query) && !query.runtime;
 }
 
-static bool imports_operator(const struct fp_object *object)
+static bool imports_operator(const struct fp_elf *object)
 {
 	for (size_t i = 0; i < FP_OPERATOR_COUNT; i++)
-		if (fp_object_imports(object->map, symbols[i]))
+		if (fp_elf_imports(object, symbols[i]))
 			return true;
 	return false;
 }
 
-static bool holds_text(const struct fp_object *object, const char *text)
+static bool holds_text(const struct fp_elf *object, const char *text)
 {
-	for (const Elf64_Phdr *s = NULL; (s = fp_object_segment(object, PT_LOAD, s));)
+	for (const Elf64_Phdr *s = NULL; (s = fp_elf_segment(object, PT_LOAD, s));)
 		if ((s->p_flags & (PF_R | PF_W)) == PF_R &&
-		    memmem((const void *)(object->map->l_addr + s->p_vaddr), s->p_filesz, text,
+		    memmem((const void *)(object->bias + s->p_vaddr), s->p_filesz, text,
 			   strlen(text)))
 			return true;
 	return false;
@@ -118,12 +118,11 @@ static bool holds_text(const struct fp_object *object, const char *text)
 
 /* Stripped or not, C++ code holds these type names. If it uses free() and imports no operator, it
  * has linked its own. One that exports an operator may have bound or inlined its own calls. */
-static bool has_own_operators(const struct fp_object *object, struct query *query)
+static bool has_own_operators(const struct fp_elf *object, struct query *query)
 {
 	if (defines_operator(object, query))
 		return !query->runtime;
-	return !query->runtime && fp_object_imports(object->map, "free") &&
-	       !imports_operator(object) &&
+	return !query->runtime && fp_elf_imports(object, "free") && !imports_operator(object) &&
 	       (holds_text(object, "St9bad_alloc") || holds_text(object, "N10__cxxabiv1"));
 }
 

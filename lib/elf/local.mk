@@ -1,2 +1,6 @@
+libcommon_la_SOURCES += \
+	lib/elf/elf.c lib/elf/elf.h \
+	lib/elf/file.c lib/elf/file.h
+
 libcore_la_SOURCES += \
-	lib/elf/object.c lib/elf/object.h
+	lib/elf/symbols.c lib/elf/symbols.h

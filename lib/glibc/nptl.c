@@ -1,7 +1,7 @@
 #include "lib/glibc/nptl.h"
 
-#include "lib/arch/x86_64/page.h"
 #include "lib/arch/x86_64/peek.h"
+#include "lib/arch/x86_64/tls.h"
 
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -48,14 +48,14 @@ static bool main_thread_has_ended(int pid)
 
 static bool walk(uintptr_t head, fp_nptl_visitor *visit, void *context)
 {
-	uintptr_t link = head, self, tid;
+	uintptr_t link = head, tid;
 	int pid = getpid();
 
 	for (size_t left = MOST_THREADS; left && fp_peek(link, &link); left--) {
 		uintptr_t thread = link - thread_link.offset;
 
-		/* A descriptor starts with its own address, and a list's head lies in none. */
-		if (link == head || !fp_peek(thread, &self) || self != thread ||
+		/* A list's head lies in no descriptor. */
+		if (link == head || !fp_tls_is_descriptor(thread) ||
 		    !fp_peek(thread + thread_tid.offset, &tid))
 			break;
 		if ((int)tid == pid && thread != pthread_self() && main_thread_has_ended(pid))
@@ -84,13 +84,11 @@ struct fp_range fp_nptl_descriptor(uintptr_t thread)
 
 struct fp_range fp_nptl_storage(uintptr_t thread)
 {
-	struct fp_range range = fp_nptl_descriptor(thread);
 	size_t size = 0, align;
 
 	if (static_tls_info)
 		static_tls_info(&size, &align);
-	range.start = FP_MIN(range.start, range.end - size);
-	return range;
+	return fp_tls_storage(fp_nptl_descriptor(thread), size);
 }
 
 /* Its place in the descriptor is not published. It is the last pair of words, start and size,
@@ -103,8 +101,8 @@ struct fp_range fp_nptl_stack_block(uintptr_t thread)
 	for (uintptr_t at = descriptor.end - LINK_SIZE; at >= thread; at -= sizeof(start)) {
 		if (!fp_peek(at, &start) || !fp_peek(at + sizeof(start), &size))
 			break;
-		if (start && start < thread && size >= SMALLEST_STACK && size < thread &&
-		    start + size - descriptor.end < FP_PAGE)
+		if (start && size >= SMALLEST_STACK && size < thread &&
+		    fp_tls_fits_block(descriptor, (struct fp_range){ start, start + size }))
 			return (struct fp_range){ start, start + size };
 	}
 	return (struct fp_range){ 0, 0 };

@@ -59,7 +59,7 @@ bool fp_large_take(const struct fp_request *request, struct fp_block *block)
 static void evict(size_t budget, size_t kept)
 {
 	for (;;) {
-		fp_lock_acquire(&lock);
+		fp_lock_acquire(&lock, FP_RANK_LARGE);
 		struct fp_run *run =
 			freed.bytes > budget && freed.count > kept ? freed.first : NULL;
 		if (run)
@@ -77,7 +77,7 @@ void fp_large_put(struct fp_run *run)
 {
 	if (run->span.size > FP_MAX(fp_options.quarantine, FP_FILLED))
 		discard((struct fp_range){ run->span.data + FP_FILLED, run->end });
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_LARGE);
 	fp_run_list_append(&freed, run);
 	fp_lock_release(&lock);
 	evict(fp_options.quarantine, ALWAYS_KEPT);
@@ -90,7 +90,7 @@ void fp_large_flush(void)
 
 void fp_large_lock(void)
 {
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_LARGE);
 }
 
 void fp_large_unlock(void)

@@ -141,7 +141,7 @@ size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, 
 	struct stock *stock = stock_of(shard, size_class);
 	struct fp_run *added = NULL;
 
-	fp_lock_acquire(&stock->lock);
+	fp_lock_acquire(&stock->lock, FP_RANK_SLAB);
 	if (!stock->partial.first) {
 		struct fp_run *run = pop_empty(stock);
 		if (!run) {
@@ -150,7 +150,7 @@ size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, 
 			if (!run)
 				return 0;
 			fp_slab_of(run)->shard = shard;
-			fp_lock_acquire(&stock->lock);
+			fp_lock_acquire(&stock->lock, FP_RANK_SLAB);
 			stock->bytes += fp_run_size(run);
 			stock->peak_bytes = FP_MAX(stock->peak_bytes, stock->bytes);
 		}
@@ -193,7 +193,7 @@ void fp_slab_give(const struct fp_slot *slots, size_t count)
 		if (stock != locked) {
 			if (locked)
 				fp_lock_release(&locked->lock);
-			fp_lock_acquire(&stock->lock);
+			fp_lock_acquire(&stock->lock, FP_RANK_SLAB);
 			locked = stock;
 		}
 		give(stock, run, &slots[i]);
@@ -218,7 +218,7 @@ bool fp_slab_reclaim(void)
 	for (struct stock *stock = stocks; empty_slabs && stock < end_of_stocks(); stock++) {
 		if (!stock->empty.first)
 			continue;
-		fp_lock_acquire(&stock->lock);
+		fp_lock_acquire(&stock->lock, FP_RANK_SLAB);
 		struct fp_run *run = pop_empty(stock);
 		if (run)
 			stock->bytes -= fp_run_size(run);
@@ -243,7 +243,7 @@ size_t fp_slab_peak_bytes(unsigned size_class)
 void fp_slab_lock(void)
 {
 	for (struct stock *stock = stocks; stock < end_of_stocks(); stock++)
-		fp_lock_acquire(&stock->lock);
+		fp_lock_acquire(&stock->lock, FP_RANK_SLAB);
 }
 
 void fp_slab_unlock(void)

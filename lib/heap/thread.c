@@ -24,7 +24,7 @@ static void retire(struct fp_thread *thread)
 {
 	fp_self = &nobody;
 	fp_thread_settle(thread);
-	fp_lock_acquire(&threads.lock);
+	fp_lock_acquire(&threads.lock, FP_RANK_THREADS);
 	thread->next_idle = threads.idle;
 	threads.idle = thread;
 	fp_lock_release(&threads.lock);
@@ -57,7 +57,7 @@ static struct fp_thread *find_state(void)
 FP_COLD static struct fp_thread *adopt(void)
 {
 	fp_options_load();
-	fp_lock_acquire(&threads.lock);
+	fp_lock_acquire(&threads.lock, FP_RANK_THREADS);
 	if (!threads.has_key)
 		threads.has_key = pthread_key_create(&threads.key, depart) == 0;
 	struct fp_thread *thread = find_state();
@@ -150,7 +150,7 @@ enum fp_block_type fp_thread_set_block_type(enum fp_block_type type)
 
 void fp_thread_lock(void)
 {
-	fp_lock_acquire(&threads.lock);
+	fp_lock_acquire(&threads.lock, FP_RANK_THREADS);
 }
 
 void fp_thread_unlock(void)

@@ -54,7 +54,7 @@ static void add_object(struct fp_scan_state *scan, const struct fp_block *object
 	FP_VECTOR_PUSH(&scan->objects, *object);
 }
 
-static void add_objects(struct fp_scan_state *scan, const struct fp_object_source *source)
+static void add_objects(struct fp_scan_state *scan, const struct fp_pool_source *source)
 {
 	struct listing listing = { 0 };
 
@@ -72,7 +72,7 @@ FP_INLINE void count_block(struct fp_scan_state *scan, const struct fp_block *bl
 	scan->unreached += fp_scan_judges(scan, block->record);
 }
 
-void fp_census_take(struct fp_scan_state *scan, const struct fp_object_source *source)
+void fp_census_take(struct fp_scan_state *scan, const struct fp_pool_source *source)
 {
 	fp_span_each(add_span, scan);
 	if (source)

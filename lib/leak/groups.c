@@ -68,7 +68,7 @@ static void count_in(struct fp_group *group, const struct fp_block *block)
 		group->leak.origin = fp_origin_of(block->record);
 }
 
-static struct fp_link link_through(const struct fp_step *step, uintptr_t pointer)
+static struct fp_link link_through(const struct fp_trace_step *step, uintptr_t pointer)
 {
 	return (struct fp_link){ FP_HOLDER_BLOCK, pointer, step->block.size,
 				 step->block.record->alloc_stack };
@@ -87,7 +87,7 @@ static void set_chain(struct fp_scan_state *scan, struct fp_group *group, struct
 	struct fp_link *chain = scan->links.items + scan->links.count;
 	chain[0] = first;
 	for (size_t i = shown - 1; i > 0; i--) {
-		const struct fp_step *step = &scan->steps.items[last];
+		const struct fp_trace_step *step = &scan->steps.items[last];
 
 		chain[i] = link_through(step, pointer);
 		pointer = step->pointer;
@@ -106,7 +106,7 @@ void fp_groups_add_lost(struct fp_scan_state *scan, const struct fp_block *block
 		return;
 
 	if (scan->closing_step != SIZE_MAX && !group->leak.cycle_blocks) {
-		const struct fp_step *last = &scan->steps.items[scan->closing_step];
+		const struct fp_trace_step *last = &scan->steps.items[scan->closing_step];
 
 		set_chain(scan, group, link_through(&scan->steps.items[last->first], 0),
 			  last->depth + 1, scan->closing_step, 0);
@@ -118,9 +118,9 @@ void fp_groups_add_lost(struct fp_scan_state *scan, const struct fp_block *block
 	group->leak.held_blocks += scan->held.blocks;
 }
 
-static struct fp_link root_of(const struct fp_scan_state *scan, const struct fp_step *step)
+static struct fp_link root_of(const struct fp_scan_state *scan, const struct fp_trace_step *step)
 {
-	const struct fp_step *first = &scan->steps.items[step->first];
+	const struct fp_trace_step *first = &scan->steps.items[step->first];
 	enum fp_holder holder = (enum fp_holder)(FP_FROM(0) - first->from);
 
 	if (holder == FP_HOLDER_MAPPING)
@@ -137,7 +137,7 @@ static bool is_runtime(fp_module_id id)
 
 /* Did the runtime allocate the block, and does it hold it? No program can free those, but for the
  * streams that it has left open. */
-static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_step *step)
+static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_trace_step *step)
 {
 	extern FILE *open_streams __asm__("_IO_list_all");
 
@@ -158,7 +158,7 @@ static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_st
 void fp_groups_add_chains(struct fp_scan_state *scan)
 {
 	for (size_t i = 0; i < scan->steps.count && !scan->steps.state.failed; i++) {
-		const struct fp_step *step = &scan->steps.items[i];
+		const struct fp_trace_step *step = &scan->steps.items[i];
 
 		if (is_runtimes_own(scan, step))
 			step->block.record->mark = FP_MARK_RUNTIME;

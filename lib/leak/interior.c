@@ -1,21 +1,18 @@
 /* The interior pointers that Valgrind's heuristics know, and Free Pascal's. */
 #include "lib/arch/x86_64/peek.h"
 #include "lib/arch/x86_64/registers.h"
+#include "lib/cxx/cookie.h"
+#include "lib/elf/elf.h"
 #include "lib/leak/scan.h"
 
-/* new[] stores the number of elements just before them, padded to their alignment. */
-static bool is_past_cookie(const struct fp_block *block, size_t offset)
+/* A replaced operator new[] gets its block from malloc, so a plain cookie counts in any family. */
+static bool is_array(const struct fp_block *block, size_t offset)
 {
-	size_t rest = block->size - offset;
-	uintptr_t count;
+	size_t padded = FP_MAX(FP_MIN_ALIGN, (size_t)1 << block->record->align_shift);
 
-	if (offset != FP_WORD &&
-	    (block->record->family != FP_FAMILY_NEW_ARRAY ||
-	     offset != FP_MAX(FP_MIN_ALIGN, (size_t)1 << block->record->align_shift)))
-		return false;
-	if (!fp_peek(block->data + offset - FP_WORD, &count))
-		return false;
-	return count && rest ? rest % count == 0 : !count && !rest;
+	return fp_cxx_is_past_cookie(block->data, block->size, offset,
+				     block->record->family == FP_FAMILY_NEW_ARRAY ? padded
+										  : FP_WORD);
 }
 
 /* SQLite and Free Pascal's cmem store the size first. Pascal's dynamic arrays and strings then
@@ -42,7 +39,7 @@ static bool is_second_base(const struct fp_block *block, size_t offset, uintptr_
 
 	return first && !fp_span_at(first) && offset < block->size &&
 	       fp_peek(block->data + offset, &table) && table % FP_WORD == 0 &&
-	       fp_object_range(table).end && fp_peek(table - 2 * FP_WORD, &offset_to_top) &&
+	       fp_elf_extent(table).end && fp_peek(table - 2 * FP_WORD, &offset_to_top) &&
 	       offset_to_top == -offset;
 }
 
@@ -54,7 +51,7 @@ bool fp_interior_is_known(const struct fp_block *block, size_t offset)
 	if (block->record->pool)
 		return true;
 	return offset % FP_WORD == 0 && fp_peek(block->data, &first) &&
-	       (is_past_cookie(block, offset) || is_past_length(block, offset, first) ||
+	       (is_array(block, offset) || is_past_length(block, offset, first) ||
 		is_past_string_header(block, offset, first) ||
 		is_second_base(block, offset, first));
 }

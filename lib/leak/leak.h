@@ -32,14 +32,14 @@ void fp_leak_after_exec(void);
 
 /* The live objects of annotated pools, which a scan treats as blocks wherever they lie. Of two that
  * overlap, the one with the higher request number counts. */
-typedef void fp_object_visitor(uintptr_t data, size_t size, struct fp_block_record *record,
-			       void *context);
-struct fp_object_source {
+typedef void fp_pool_visitor(uintptr_t data, size_t size, struct fp_block_record *record,
+			     void *context);
+struct fp_pool_source {
 	void (*lock)(void); /* called before fp_heap_lock() */
 	void (*unlock)(void);
-	void (*each)(fp_object_visitor *visit, void *context);
+	void (*each)(fp_pool_visitor *visit, void *context);
 };
 
-void fp_leak_set_objects(const struct fp_object_source *source);
+void fp_leak_set_pools(const struct fp_pool_source *source);
 
 #endif

@@ -99,7 +99,7 @@ void fp_leak_finish(enum fp_ending ending, const ucontext_t *context)
 	int saved = errno;
 	uint64_t mask = fp_signals_hold();
 
-	fp_lock_acquire(&process.lock);
+	fp_lock_acquire(&process.lock, FP_RANK_FINISH);
 	if (!process.finished) {
 		process.finished = true;
 		check_all(ending, context);

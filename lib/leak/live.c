@@ -1,8 +1,8 @@
 #include "lib/leak/live.h"
 
 #include "lib/arch/x86_64/interrupted.h"
+#include "lib/elf/elf.h"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <signal.h>
 #include <string.h>
@@ -12,15 +12,6 @@
 enum { DEEPEST_HANDLER = 64, LARGEST_SIGNAL_FRAME = 16384 };
 /* __syscall_cancel() and the two functions below it. */
 enum { CANCELLATION_FRAMES = 3 };
-
-struct fp_range fp_object_range(uintptr_t address)
-{
-	struct dl_find_object found;
-
-	if (_dl_find_object((void *)address, &found) != 0)
-		return (struct fp_range){ 0, 0 };
-	return (struct fp_range){ (uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end };
-}
 
 static void note_signal_stack(struct fp_live *live, const stack_t *stack)
 {
@@ -35,12 +26,12 @@ static void note_signal_stack(struct fp_live *live, const stack_t *stack)
 /* A function's address may be that of a stub in the executable; this string's is libc's. */
 static struct fp_range libc_range(void)
 {
-	return fp_object_range((uintptr_t)gnu_get_libc_version());
+	return fp_elf_extent((uintptr_t)gnu_get_libc_version());
 }
 
 static struct fp_range our_range(void)
 {
-	return fp_object_range((uintptr_t)our_range);
+	return fp_elf_extent((uintptr_t)our_range);
 }
 
 /* The scan holds the heap's locks, and the unwinder will not then take its own. */

@@ -41,7 +41,4 @@ struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwou
 /* Is it on a stack that makecontext() prepared? Unwinds all of it. */
 bool fp_live_is_coroutine(const struct fp_live *live);
 
-/* All of the loaded object that holds address, or an empty range. */
-struct fp_range fp_object_range(uintptr_t address);
-
 #endif

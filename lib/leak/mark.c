@@ -5,9 +5,6 @@
 #include "lib/os/file.h"
 #include "lib/procfs/proc.h"
 
-/* Interpreters and lock-free lists keep tags above the address. */
-#define ADDRESS_MASK (((uintptr_t)1 << (FP_ADDRESS_BITS + 1)) - 1)
-
 enum {
 	PIECE = 4096,  /* read at a time, so that a large array does not flood the work list */
 	IN_FLIGHT = 8, /* pieces being fetched from memory while an earlier one is read */
@@ -70,7 +67,7 @@ static size_t add_step(struct fp_scan_state *scan, struct fp_block block, uintpt
 		       size_t from)
 {
 	size_t index = scan->steps.count;
-	struct fp_step step = { block, pointer, from, index, 0 };
+	struct fp_trace_step step = { block, pointer, from, index, 0 };
 
 	if (from < index) {
 		step.first = scan->steps.items[from].first;
@@ -168,15 +165,15 @@ FP_INLINE void follow(struct fp_scan_state *scan, const struct fp_block *block, 
 static void follow_value(struct fp_scan_state *scan, const struct fp_block *block, uintptr_t value,
 			 uintptr_t pointer, size_t from)
 {
-	follow(scan, block, (value & ADDRESS_MASK) - block->data, value <= ADDRESS_MASK, pointer,
-	       from);
+	follow(scan, block, (value & FP_ADDRESS_MASK) - block->data, value <= FP_ADDRESS_MASK,
+	       pointer, from);
 }
 
 static void examine(struct fp_scan_state *scan, uintptr_t value, uintptr_t pointer, size_t from)
 {
 	struct fp_block block, chunk;
 
-	if (!fp_census_find(scan, value & ADDRESS_MASK, &block))
+	if (!fp_census_find(scan, value & FP_ADDRESS_MASK, &block))
 		return;
 	follow_value(scan, &block, value, pointer, from);
 	/* A pointer to a pool's object keeps the block that it was cut from too. */
@@ -229,7 +226,7 @@ FP_INLINE void read_piece(struct fp_scan_state *scan, uintptr_t start, size_t si
 
 			read_hidden(scan, (struct fp_range){ at, end }, from);
 			at = end - FP_WORD;
-		} else if (fp_range_has(bounds, value & ADDRESS_MASK)) {
+		} else if (fp_range_has(bounds, value & FP_ADDRESS_MASK)) {
 			struct fp_block block;
 
 			/* So that the block and its record arrive together. */

@@ -1,6 +1,7 @@
 /* The roots are all writable memory, less what is dead or ours, and the threads' registers. Rarer
  * and dearer sources follow, but only while some block is still unreached. */
 #include "lib/arch/x86_64/interrupted.h"
+#include "lib/elf/elf.h"
 #include "lib/glibc/nptl.h"
 #include "lib/heap/thread.h"
 #include "lib/leak/scan.h"
@@ -13,8 +14,8 @@
 
 /* Larger inaccessible mappings are address space in reserve. */
 #define LARGEST_HIDDEN (16 * FP_MIB)
-/* How much stack the scan uses on either side of survey(). */
-enum { MOST_ABOVE_SURVEY = 8192, LEAST_BELOW_SURVEY = 512 };
+/* How much stack the scan uses on either side of list_ranges(). */
+enum { MOST_ABOVE_LISTING = 8192, LEAST_BELOW_LISTING = 512 };
 
 struct roots {
 	struct fp_scan_state *scan;
@@ -104,8 +105,8 @@ static void leave_out_scan(struct roots *roots)
 {
 	uintptr_t here = (uintptr_t)__builtin_frame_address(0), sp = roots->scan->live.sp;
 
-	if (!roots->scan->context && sp - here < MOST_ABOVE_SURVEY)
-		roots->own_frames = (struct fp_range){ here - LEAST_BELOW_SURVEY, sp };
+	if (!roots->scan->context && sp - here < MOST_ABOVE_LISTING)
+		roots->own_frames = (struct fp_range){ here - LEAST_BELOW_LISTING, sp };
 	add_hole(roots, roots->own_frames);
 }
 
@@ -132,11 +133,11 @@ static bool list_ours(struct roots *roots)
 		roots->ours.count = fp_memory_list(roots->ours.items, room);
 	} while (roots->ours.count > room);
 
-	FP_VECTOR_PUSH(&roots->ours, fp_object_range((uintptr_t)list_ours));
+	FP_VECTOR_PUSH(&roots->ours, fp_elf_extent((uintptr_t)list_ours));
 	return !roots->ours.state.failed;
 }
 
-static bool survey(struct roots *roots)
+static bool list_ranges(struct roots *roots)
 {
 	if (!fp_maps_list(&roots->mappings) || !list_ours(roots))
 		return false;
@@ -354,7 +355,7 @@ void fp_roots_mark(struct fp_scan_state *scan)
 	};
 	struct roots roots = { .scan = scan };
 
-	scan->failed |= !survey(&roots);
+	scan->failed |= !list_ranges(&roots);
 	for (size_t i = 0; i < FP_COUNT(sources) && scan->unreached && !scan->failed; i++) {
 		sources[i](&roots);
 		fp_mark_drain(scan);
@@ -385,7 +386,7 @@ enum fp_holder fp_roots_holder(const struct fp_scan_state *scan, uintptr_t addre
 {
 	struct search search = { address, FP_HOLDER_MAPPING };
 
-	if (fp_object_range(address).end)
+	if (fp_elf_extent(address).end)
 		return FP_HOLDER_GLOBAL;
 	if (fp_range_has(scan->main_stack, address))
 		return FP_HOLDER_STACK;

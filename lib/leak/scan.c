@@ -8,9 +8,9 @@
 
 #define CLASS(name) (1U << FP_LEAK_##name)
 
-static const struct fp_object_source *_Atomic object_source;
+static const struct fp_pool_source *_Atomic object_source;
 
-void fp_leak_set_objects(const struct fp_object_source *source)
+void fp_leak_set_pools(const struct fp_pool_source *source)
 {
 	object_source = source;
 }
@@ -81,7 +81,7 @@ static void release(struct fp_scan_state *scan)
 
 void fp_scan_run(struct fp_scan_state *scan)
 {
-	const struct fp_object_source *source = object_source;
+	const struct fp_pool_source *source = object_source;
 	int saved = errno;
 
 	scan->since = FP_MAX(scan->since, fp_request_first_own());

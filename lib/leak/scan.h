@@ -43,7 +43,7 @@ enum fp_wave {
 #define FP_FROM(holder) (SIZE_MAX - (holder))
 
 /* How a block was come upon. */
-struct fp_step {
+struct fp_trace_step {
 	struct fp_block block;
 	uintptr_t pointer; /* its address */
 	size_t from;
@@ -109,7 +109,7 @@ struct fp_scan_state {
 	size_t work_done; /* while tracing, work is a queue and this is its head */
 	FP_VECTOR(struct fp_doubt) doubts;
 	bool tracing; /* go breadth first, and keep the steps */
-	FP_VECTOR(struct fp_step) steps;
+	FP_VECTOR(struct fp_trace_step) steps;
 	fp_stack_id ordinary_stack; /* the latest that was found not to be the loader's */
 	const struct fp_block_record *subject; /* the lost block that the wave started from */
 	struct fp_amount held;		       /* by the subject */
@@ -164,7 +164,7 @@ FP_INLINE void fp_scan_each(struct fp_scan_state *scan,
 /* census.c */
 
 /* source may be NULL. */
-void fp_census_take(struct fp_scan_state *scan, const struct fp_object_source *source);
+void fp_census_take(struct fp_scan_state *scan, const struct fp_pool_source *source);
 /* The index of the first object that holds address or lies above it, or their number. */
 size_t fp_census_object_from(const struct fp_scan_state *scan, uintptr_t address);
 /* The object or else the block that holds address; an empty one holds its own. */

@@ -3,9 +3,9 @@
 #include "lib/arch/x86_64/borrow.h"
 #include "lib/arch/x86_64/interrupted.h"
 #include "lib/arch/x86_64/peek.h"
+#include "lib/container/map.h"
 #include "lib/glibc/nptl.h"
 #include "lib/heap/heap.h"
-#include "lib/os/scratch.h"
 #include "lib/os/signals.h"
 
 #include <errno.h>
@@ -13,7 +13,6 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <time.h>
 
 #define ALL_BUT_FAULTS (~FP_FAULT_SIGNALS)
@@ -30,46 +29,33 @@ struct stopped {
 	int call;
 };
 
-struct slot {
-	atomic_int tid;
-	struct stopped *_Atomic stopped;
-};
-
-/* Open addressing by tid. Never freed, because a handler may run at any later time. */
-struct table {
-	size_t capacity, used;
-	struct slot slots[];
-};
+/* In place of a struct stopped, for a thread that has been signalled. */
+enum { ASKED = 1 };
 
 static struct {
-	struct table *_Atomic table;
-	atomic_uint phase;  /* odd while threads are to wait */
-	atomic_int awaited; /* signalled, and not yet stopped */
+	struct fp_map threads; /* by tid; a handler may read it at any later time */
+	atomic_uint phase;     /* odd while threads are to wait */
+	atomic_int awaited;    /* signalled, and not yet stopped */
 	bool rare;
 	uint64_t mask;
 	void (*on_request)(uint64_t value, const ucontext_t *context);
 	struct fp_kernel_action setxid, segv, bus;
-} world;
+} world = { .threads.concurrent = true };
 
 static void futex(void *word, int operation, unsigned value, const struct timespec *timeout)
 {
 	syscall(SYS_futex, word, operation, value, timeout, NULL, 0);
 }
 
-/* The slot that has tid, or the empty one where it belongs. */
-static struct slot *slot_of(struct table *table, int tid)
+static struct stopped *as_stopped(uint64_t value)
 {
-	size_t i = fp_hash_mix(0, (uint64_t)tid) % table->capacity;
-
-	while (table->slots[i].tid && table->slots[i].tid != tid)
-		i = (i + 1) % table->capacity;
-	return &table->slots[i];
+	return value == ASKED ? NULL : (struct stopped *)value;
 }
 
 const struct fp_live *fp_threads_find(int tid)
 {
 	const struct stopped *stopped =
-		world.table && world.phase % 2 ? slot_of(world.table, tid)->stopped : NULL;
+		world.phase % 2 ? as_stopped(fp_map_get(&world.threads, tid)) : NULL;
 
 	return stopped ? &stopped->live : NULL;
 }
@@ -81,13 +67,13 @@ static bool wait_until_resumed(const ucontext_t *context, int *call)
 	if (phase % 2 == 0)
 		return false;
 
-	struct slot *slot = slot_of(world.table, gettid());
-	if (!slot->tid)
+	int tid = gettid();
+	if (!fp_map_get(&world.threads, tid))
 		return false;
 
 	struct stopped self = { .call = FP_NO_CALL };
 	fp_live_from_context(&self.live, context);
-	slot->stopped = &self;
+	fp_map_set(&world.threads, tid, (uintptr_t)&self);
 	if (--world.awaited <= 0)
 		futex(&world.awaited, FUTEX_WAKE_PRIVATE, 1, NULL);
 	while (world.phase == phase)
@@ -144,25 +130,6 @@ static void count_other(uintptr_t thread, int tid, void *count)
 	*(size_t *)count += tid > 0 && thread != pthread_self();
 }
 
-static bool prepare_table(size_t threads)
-{
-	size_t capacity = 2 * threads + SPARE_SLOTS;
-	struct table *table = world.table;
-
-	if (table && table->capacity >= capacity) {
-		memset(table->slots, 0, table->capacity * sizeof(struct slot));
-		table->used = 0;
-		return true;
-	}
-	capacity += capacity / 2;
-	table = fp_scratch_alloc(sizeof(*table) + capacity * sizeof(struct slot));
-	if (table) {
-		table->capacity = capacity;
-		world.table = table;
-	}
-	return table;
-}
-
 struct round {
 	int pid;
 	size_t running;
@@ -171,19 +138,18 @@ struct round {
 static void ask_to_stop(uintptr_t thread, int tid, void *context)
 {
 	struct round *round = context;
-	struct table *table = world.table;
 
 	if (tid <= 0 || thread == pthread_self())
 		return;
 
-	struct slot *slot = slot_of(table, tid);
-	if (slot->stopped)
+	uint64_t state = fp_map_get(&world.threads, tid);
+	if (as_stopped(state))
 		return;
-	if (!slot->tid && table->used + 1 < table->capacity) {
+	/* The map cannot grow now: our memory is locked. */
+	if (!state && fp_map_has_room(&world.threads)) {
 		siginfo_t info = { .si_signo = FP_SIGNAL_SETXID, .si_code = SI_QUEUE };
 
-		slot->tid = tid;
-		table->used++;
+		fp_map_set(&world.threads, tid, ASKED);
 		world.awaited++;
 		syscall(SYS_rt_tgsigqueueinfo, round->pid, tid, FP_SIGNAL_SETXID, &info);
 	}
@@ -220,14 +186,13 @@ static bool stop_all(void)
 }
 
 /* For the threads: unwinding by themselves, they would be in the way of the next scan. */
-static void find_calls(void)
+static void find_call(uint64_t state, void *context)
 {
-	for (size_t i = 0; i < world.table->capacity; i++) {
-		struct stopped *stopped = world.table->slots[i].stopped;
+	struct stopped *stopped = as_stopped(state);
 
-		if (stopped)
-			stopped->call = fp_live_call(stopped->live.context);
-	}
+	(void)context;
+	if (stopped)
+		stopped->call = fp_live_call(stopped->live.context);
 }
 
 static bool stop_others(bool rare)
@@ -236,7 +201,8 @@ static bool stop_others(bool rare)
 
 	if (fp_nptl_each_thread(count_other, &others) && !others)
 		return true;
-	if (!prepare_table(others))
+	fp_map_clear(&world.threads);
+	if (!fp_map_reserve(&world.threads, others + SPARE_SLOTS))
 		return false;
 
 	fp_threads_take_signal();
@@ -248,7 +214,7 @@ static bool stop_others(bool rare)
 	fp_memory_lock();
 	bool stopped = stop_all();
 	fp_memory_unlock();
-	find_calls();
+	fp_map_each(&world.threads, find_call, NULL);
 	fp_stack_unlock();
 	return stopped;
 }

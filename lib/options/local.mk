@@ -1,4 +1,5 @@
 libcommon_la_SOURCES += \
+	lib/options/gating.h \
 	lib/options/options.c lib/options/options.h \
 	lib/options/select.c lib/options/select.h \
 	lib/options/system.c lib/options/system.h \

@@ -28,9 +28,8 @@ static bool try_acquire(struct fp_lock *lock)
 	       atomic_compare_exchange_strong(&lock->word, &expected, LOCKED);
 }
 
-void fp_lock_acquire(struct fp_lock *lock)
+static void take(struct fp_lock *lock)
 {
-	held++;
 	for (int spin = 0; spin < SPINS; spin++) {
 		if (try_acquire(lock))
 			return;
@@ -40,8 +39,29 @@ void fp_lock_acquire(struct fp_lock *lock)
 		futex(lock, FUTEX_WAIT_PRIVATE, CONTENDED);
 }
 
+#ifdef FP_DEBUG
+static _Thread_local unsigned held_of_rank[FP_RANK_COUNT];
+#endif
+
+void fp_lock_acquire(struct fp_lock *lock, enum fp_rank rank __attribute__((unused)))
+{
+	held++;
+#ifdef FP_DEBUG
+	for (unsigned later = rank + (rank == FP_RANK_SLAB); later < FP_RANK_COUNT; later++)
+		FP_ASSERT(!held_of_rank[later]);
+	held_of_rank[rank]++;
+#endif
+	take(lock);
+#ifdef FP_DEBUG
+	lock->rank = rank;
+#endif
+}
+
 void fp_lock_release(struct fp_lock *lock)
 {
+#ifdef FP_DEBUG
+	held_of_rank[lock->rank]--;
+#endif
 	if (atomic_exchange(&lock->word, UNLOCKED) == CONTENDED)
 		futex(lock, FUTEX_WAKE_PRIVATE, 1);
 	held--;

@@ -73,7 +73,7 @@ void *fp_memory_map_aligned(size_t size, size_t align, int protection)
 	int saved = errno;
 
 	size = fp_align_up(size, FP_PAGE);
-	fp_lock_acquire(&own.lock);
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
 	void *start = make_room() ? map_aligned(size, FP_MAX(align, FP_PAGE), protection) : NULL;
 	if (start)
 		fp_ranges_add(&own.set, range_of(start, size));
@@ -106,7 +106,7 @@ void *fp_memory_resize(void *old, size_t old_size, size_t new_size)
 		return fp_memory_map(new_size);
 
 	int saved = errno;
-	fp_lock_acquire(&own.lock);
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
 	void *start = make_room() ? mremap(old, old_size, new_size, MREMAP_MAYMOVE) : MAP_FAILED;
 	if (start != MAP_FAILED) {
 		fp_ranges_remove(&own.set, range_of(old, old_size));
@@ -121,7 +121,7 @@ void fp_memory_unmap(void *start, size_t size)
 {
 	int saved = errno;
 
-	fp_lock_acquire(&own.lock);
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
 	if (make_room())
 		unmap(start, size);
 	fp_lock_release(&own.lock);
@@ -130,7 +130,7 @@ void fp_memory_unmap(void *start, size_t size)
 
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity)
 {
-	fp_lock_acquire(&own.lock);
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
 	size_t count = own.set.count;
 	if (capacity)
 		memcpy(ranges, own.set.table, FP_MIN(count, capacity) * sizeof(*ranges));
@@ -188,7 +188,7 @@ void *fp_meta_alloc(size_t size)
 		return fp_memory_map_dense(size, FP_PAGE);
 
 	size = rounded(size);
-	fp_lock_acquire(&meta.lock);
+	fp_lock_acquire(&meta.lock, FP_RANK_META);
 	void **recycled = *list_for(size);
 	void *object = recycled ? recycled : cut(size);
 	if (recycled)
@@ -207,7 +207,7 @@ void fp_meta_free(void *object, size_t size)
 	}
 
 	void **list = list_for(rounded(size));
-	fp_lock_acquire(&meta.lock);
+	fp_lock_acquire(&meta.lock, FP_RANK_META);
 	*(void **)object = *list;
 	*list = object;
 	fp_lock_release(&meta.lock);
@@ -215,8 +215,8 @@ void fp_meta_free(void *object, size_t size)
 
 void fp_memory_lock(void)
 {
-	fp_lock_acquire(&meta.lock);
-	fp_lock_acquire(&own.lock);
+	fp_lock_acquire(&meta.lock, FP_RANK_META);
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
 }
 
 void fp_memory_unlock(void)

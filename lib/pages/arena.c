@@ -212,7 +212,7 @@ static struct fp_run *cut(struct fp_run *whole, size_t size)
 struct fp_run *fp_arena_take(struct fp_arena *arena, size_t size, bool may_grow)
 {
 	size = fp_align_up(size, FP_UNIT);
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_ARENA);
 	struct fp_run *run = find(arena, size);
 	if (!run && may_grow)
 		run = grow(arena, size);
@@ -224,14 +224,14 @@ struct fp_run *fp_arena_take(struct fp_arena *arena, size_t size, bool may_grow)
 
 void fp_run_publish(struct fp_run *run, const struct fp_span *span)
 {
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_ARENA);
 	run->span = *span;
 	fp_lock_release(&lock);
 }
 
 void fp_arena_give(struct fp_run *run)
 {
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_ARENA);
 	set_free(run);
 	if (fp_run_size(run) >= RETURNED_FROM && make_room_in_extent())
 		unmap(run);
@@ -240,7 +240,7 @@ void fp_arena_give(struct fp_run *run)
 
 void fp_arena_trim(struct fp_arena *arena)
 {
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_ARENA);
 	while (arena->occupied && make_room_in_extent())
 		unmap(arena->free[fp_log2(arena->occupied)].first);
 	fp_lock_release(&lock);
@@ -248,7 +248,7 @@ void fp_arena_trim(struct fp_arena *arena)
 
 void fp_arena_lock(void)
 {
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_ARENA);
 }
 
 void fp_arena_unlock(void)

@@ -8,11 +8,11 @@
 void fp_ending_start(void);
 
 /* Records that the process ends with status (an exit status, or FP_STATUS_SIGNAL + signal), and
- * reports if it is alone. Returns the status to exit with in its place, or -1 to go on as the
+ * reports if it is standalone. Returns the status to exit with in its place, or -1 to go on as the
  * program meant to. With flush, stdio's buffers go out before a report. Signal-safe without. */
 int fp_ending_conclude(int status, bool flush);
 
-/* Checks the heap before exec takes it away, and a process that is alone reports. Returns whether
+/* Checks the heap before exec takes it away, and a standalone process reports. Returns whether
  * that one must fail in the end. */
 bool fp_ending_before_exec(void);
 

@@ -1,6 +1,7 @@
 #include "lib/procfs/maps.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/base/text.h"
 #include "lib/procfs/proc.h"
 
 #include <errno.h>
@@ -12,16 +13,12 @@
 #define LOWEST_ADDRESS (64 * FP_KIB) /* vm.mmap_min_addr is no higher in practice */
 #define HIGHEST_ADDRESS (((uintptr_t)1 << FP_ADDRESS_BITS) - FP_PAGE)
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_device(const char *path)
 {
-	if (starts_with(path, "/dev/"))
-		return !starts_with(path, "/dev/zero") && !starts_with(path, "/dev/shm/");
-	return starts_with(path, "/sys/") || starts_with(path, "[v");
+	if (fp_text_starts_with(path, "/dev/"))
+		return !fp_text_starts_with(path, "/dev/zero") &&
+		       !fp_text_starts_with(path, "/dev/shm/");
+	return fp_text_starts_with(path, "/sys/") || fp_text_starts_with(path, "[v");
 }
 
 static const char *next_field(const char *text)

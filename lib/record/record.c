@@ -1,25 +1,17 @@
 #include "lib/record/record.h"
 
 #include "lib/arch/x86_64/peek.h"
-#include "lib/options/options.h"
-#include "lib/os/memory.h"
+#include "lib/container/map.h"
+#include "lib/options/gating.h"
 #include "lib/record/session.h"
 
 #include <unistd.h>
-
-enum { FIRST_REPEATS = 64 };
-
-struct repeat {
-	uint64_t key;  /* 0 in an empty slot */
-	size_t record; /* 0 if it was lost */
-};
 
 /* What the process with this tag has written. Under the record lock. */
 static struct {
 	uint32_t tag;
 	fp_module_id modules;
-	struct repeat *repeats; /* open addressing, at most half full */
-	size_t count, capacity;
+	struct fp_map errors; /* from repeat_key() to the record */
 } written;
 
 static void (*error_handler)(void);
@@ -33,53 +25,19 @@ static void forget_parent(void)
 {
 	if (written.tag == fp_session.tag)
 		return;
-	fp_meta_free(written.repeats, written.capacity * sizeof(*written.repeats));
+	fp_map_free(&written.errors);
 	written = (__typeof__(written)){ .tag = fp_session.tag };
 }
 
-static struct repeat *slot_for(struct repeat *table, size_t capacity, uint64_t key)
-{
-	size_t index = key % capacity;
-
-	while (table[index].key && table[index].key != key)
-		index = (index + 1) % capacity;
-	return &table[index];
-}
-
-static bool grow_repeats(void)
-{
-	size_t capacity = FP_MAX(2 * written.capacity, (size_t)FIRST_REPEATS);
-	struct repeat *table = fp_meta_alloc(capacity * sizeof(*table));
-
-	if (!table)
-		return false;
-	for (size_t i = 0; i < written.capacity; i++)
-		if (written.repeats[i].key)
-			*slot_for(table, capacity, written.repeats[i].key) = written.repeats[i];
-	fp_meta_free(written.repeats, written.capacity * sizeof(*table));
-	written.repeats = table;
-	written.capacity = capacity;
-	return true;
-}
-
-/* NULL for a leak, whose bytes add up, and when out of memory. */
-static struct repeat *repeat_of(const struct fp_finding *finding)
+static uint64_t repeat_key(const struct fp_finding *finding)
 {
 	const uint64_t parts[] = { finding->kind,  finding->access, finding->advisory,
 				   finding->error, finding->alloc,  finding->free };
 	uint64_t key = 1;
 
-	if (finding->kind == FP_KIND_LEAK ||
-	    (2 * written.count >= written.capacity && !grow_repeats()))
-		return NULL;
 	for (size_t i = 0; i < FP_COUNT(parts); i++)
 		key = fp_hash_mix(key, parts[i]);
-	key |= 1ULL << 63;
-
-	struct repeat *repeat = slot_for(written.repeats, written.capacity, key);
-	written.count += !repeat->key;
-	repeat->key = key;
-	return repeat;
+	return key | 1;
 }
 
 /* By aligned words, so as not to touch a guard page next to the block. */
@@ -100,23 +58,26 @@ static bool is_system_leak(const struct fp_finding *finding)
 	       !fp_stack_is_user(finding->alloc);
 }
 
-/* Is it an error, or a leak of one of these classes? A snapshot's leaks are for its taker alone. */
-static bool counts(const struct fp_finding *finding, bool system, unsigned classes)
+static struct fp_gating_facts facts_of(const struct fp_finding *finding, bool system)
 {
-	return finding->kind != FP_KIND_LEAK ||
-	       (!finding->leak.snapshot && classes >> finding->leak.leak_class & 1 &&
-		(!system || fp_options.system_leaks));
+	return (struct fp_gating_facts){ .kind = finding->kind,
+					 .advisory = finding->advisory,
+					 .leak_class = finding->leak.leak_class,
+					 .holds_blocks = finding->leak.held_blocks != 0,
+					 .growth = finding->leak.growth,
+					 .system = system };
 }
 
+/* A snapshot's leaks are only for its taker: the last scan finds them again. */
 bool fp_record_is_listed(const struct fp_finding *finding, bool system)
 {
-	return finding->advisory || counts(finding, system, fp_options.show_leaks);
+	return !finding->leak.snapshot && fp_gating_lists(&fp_options, facts_of(finding, system));
 }
 
 static bool may_gate(const struct fp_finding *finding)
 {
-	return !finding->advisory && finding->kind != FP_KIND_BAD_ARGUMENT &&
-	       counts(finding, is_system_leak(finding), fp_options.leaks);
+	return !finding->leak.snapshot &&
+	       fp_gating_gates(&fp_options, facts_of(finding, is_system_leak(finding)));
 }
 
 static size_t write_finding(const struct fp_finding *finding)
@@ -143,15 +104,16 @@ static bool write_or_count(const struct fp_finding *finding)
 {
 	forget_parent();
 
-	struct repeat *repeat = repeat_of(finding);
-	if (repeat && repeat->record && fp_session.store.header) {
-		fp_store_at(&fp_session.store, repeat->record)->tally++;
+	size_t record = fp_map_get(&written.errors, repeat_key(finding));
+	if (record && fp_session.store.header) {
+		fp_store_at(&fp_session.store, record)->tally++;
 		return false;
 	}
 
-	size_t record = write_finding(finding);
-	if (repeat)
-		repeat->record = record;
+	record = write_finding(finding);
+	/* A leak is never a repeat: its bytes add up. */
+	if (finding->kind != FP_KIND_LEAK)
+		fp_map_set(&written.errors, repeat_key(finding), record);
 	return true;
 }
 

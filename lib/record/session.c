@@ -133,7 +133,7 @@ static void enter(const char *obstacle)
 	int error = errno;
 	uint64_t mask = fp_signals_hold();
 
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_RECORD);
 	saved_errno = error;
 	saved_mask = mask;
 	if (!fp_session.tag)

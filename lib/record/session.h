@@ -1,6 +1,6 @@
 /* session.h - this process's part in the run: its start, its end, and what it has recorded.
  *
- * Under the CLI, records go to the run's file. A process that is alone keeps them in a file under
+ * Under the CLI, records go to the run's file. A standalone process keeps them in a file under
  * --records, or else in memory, and has them reported as it ends. Context: as record.h.
  */
 #ifndef FP_RECORD_SESSION_H

@@ -1,7 +1,7 @@
 /* capture.c - the way in: each thread's memo, and noticing that objects are unloaded. */
 #include "lib/stack/capture.h"
 
-#include "lib/elf/object.h"
+#include "lib/elf/elf.h"
 
 /* A thread that hardly allocates is better off without a memo. */
 enum { WALKS_BEFORE_MEMO = 16 };
@@ -19,10 +19,9 @@ static _Thread_local struct {
 static bool is_loader(uintptr_t pc)
 {
 	static _Atomic uintptr_t end;
-	struct dl_find_object found;
 
-	if (FP_UNLIKELY(!end) && _dl_find_object((void *)_r_debug.r_brk, &found) == 0)
-		end = (uintptr_t)found.dlfo_map_end;
+	if (FP_UNLIKELY(!end))
+		end = fp_elf_extent(_r_debug.r_brk).end;
 	return pc >= _r_debug.r_ldbase && pc < end;
 }
 

@@ -1,6 +1,7 @@
 #include "lib/stack/debug_frame.h"
 
 #include "lib/container/vector.h"
+#include "lib/elf/file.h"
 #include "lib/os/file.h"
 #include "lib/os/memory.h"
 
@@ -81,41 +82,16 @@ static void convert(struct fp_debug_frame *frames, char *section, size_t size, u
 }
 
 /* The first bytes hold the sizes of the segments, and any build id. */
-static bool is_same_file(int fd, const struct fp_object *object)
+static bool is_same_file(int fd, const struct fp_elf *object)
 {
 	static char head[COMPARED_BYTES];
 
-	return fp_object_segment(object, PT_LOAD, NULL) &&
+	return fp_elf_segment(object, PT_LOAD, NULL) &&
 	       fp_file_read(fd, head, sizeof(head), 0) == sizeof(head) &&
 	       memcmp(head, (const void *)object->start, sizeof(head)) == 0;
 }
 
-static bool read_section_header(int fd, const Elf64_Ehdr *file, size_t index, Elf64_Shdr *header)
-{
-	return index < file->e_shnum &&
-	       fp_file_read(fd, header, sizeof(*header), file->e_shoff + index * sizeof(*header)) ==
-		       sizeof(*header);
-}
-
-static bool find_section(int fd, const Elf64_Ehdr *file, Elf64_Shdr *section)
-{
-	static const char wanted[] = ".debug_frame";
-	char name[sizeof(wanted)];
-	Elf64_Shdr names;
-
-	if (!read_section_header(fd, file, file->e_shstrndx, &names))
-		return false;
-	for (size_t i = 0; read_section_header(fd, file, i, section); i++) {
-		if (!section->sh_flags && section->sh_type == SHT_PROGBITS &&
-		    fp_file_read(fd, name, sizeof(name), names.sh_offset + section->sh_name) ==
-			    sizeof(name) &&
-		    memcmp(name, wanted, sizeof(name)) == 0)
-			return section->sh_size <= LARGEST_SECTION;
-	}
-	return false;
-}
-
-static void read_frames(struct fp_debug_frame *frames, const struct fp_object *object,
+static void read_frames(struct fp_debug_frame *frames, const struct fp_elf *object,
 			const char *path)
 {
 	int saved = errno;
@@ -123,13 +99,14 @@ static void read_frames(struct fp_debug_frame *frames, const struct fp_object *o
 	Elf64_Shdr header;
 
 	if (fd >= 0 && is_same_file(fd, object) &&
-	    find_section(fd, (const Elf64_Ehdr *)object->start, &header)) {
+	    fp_elf_find_section(fd, ".debug_frame", &header) && !header.sh_flags &&
+	    header.sh_type == SHT_PROGBITS && header.sh_size <= LARGEST_SECTION) {
 		char *section = fp_meta_alloc(header.sh_size);
 
 		if (section)
 			convert(frames, section,
 				fp_file_read(fd, section, header.sh_size, header.sh_offset),
-				object->map->l_addr);
+				object->bias);
 	}
 	fp_file_close(fd);
 	errno = saved;
@@ -146,7 +123,7 @@ static void add_pushes(struct fp_rule *rule, uintptr_t function, uintptr_t pc)
 	}
 }
 
-bool fp_debug_frame_rule(struct fp_debug_frame *frames, const struct fp_object *object,
+bool fp_debug_frame_rule(struct fp_debug_frame *frames, const struct fp_elf *object,
 			 const char *path, uintptr_t pc, struct fp_rule *rule)
 {
 	if (!frames->tried)

@@ -16,7 +16,7 @@ struct fp_debug_frame {
 };
 
 /* As fp_rule_find(), for the object's file at path. */
-bool fp_debug_frame_rule(struct fp_debug_frame *frames, const struct fp_object *object,
+bool fp_debug_frame_rule(struct fp_debug_frame *frames, const struct fp_elf *object,
 			 const char *path, uintptr_t pc, struct fp_rule *rule);
 
 #endif

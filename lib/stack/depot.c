@@ -1,58 +1,61 @@
 #include "lib/stack/depot.h"
 
+#include "lib/container/array.h"
+#include "lib/container/map.h"
 #include "lib/options/options.h"
 #include "lib/stack/location.h"
+#include "lib/stack/lock.h"
 #include "lib/stack/module.h"
-#include "lib/stack/table.h"
 
 /* How many frames make an allocation site. */
 enum { SITE_FRAMES = 4 };
 /* The depth is halved each time that this many more stacks have been added. */
 enum { STACKS_PER_HALVING = FP_DEPOT_WHOLE_STACKS / 4 };
 enum { MAX_STACKS = (1 << FP_STACK_ID_BITS) - 1 };
-/* A site's id takes one unit if it is small, as most are, and otherwise two. 0 ends the list. */
+/* A location's id takes one unit if it is small, as most are, and otherwise two. 0 ends the list.
+ */
 enum { UNIT_BITS = 16, LONG_FORM = 0xff00 };
 static_assert(FP_LOCATION_ID_BITS <= UNIT_BITS + 8, "the first unit holds the high byte");
 
 struct stack {
 	const char *entry;
-	const uint16_t *sites;
+	const uint16_t *locations;
 };
 
 static struct fp_array stacks;
 /* By a 64-bit hash alone, which saves two cache misses. A full table has a collision once in a
  * million runs. */
-static struct fp_map ids;
+static struct fp_map ids = { .concurrent = true };
 
 /* In two lanes, which the CPU runs side by side. */
-static uint64_t key_of(const char *entry, const uint32_t *sites, size_t count)
+static uint64_t key_of(const char *entry, const uint32_t *locations, size_t count)
 {
 	uint64_t even = fp_hash_mix(1, (uintptr_t)entry);
 	uint64_t odd = fp_hash_mix(0, ~count);
 
-	for (; count >= 4; count -= 4, sites += 4) {
-		even = fp_hash_mix(even, (uint64_t)sites[1] << 32 | sites[0]);
-		odd = fp_hash_mix(odd, (uint64_t)sites[3] << 32 | sites[2]);
+	for (; count >= 4; count -= 4, locations += 4) {
+		even = fp_hash_mix(even, (uint64_t)locations[1] << 32 | locations[0]);
+		odd = fp_hash_mix(odd, (uint64_t)locations[3] << 32 | locations[2]);
 	}
 	while (count)
-		odd = fp_hash_mix(odd, sites[--count]);
+		odd = fp_hash_mix(odd, locations[--count]);
 
 	uint64_t key = fp_hash_mix(even, odd);
 	return key ? key : 1;
 }
 
-static const uint16_t *pack(const uint32_t *sites, size_t count)
+static const uint16_t *pack(const uint32_t *locations, size_t count)
 {
 	size_t length = count + 1;
 
 	for (size_t i = 0; i < count; i++)
-		length += sites[i] >= LONG_FORM;
+		length += locations[i] >= LONG_FORM;
 
-	uint16_t *units = fp_table_keep(length * sizeof(*units), sizeof(*units));
+	uint16_t *units = fp_tables_keep(length * sizeof(*units), sizeof(*units));
 	for (size_t i = 0, n = 0; units && i < count; i++) {
-		if (sites[i] >= LONG_FORM)
-			units[n++] = (uint16_t)(LONG_FORM | sites[i] >> UNIT_BITS);
-		units[n++] = (uint16_t)sites[i];
+		if (locations[i] >= LONG_FORM)
+			units[n++] = (uint16_t)(LONG_FORM | locations[i] >> UNIT_BITS);
+		units[n++] = (uint16_t)locations[i];
 	}
 	return units;
 }
@@ -72,19 +75,19 @@ static const struct fp_location *unpack(const uint16_t **units)
 	return id ? fp_location_get(id) : NULL;
 }
 
-static fp_stack_id add(uint64_t key, const char *entry, const uint32_t *sites, size_t count)
+static fp_stack_id add(uint64_t key, const char *entry, const uint32_t *locations, size_t count)
 {
-	if (!fp_table_try_lock())
+	if (!fp_tables_try_lock())
 		return 0;
 
 	fp_stack_id id = (fp_stack_id)fp_map_get(&ids, key);
 	if (!id && stacks.count < MAX_STACKS) {
-		struct stack stack = { entry, pack(sites, count) };
+		struct stack stack = { entry, pack(locations, count) };
 
-		id = stack.sites ? fp_array_add(&stacks, &stack, sizeof(stack)) : 0;
+		id = stack.locations ? fp_array_add(&stacks, &stack, sizeof(stack)) : 0;
 		fp_map_set(&ids, key, id);
 	}
-	fp_table_unlock();
+	fp_tables_unlock();
 	return id;
 }
 
@@ -98,15 +101,15 @@ static unsigned pressure(void)
 		       : 1 + (count - FP_DEPOT_WHOLE_STACKS) / STACKS_PER_HALVING;
 }
 
-fp_stack_id fp_depot_intern(const char *entry, const uint32_t *sites, size_t count)
+fp_stack_id fp_depot_intern(const char *entry, const uint32_t *locations, size_t count)
 {
 	for (size_t depth = fp_options.frames;; depth /= 2) {
 		size_t kept = FP_MIN(count, depth);
-		uint64_t key = key_of(entry, sites, kept);
+		uint64_t key = key_of(entry, locations, kept);
 		fp_stack_id id = (fp_stack_id)fp_map_get(&ids, key);
 
 		if (!id && kept <= FP_MAX(fp_options.frames >> pressure(), 1))
-			id = add(key, entry, sites, kept);
+			id = add(key, entry, locations, kept);
 		if (id || !kept)
 			return id;
 	}
@@ -119,8 +122,8 @@ fp_stack_id fp_stack_limit(void)
 
 static const struct stack *stack_of(fp_stack_id id)
 {
-	static const uint16_t no_sites;
-	static const struct stack none = { NULL, &no_sites };
+	static const uint16_t no_locations;
+	static const struct stack none = { NULL, &no_locations };
 
 	return id ? fp_array_at(&stacks, id, sizeof(struct stack)) : &none;
 }
@@ -132,25 +135,26 @@ const char *fp_stack_entry(fp_stack_id id)
 
 size_t fp_stack_frames(fp_stack_id id, struct fp_frame *frames, size_t capacity)
 {
-	const uint16_t *units = stack_of(id)->sites;
+	const uint16_t *units = stack_of(id)->locations;
 	size_t count = 0;
 
-	for (const struct fp_location *site; count < capacity && (site = unpack(&units));)
-		frames[count++] = (struct fp_frame){ site->pc, site->module };
+	for (const struct fp_location *location; count < capacity && (location = unpack(&units));)
+		frames[count++] = (struct fp_frame){ location->pc, location->module };
 	return count;
 }
 
 static uint64_t stable_hash(fp_stack_id id, size_t depth)
 {
 	const struct stack *stack = stack_of(id);
-	const uint16_t *units = stack->sites;
+	const uint16_t *units = stack->locations;
 	uint64_t hash = fp_hash_string(1, stack->entry ? stack->entry : "");
 
 	/* Generated code has no address that holds from run to run. */
-	for (const struct fp_location *site; depth-- && (site = unpack(&units)) && site->module;) {
-		const struct fp_module_state *state = fp_module_state(site->module);
+	for (const struct fp_location *location;
+	     depth-- && (location = unpack(&units)) && location->module;) {
+		const struct fp_module_state *state = fp_module_state(location->module);
 
-		hash = fp_hash_mix(hash, state->hash + (site->pc - state->module.bias));
+		hash = fp_hash_mix(hash, state->hash + (location->pc - state->module.bias));
 	}
 	return hash;
 }
@@ -167,10 +171,10 @@ uint64_t fp_stack_site(fp_stack_id id)
 
 bool fp_stack_is_user(fp_stack_id id)
 {
-	const uint16_t *units = stack_of(id)->sites;
+	const uint16_t *units = stack_of(id)->locations;
 
-	for (uint32_t site; (site = unpack_id(&units));) {
-		if (site & FP_LOCATION_USER)
+	for (uint32_t location; (location = unpack_id(&units));) {
+		if (location & FP_LOCATION_USER)
 			return true;
 	}
 	return false;

@@ -11,7 +11,7 @@
 /* New stacks are kept whole until there are this many. */
 #define FP_DEPOT_WHOLE_STACKS ((fp_stack_id)1 << 19)
 
-/* The id for an entry and its sites, innermost first. 0 if not even a part can be kept. */
-fp_stack_id fp_depot_intern(const char *entry, const uint32_t *sites, size_t count);
+/* The id for an entry and its locations, innermost first. 0 if not even a part can be kept. */
+fp_stack_id fp_depot_intern(const char *entry, const uint32_t *locations, size_t count);
 
 #endif

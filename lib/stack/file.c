@@ -17,11 +17,6 @@ enum { NS_PER_SECOND = 1000000000 };
 
 static char path[PATH_MAX];
 
-static bool starts_with(const char *string, const char *prefix)
-{
-	return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
 static bool read_link(const char *link)
 {
 	long length = syscall(SYS_readlinkat, AT_FDCWD, link, path, sizeof(path) - 1);
@@ -31,19 +26,19 @@ static bool read_link(const char *link)
 }
 
 /* The kernel knows the file whatever the working directory was when it was loaded. */
-static bool ask_kernel(const struct fp_object *object)
+static bool ask_kernel(const struct fp_elf *object)
 {
-	const Elf64_Phdr *first = fp_object_segment(object, PT_LOAD, NULL);
+	const Elf64_Phdr *first = fp_elf_segment(object, PT_LOAD, NULL);
 	char link[sizeof("/proc/self/map_files/123456789abcdef0-123456789abcdef0")] = "";
 
 	if (first)
-		fp_text_append(link, sizeof(link), "/proc/self/map_files/%lx-%lx", object->start,
-			       fp_align_up(object->map->l_addr + first->p_vaddr + first->p_filesz,
-					   FP_PAGE));
+		fp_text_append(
+			link, sizeof(link), "/proc/self/map_files/%lx-%lx", object->start,
+			fp_align_up(object->bias + first->p_vaddr + first->p_filesz, FP_PAGE));
 	return read_link(link) || (object->map->l_name[0] == '\0' && read_link("/proc/self/exe"));
 }
 
-static void ask_loader(const struct fp_object *object)
+static void ask_loader(const struct fp_elf *object)
 {
 	const char *name = object->map->l_name;
 
@@ -55,9 +50,9 @@ static void ask_loader(const struct fp_object *object)
 }
 
 /* Sets path. False if the file is known to be there no longer. */
-static bool find_path(const struct fp_object *object)
+static bool find_path(const struct fp_elf *object)
 {
-	static const char mark[] = " (deleted)";
+	static const char suffix[] = " (deleted)";
 
 	if (!ask_kernel(object)) {
 		ask_loader(object);
@@ -65,29 +60,28 @@ static bool find_path(const struct fp_object *object)
 	}
 
 	char *tail = strrchr(path, ' ');
-	if (!tail || strcmp(tail, mark) != 0)
+	if (!tail || strcmp(tail, suffix) != 0)
 		return true;
 	*tail = '\0';
 	return false;
 }
 
-static bool is_runtime(const struct fp_object *object)
+static bool is_runtime(const struct fp_elf *object)
 {
 	static const char *const names[] = { "libc.so.", "libstdc++.so.", "libgcc_s.so.",
 					     "libc++.so.", "libc++abi.so." };
 
 	for (size_t i = 0; i < FP_COUNT(names); i++) {
-		if (starts_with(basename(object->map->l_name), names[i]))
+		if (fp_text_starts_with(basename(object->map->l_name), names[i]))
 			return true;
 	}
 	return false;
 }
 
-void fp_file_describe(const struct fp_object *object, struct fp_module *module)
+void fp_file_describe(const struct fp_elf *object, struct fp_module *module)
 {
-	*module = (struct fp_module){ .path = path, .bias = object->map->l_addr };
-	module->build_id_size =
-		fp_object_build_id(object, module->build_id, sizeof(module->build_id));
+	*module = (struct fp_module){ .path = path, .bias = object->bias };
+	module->build_id_size = fp_elf_build_id(object, module->build_id, sizeof(module->build_id));
 	module->loader = module->bias == _r_debug.r_ldbase;
 	module->runtime = module->loader || is_runtime(object);
 

@@ -1,18 +1,20 @@
 #include "lib/stack/location.h"
 
 #include "lib/arch/x86_64/registers.h"
+#include "lib/container/array.h"
+#include "lib/container/map.h"
+#include "lib/stack/lock.h"
 #include "lib/stack/module.h"
-#include "lib/stack/table.h"
 
 atomic_uint fp_location_epoch;
 
-static struct fp_array sites;
+static struct fp_array locations;
 /* By pc for loaded modules, and by placed_key() for good. */
-static struct fp_map steps;
+static struct fp_map steps = { .concurrent = true };
 
 const struct fp_location *fp_location_get(uint32_t id)
 {
-	return fp_array_at(&sites, id >> 1, sizeof(struct fp_location));
+	return fp_array_at(&locations, id >> 1, sizeof(struct fp_location));
 }
 
 /* Never equal to an address. */
@@ -44,7 +46,7 @@ static enum fp_step_kind compress(const struct fp_rule *rule, union fp_step *ste
 	step->size = (uint16_t)in_words(end->offsets[0], UINT16_MAX);
 	step->saved_frame = depth_of(&rule->saved[FP_SAVED_FRAME], end);
 	step->saved_base = depth_of(&rule->saved[FP_SAVED_BASE], end);
-	if (end->loads || !step->size || depth_of(&rule->pc, end) != 1 ||
+	if (end->loads || !step->size || depth_of(&rule->pc, end) != FP_RETURN_DEPTH ||
 	    !(step->saved_frame ||
 	      fp_term_is_register(&rule->saved[FP_SAVED_FRAME], FP_REG_FRAME)) ||
 	    !(step->saved_base || fp_term_is_register(&rule->saved[FP_SAVED_BASE], FP_REG_BASE)))
@@ -64,48 +66,48 @@ static bool derive(struct fp_module_state *state, uintptr_t pc, struct fp_rule *
 							     state->module.path, pc, rule));
 }
 
-static enum fp_step_kind learn_rule(struct fp_location *site, struct fp_module_state *state)
+static enum fp_step_kind learn_rule(struct fp_location *location, struct fp_module_state *state)
 {
 	struct fp_rule rule;
 
-	if (!state || !derive(state, site->pc, &rule) || !rule.pc.known)
+	if (!state || !derive(state, location->pc, &rule) || !rule.pc.known)
 		return FP_STEP_LAST;
 
-	enum fp_step_kind kind = compress(&rule, &site->step);
+	enum fp_step_kind kind = compress(&rule, &location->step);
 	if (kind != FP_STEP_RULE)
 		return kind;
 
-	struct fp_rule *kept = fp_table_keep(sizeof(rule), _Alignof(struct fp_rule));
+	struct fp_rule *kept = fp_tables_keep(sizeof(rule), _Alignof(struct fp_rule));
 	if (!kept)
 		return FP_STEP_LAST;
 	*kept = rule;
-	site->rule = kept;
+	location->rule = kept;
 	return kind;
 }
 
-static uint64_t add_site(uintptr_t pc, fp_module_id module)
+static uint64_t add_location(uintptr_t pc, fp_module_id module)
 {
 	struct fp_module_state *state = module ? fp_module_state(module) : NULL;
-	struct fp_location site = { .pc = pc,
-				    .module = module,
-				    .older = state ? state->newest_site : 0 };
-	uint32_t id =
-		(sites.count + 1) << 1 | (state && !state->module.system ? FP_LOCATION_USER : 0);
+	struct fp_location location = { .pc = pc,
+					.module = module,
+					.older = state ? state->newest_location : 0 };
+	uint32_t id = (locations.count + 1) << 1 |
+		      (state && !state->module.system ? FP_LOCATION_USER : 0);
 
 	if (id >> FP_LOCATION_ID_BITS)
 		return 0;
-	site.step.kind = learn_rule(&site, state);
-	site.step.shown = !state || !state->own;
-	site.step.site = id;
-	if (!fp_array_add(&sites, &site, sizeof(site)))
+	location.step.kind = learn_rule(&location, state);
+	location.step.shown = !state || !state->own;
+	location.step.location = id;
+	if (!fp_array_add(&locations, &location, sizeof(location)))
 		return 0;
 	if (state)
-		state->newest_site = id;
-	return site.step.word;
+		state->newest_location = id;
+	return location.step.word;
 }
 
 /* Code outside any object is not entered under its pc, since an object may come to lie there. */
-static uint64_t find_or_add(uintptr_t pc, const struct fp_object *object)
+static uint64_t find_or_add(uintptr_t pc, const struct fp_elf *object)
 {
 	fp_module_id module = object ? fp_module_intern(object) : 0;
 	uint64_t key = module ? pc : placed_key(pc, 0);
@@ -114,7 +116,7 @@ static uint64_t find_or_add(uintptr_t pc, const struct fp_object *object)
 	if (!step) {
 		step = fp_map_get(&steps, placed_key(pc, module));
 		if (!step)
-			step = add_site(pc, module);
+			step = add_location(pc, module);
 		fp_map_set(&steps, key, step);
 	}
 	return step;
@@ -122,13 +124,13 @@ static uint64_t find_or_add(uintptr_t pc, const struct fp_object *object)
 
 FP_NOINLINE static uint64_t find_new(uintptr_t pc)
 {
-	struct fp_object object;
-	bool inside = fp_object_at(pc, &object);
+	struct fp_elf object;
+	bool inside = fp_elf_at(pc, &object);
 	uint64_t step = inside ? 0 : fp_map_get(&steps, placed_key(pc, 0));
 
-	if (!step && fp_table_try_lock()) {
+	if (!step && fp_tables_try_lock()) {
 		step = find_or_add(pc, inside ? &object : NULL);
-		fp_table_unlock();
+		fp_tables_unlock();
 	}
 	return step;
 }
@@ -140,26 +142,27 @@ union fp_step fp_location_step(uintptr_t pc)
 	return (union fp_step){ FP_LIKELY(step) ? step : find_new(pc) };
 }
 
-/* A plugin that is loaded again and again keeps its sites, and so its stacks. */
+/* A plugin that is loaded again and again keeps its locations, and so its stacks. */
 static void forget(const struct fp_module_state *state)
 {
-	for (uint32_t id = state->newest_site; id;) {
-		const struct fp_location *site = fp_location_get(id);
+	for (uint32_t id = state->newest_location; id;) {
+		const struct fp_location *location = fp_location_get(id);
 
-		if (fp_map_get(&steps, site->pc) == site->step.word) {
-			fp_map_set(&steps, site->pc, 0);
-			fp_map_set(&steps, placed_key(site->pc, site->module), site->step.word);
+		if (fp_map_get(&steps, location->pc) == location->step.word) {
+			fp_map_set(&steps, location->pc, 0);
+			fp_map_set(&steps, placed_key(location->pc, location->module),
+				   location->step.word);
 		}
-		id = site->older;
+		id = location->older;
 	}
-	if (state->newest_site)
+	if (state->newest_location)
 		fp_location_epoch++;
 }
 
 void fp_location_sweep(void)
 {
-	if (fp_table_try_lock()) {
+	if (fp_tables_try_lock()) {
 		fp_module_sweep(forget);
-		fp_table_unlock();
+		fp_tables_unlock();
 	}
 }

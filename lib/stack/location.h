@@ -8,21 +8,21 @@
 #include <stdatomic.h>
 
 #define FP_LOCATION_ID_BITS 24
-/* A site's id is twice its index, plus this bit if its module is not a system module. */
+/* A location's id is twice its index, plus this bit if its module is not a system module. */
 #define FP_LOCATION_USER 1U
-#define FP_CHAIN_WORDS 2
 
 enum fp_step_kind {
-	FP_STEP_UNKNOWN, /* the site could not be recorded */
+	FP_STEP_UNKNOWN, /* the location could not be recorded */
 	FP_STEP_STACK,	 /* the frame ends a fixed distance above the stack pointer */
 	FP_STEP_CHAIN,	 /* the frame pointer points at the caller's, and the return address follows
 			  */
-	FP_STEP_RULE,	 /* anything else: see the site's rule */
+	FP_STEP_RULE,	 /* anything else: see the location's rule */
 	FP_STEP_LAST,
 };
 
-/* All that a walk needs of a site, in one word. Distances are in words. The return address is the
- * frame's last word; the caller's registers are saved so far below its end, or unchanged if 0. */
+/* All that a walk needs of a location, in one word. Distances are in words. The return address is
+ * the frame's last word; the caller's registers are saved so far below its end, or unchanged if 0.
+ */
 union fp_step {
 	uint64_t word;
 	struct {
@@ -30,7 +30,7 @@ union fp_step {
 		uint8_t saved_frame, saved_base;
 		uint32_t shown : 1; /* not one of our own frames */
 		uint32_t kind : 7;
-		uint32_t site : FP_LOCATION_ID_BITS;
+		uint32_t location : FP_LOCATION_ID_BITS;
 	};
 };
 static_assert(sizeof(union fp_step) == sizeof(uint64_t), "a step is a value of a map");
@@ -50,7 +50,7 @@ extern FP_HIDDEN atomic_uint fp_location_epoch;
 union fp_step fp_location_step(uintptr_t pc);
 const struct fp_location *fp_location_get(uint32_t id);
 
-/* Forgets the sites of objects that have been unloaded. */
+/* Forgets the locations of objects that have been unloaded. */
 void fp_location_sweep(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
-#include "lib/stack/table.h"
+#include "lib/stack/lock.h"
 
 #include <string.h>
 
@@ -49,13 +49,13 @@ static bool resize(struct fp_memo *memo, size_t capacity)
 
 struct fp_memo *fp_memo_take(void)
 {
-	if (!fp_table_try_lock())
+	if (!fp_tables_try_lock())
 		return NULL;
 
 	struct fp_memo *memo = first_idle;
 	if (memo)
 		first_idle = memo->next_idle;
-	fp_table_unlock();
+	fp_tables_unlock();
 	if (memo)
 		return memo;
 
@@ -68,10 +68,10 @@ struct fp_memo *fp_memo_take(void)
 
 void fp_memo_give_back(struct fp_memo *memo)
 {
-	if (fp_table_try_lock()) {
+	if (fp_tables_try_lock()) {
 		memo->next_idle = first_idle;
 		first_idle = memo;
-		fp_table_unlock();
+		fp_tables_unlock();
 	}
 }
 

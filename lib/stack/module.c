@@ -1,13 +1,15 @@
 #include "lib/stack/module.h"
 
+#include "lib/container/array.h"
+#include "lib/container/map.h"
 #include "lib/stack/file.h"
-#include "lib/stack/table.h"
+#include "lib/stack/lock.h"
 
 #include <string.h>
 
 static struct fp_array modules;
-static struct fp_map by_link_map; /* the loaded ones */
-static struct fp_map by_identity;
+static struct fp_map by_link_map = { .concurrent = true }; /* the loaded ones */
+static struct fp_map by_identity = { .concurrent = true };
 static fp_module_id first_loaded;
 
 struct fp_module_state *fp_module_state(fp_module_id id)
@@ -39,12 +41,12 @@ static uint64_t identity_of(const struct fp_module_state *state)
 }
 
 /* Linked into a program, as in the unit tests, we have no object of our own. */
-static bool is_own(const struct fp_object *object)
+static bool is_own(const struct fp_elf *object)
 {
 	return object->map->l_ld == _DYNAMIC && object->map->l_prev;
 }
 
-static fp_module_id identify(const struct fp_object *object)
+static fp_module_id identify(const struct fp_elf *object)
 {
 	struct fp_module_state state = { .own = is_own(object) };
 
@@ -57,7 +59,7 @@ static fp_module_id identify(const struct fp_object *object)
 		return id;
 
 	size_t size = strlen(state.module.path) + 1;
-	char *path = fp_table_keep(size, 1);
+	char *path = fp_tables_keep(size, 1);
 	if (!path)
 		return 0;
 	state.module.path = memcpy(path, state.module.path, size);
@@ -65,7 +67,7 @@ static fp_module_id identify(const struct fp_object *object)
 	return fp_map_set(&by_identity, identity, id) ? id : 0;
 }
 
-fp_module_id fp_module_intern(const struct fp_object *object)
+fp_module_id fp_module_intern(const struct fp_elf *object)
 {
 	fp_module_id id = (fp_module_id)fp_map_get(&by_link_map, (uintptr_t)object->map);
 	if (id)
@@ -86,16 +88,16 @@ fp_module_id fp_module_intern(const struct fp_object *object)
 
 fp_module_id fp_module_at(uintptr_t address)
 {
-	struct fp_object object;
+	struct fp_elf object;
 
-	if (!fp_object_at(address, &object))
+	if (!fp_elf_at(address, &object))
 		return 0;
 
 	fp_module_id id = (fp_module_id)fp_map_get(&by_link_map, (uintptr_t)object.map);
-	if (!id && !fp_table_is_locked()) {
-		fp_table_lock();
+	if (!id && !fp_tables_are_locked()) {
+		fp_tables_lock();
 		id = fp_module_intern(&object);
-		fp_table_unlock();
+		fp_tables_unlock();
 	}
 	return id;
 }
@@ -105,7 +107,7 @@ void fp_module_sweep(void (*forget)(const struct fp_module_state *state))
 	for (fp_module_id *link = &first_loaded; *link;) {
 		struct fp_module_state *state = fp_module_state(*link);
 
-		if (fp_object_is_loaded(&state->object)) {
+		if (fp_elf_is_loaded(&state->object)) {
 			link = &state->next_loaded;
 			continue;
 		}

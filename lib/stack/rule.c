@@ -189,7 +189,7 @@ bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule)
 }
 
 /* libunwind would do this search a byte at a time, through a callback. */
-bool fp_rule_find(const struct fp_object *object, uintptr_t pc, struct fp_rule *rule)
+bool fp_rule_find(const struct fp_elf *object, uintptr_t pc, struct fp_rule *rule)
 {
 	const struct frame_index *index = object->frame_index;
 

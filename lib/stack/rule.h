@@ -8,7 +8,7 @@
 #define FP_STACK_RULE_H
 
 #include "lib/arch/x86_64/registers.h"
-#include "lib/elf/object.h"
+#include "lib/elf/elf.h"
 
 #define FP_TERM_LOADS 2
 
@@ -25,6 +25,21 @@ static inline bool fp_term_is_register(const struct fp_term *term, unsigned reg)
 	return term->known && term->reg == reg && !term->loads && !term->offsets[0];
 }
 
+/* Turns *value from the term's register into the term, up to that many of its loads. False if load
+ * fails. */
+FP_INLINE bool fp_term_evaluate(const struct fp_term *term, unsigned loads, uintptr_t *value,
+				bool (*load)(void *context, uintptr_t address, uintptr_t *word),
+				void *context)
+{
+	*value += (uintptr_t)term->offsets[0];
+	for (unsigned i = 1; i <= loads; i++) {
+		if (!load(context, *value, value))
+			return false;
+		*value += (uintptr_t)term->offsets[i];
+	}
+	return true;
+}
+
 /* The caller's registers in terms of this frame's. In the outermost frame, pc is unknown. */
 struct fp_rule {
 	struct fp_term pc, stack, saved[FP_SAVED_COUNT];
@@ -32,7 +47,7 @@ struct fp_rule {
 };
 
 /* The rule at pc, from the object's .eh_frame. False if that does not cover pc. */
-bool fp_rule_find(const struct fp_object *object, uintptr_t pc, struct fp_rule *rule);
+bool fp_rule_find(const struct fp_elf *object, uintptr_t pc, struct fp_rule *rule);
 /* The same from one unwind entry (FDE) in that format. */
 bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule);
 /* After this, deriving rules needs no memory. */

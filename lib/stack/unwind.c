@@ -1,8 +1,8 @@
 /* unwind.c - the slow walk that recovers every preserved register, for the leak scan. */
 #include "lib/arch/x86_64/peek.h"
+#include "lib/stack/lock.h"
 #include "lib/stack/rule.h"
 #include "lib/stack/stack.h"
-#include "lib/stack/table.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ static _Thread_local bool locked_by_caller;
 
 void fp_stack_lock(void)
 {
-	fp_table_lock();
+	fp_tables_lock();
 	fp_rule_prepare(); /* the caller may go on to lock our memory */
 	locked_by_caller = true;
 }
@@ -21,35 +21,36 @@ void fp_stack_lock(void)
 void fp_stack_unlock(void)
 {
 	locked_by_caller = false;
-	fp_table_unlock();
+	fp_tables_unlock();
 }
 
 static bool find_rule(uintptr_t pc, struct fp_rule *rule)
 {
-	struct fp_object object;
+	struct fp_elf object;
 
-	if (!fp_object_at(pc, &object) || !(locked_by_caller || fp_table_try_lock()))
+	if (!fp_elf_at(pc, &object) || !(locked_by_caller || fp_tables_try_lock()))
 		return false;
 
 	bool found = fp_rule_find(&object, pc, rule);
 	if (!locked_by_caller)
-		fp_table_unlock();
+		fp_tables_unlock();
 	return found;
+}
+
+static bool load(void *context, uintptr_t address, uintptr_t *value)
+{
+	(void)context;
+	return fp_peek(address, value);
 }
 
 /* 0 if it cannot be known. */
 static uintptr_t value_of(const struct fp_term *term, const uintptr_t *regs)
 {
-	uintptr_t value = regs[term->reg] + (uintptr_t)term->offsets[0];
+	uintptr_t value = regs[term->reg];
 
-	if (!term->known || !regs[term->reg])
-		return 0;
-	for (unsigned i = 1; i <= term->loads; i++) {
-		if (!fp_peek(value, &value))
-			return 0;
-		value += (uintptr_t)term->offsets[i];
-	}
-	return value;
+	return term->known && value && fp_term_evaluate(term, term->loads, &value, load, NULL)
+		       ? value
+		       : 0;
 }
 
 static bool apply(const struct fp_rule *rule, uintptr_t *regs)

@@ -1,6 +1,6 @@
 #include "lib/stack/unwinder.h"
 
-#include "lib/elf/object.h"
+#include "lib/elf/symbols.h"
 #include "lib/os/memory.h"
 
 #include <errno.h>
@@ -44,18 +44,18 @@ static int quiet_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 
 static void redirect_imports(void)
 {
-	struct fp_object library;
+	struct fp_elf library;
 
-	if (!fp_object_at((uintptr_t)unw_step, &library))
+	if (!fp_elf_at((uintptr_t)unw_step, &library))
 		return;
-	fp_object_redirect_import(&library, "malloc", (uintptr_t)quiet_malloc);
-	fp_object_redirect_import(&library, "calloc", (uintptr_t)quiet_calloc);
+	fp_elf_redirect_import(&library, "malloc", (uintptr_t)quiet_malloc);
+	fp_elf_redirect_import(&library, "calloc", (uintptr_t)quiet_calloc);
 	/* Past any mock that the program defines. */
-	fp_object_redirect_import(&library, "mmap", (uintptr_t)mmap);
-	fp_object_redirect_import(&library, "syscall", (uintptr_t)syscall);
-	fp_object_redirect_import(&library, "pipe2", (uintptr_t)quiet_pipe2);
-	fp_object_redirect_import(&library, "sigprocmask", (uintptr_t)quiet_sigprocmask);
-	fp_object_redirect_import(&library, "pthread_sigmask", (uintptr_t)quiet_pthread_sigmask);
+	fp_elf_redirect_import(&library, "mmap", (uintptr_t)mmap);
+	fp_elf_redirect_import(&library, "syscall", (uintptr_t)syscall);
+	fp_elf_redirect_import(&library, "pipe2", (uintptr_t)quiet_pipe2);
+	fp_elf_redirect_import(&library, "sigprocmask", (uintptr_t)quiet_sigprocmask);
+	fp_elf_redirect_import(&library, "pthread_sigmask", (uintptr_t)quiet_pthread_sigmask);
 }
 
 void fp_unwinder_enter(void)

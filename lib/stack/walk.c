@@ -5,7 +5,7 @@
 #include "lib/stack/depot.h"
 
 /* Our own frames do not count towards --frames, but a smashed stack could hold any number. */
-enum { MAX_HIDDEN_FRAMES = 256, STACK_ALIGN = 16 };
+enum { MAX_HIDDEN_FRAMES = 256 };
 
 /* The frame and base registers are read only when a rule needs them, so that the trail holds no
  * word that does not matter. Until then the cursor knows where they are, or 0 if they are lost. */
@@ -45,18 +45,15 @@ static bool read_register(struct cursor *c, unsigned reg, uintptr_t *value)
 	return address && load(c, address, value);
 }
 
-/* The term, up to that many of its loads. */
+static bool load_for_term(void *cursor, uintptr_t address, uintptr_t *value)
+{
+	return load(cursor, address, value);
+}
+
 static bool evaluate(struct cursor *c, const struct fp_term *term, unsigned loads, uintptr_t *value)
 {
-	if (!read_register(c, term->reg, value))
-		return false;
-	*value += (uintptr_t)term->offsets[0];
-	for (unsigned i = 1; i <= loads; i++) {
-		if (!load(c, *value, value))
-			return false;
-		*value += (uintptr_t)term->offsets[i];
-	}
-	return true;
+	return read_register(c, term->reg, value) &&
+	       fp_term_evaluate(term, loads, value, load_for_term, c);
 }
 
 /* Where the caller's reg is, given where this frame's is. */
@@ -107,7 +104,7 @@ FP_INLINE bool pop(struct cursor *c, uintptr_t start, size_t size, size_t saved_
 	c->sp = start + size * FP_WORD;
 	c->frame_at = saved_at(c->sp, saved_frame, c->frame_at);
 	c->base_at = saved_at(c->sp, saved_base, c->base_at);
-	return load(c, c->sp - FP_WORD, &c->next_pc);
+	return load(c, c->sp - FP_RETURN_DEPTH * FP_WORD, &c->next_pc);
 }
 
 /* Moves to the caller's frame. */
@@ -123,7 +120,7 @@ FP_INLINE bool advance(struct cursor *c, const union fp_step *step)
 		       pop(c, frame, FP_CHAIN_WORDS, FP_CHAIN_WORDS, step->saved_base);
 	if (step->kind == FP_STEP_RULE) {
 		struct cursor copy = *c; /* lets the cursor itself live in registers */
-		bool moved = follow_rule(&copy, fp_location_get(step->site)->rule);
+		bool moved = follow_rule(&copy, fp_location_get(step->location)->rule);
 
 		*c = copy;
 		return moved;
@@ -141,7 +138,7 @@ FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walke
 		return spare;
 	}
 
-	struct fp_recent_step *recent = &walker->recent[c->sp / STACK_ALIGN % FP_RECENT_STEPS];
+	struct fp_recent_step *recent = &walker->recent[c->sp / FP_STACK_ALIGN % FP_RECENT_STEPS];
 	if (FP_UNLIKELY(recent->return_address != c->next_pc)) {
 		recent->step = fp_location_step(c->next_pc - 1);
 		recent->return_address = recent->step.word ? c->next_pc : 0;
@@ -149,9 +146,9 @@ FP_INLINE const union fp_step *find_step(const struct cursor *c, struct fp_walke
 	return &recent->step;
 }
 
-/* Appends to the count sites that are there already, and interns them all. */
+/* Appends to the count locations that are there already, and interns them all. */
 FP_INLINE fp_stack_id walk(struct cursor *c, struct fp_walker *walker, const char *entry,
-			   uint32_t *sites, size_t count)
+			   uint32_t *locations, size_t count)
 {
 	size_t depth = fp_options.frames;
 
@@ -159,27 +156,27 @@ FP_INLINE fp_stack_id walk(struct cursor *c, struct fp_walker *walker, const cha
 		union fp_step spare;
 		const union fp_step *step = find_step(c, walker, &spare);
 
-		sites[count] = step->site;
+		locations[count] = step->location;
 		count += step->shown;
 		if (count == depth || !advance(c, step))
 			break;
 	}
-	return fp_depot_intern(entry, sites, count);
+	return fp_depot_intern(entry, locations, count);
 }
 
 fp_stack_id fp_walk(const struct fp_caller *caller, struct fp_walker *walker)
 {
-	uint32_t sites[FP_MAX_FRAMES];
+	uint32_t locations[FP_MAX_FRAMES];
 	struct cursor c = { .next_pc = caller->pc,
 			    .sp = caller->sp,
 			    .frame_at = (uintptr_t)&caller->bp };
 
 	if (!walker)
-		return walk(&c, NULL, caller->entry, sites, 0);
+		return walk(&c, NULL, caller->entry, locations, 0);
 
 	c.trail = walker->trail;
 	c.trail_end = walker->trail + FP_TRAIL_LENGTH;
-	fp_stack_id id = walk(&c, walker, caller->entry, sites, 0);
+	fp_stack_id id = walk(&c, walker, caller->entry, locations, 0);
 	walker->length = c.trail == c.trail_end ? SIZE_MAX : (size_t)(c.trail - walker->trail);
 	return id;
 }
@@ -195,7 +192,7 @@ fp_stack_id fp_stack_capture_context(const ucontext_t *context)
 			    .base_at = at + fp_context_offset(FP_REG_BASE),
 			    .context = at,
 			    .context_sp = sp };
-	uint32_t sites[FP_MAX_FRAMES];
+	uint32_t locations[FP_MAX_FRAMES];
 	size_t count = 0;
 
 	/* What cannot be executed has no rule, but the call has only just pushed its return
@@ -203,11 +200,11 @@ fp_stack_id fp_stack_capture_context(const ucontext_t *context)
 	if (fp_context_fetch_failed(context)) {
 		union fp_step step = fp_location_step(pc);
 
-		sites[count] = step.site;
+		locations[count] = step.location;
 		count += step.shown;
 		if (count == fp_options.frames ||
-		    !advance(&c, &(union fp_step){ .kind = FP_STEP_STACK, .size = 1 }))
+		    !advance(&c, &(union fp_step){ .kind = FP_STEP_STACK, .size = FP_CALL_WORDS }))
 			c.next_pc = 0;
 	}
-	return walk(&c, NULL, NULL, sites, count);
+	return walk(&c, NULL, NULL, locations, count);
 }

@@ -1,6 +1,7 @@
 #include "report/symbols/names.h"
 
 #include "lib/base/base.h"
+#include "lib/base/text.h"
 
 /* libiberty would otherwise declare a basename() of its own. */
 #define HAVE_DECL_BASENAME 1
@@ -53,24 +54,16 @@ const char *fp_name_source(struct fp_report *report, const char *directory, cons
 	return fp_report_string(report, plain);
 }
 
-static bool is_under(const char *path, const char *directory)
-{
-	size_t length = strlen(directory);
-
-	return length && strncmp(path, directory, length) == 0 &&
-	       (path[length] == '/' || directory[length - 1] == '/');
-}
-
 bool fp_name_is_system_source(const char *path, const struct fp_list *prefixes)
 {
 	static const char *const directories[] = { "/usr/include", "/usr/lib", "/usr/lib64",
 						   "/usr/local/include", "/rustc" };
 
 	for (size_t i = 0; i < FP_COUNT(directories); i++)
-		if (is_under(path, directories[i]))
+		if (fp_path_is_under(path, directories[i]))
 			return true;
 	for (size_t i = 0; i < prefixes->count; i++)
-		if (is_under(path, prefixes->items[i]))
+		if (fp_path_is_under(path, prefixes->items[i]))
 			return true;
 	/* The standard library of a compiler that is installed elsewhere. */
 	return strstr(path, "/include/c++/") || g_str_has_prefix(path, "/usr/src/rustc-");

@@ -1,5 +1,6 @@
 #include "report/verdict/judge.h"
 
+#include "lib/options/gating.h"
 #include "report/baseline/baseline.h"
 #include "report/json/read.h"
 #include "report/model/fold.h"
@@ -57,21 +58,19 @@ void fp_judge_free(struct fp_judge *judge)
 	g_free(judge);
 }
 
-static bool is_selected_leak(const struct fp_options *options,
-			     const struct fp_report_finding *finding, unsigned classes)
+static struct fp_gating_facts facts_of(const struct fp_report_finding *finding)
 {
-	unsigned own = 1U << finding->leak.leak_class;
-
-	/* Indirectly lost blocks are reported with the block that holds them. */
-	if (finding->leak.leak_class == FP_LEAK_DEFINITE && finding->leak.held_blocks)
-		own |= 1U << FP_LEAK_INDIRECT;
-	return own & classes && (!finding->system || options->system_leaks);
+	return (struct fp_gating_facts){ .kind = finding->kind,
+					 .advisory = finding->advisory,
+					 .leak_class = finding->leak.leak_class,
+					 .holds_blocks = finding->leak.held_blocks != 0,
+					 .growth = finding->leak.growth,
+					 .system = finding->system };
 }
 
 bool fp_judge_wants(const struct fp_options *options, const struct fp_report_finding *finding)
 {
-	return finding->kind != FP_KIND_LEAK || finding->advisory || finding->leak.growth ||
-	       is_selected_leak(options, finding, options->leaks | options->show_leaks);
+	return fp_gating_lists(options, facts_of(finding));
 }
 
 /* A leak from a JSON report stays as it was judged there, unless --leaks now says otherwise. */
@@ -83,12 +82,9 @@ static bool keeps_judgement(const struct fp_options *options,
 
 static bool gates(const struct fp_options *options, const struct fp_report_finding *finding)
 {
-	if (finding->advisory || finding->baselined || finding->leak.growth ||
-	    finding->kind == FP_KIND_BAD_ARGUMENT)
-		return false;
-	return finding->kind != FP_KIND_LEAK ||
-	       (keeps_judgement(options, finding) && finding->gating) ||
-	       is_selected_leak(options, finding, options->leaks);
+	return !finding->baselined && (fp_gating_gates(options, facts_of(finding)) ||
+				       (finding->kind == FP_KIND_LEAK && !finding->advisory &&
+					keeps_judgement(options, finding) && finding->gating));
 }
 
 /* Gating findings come first, errors before leaks. Errors stay in the order in which they

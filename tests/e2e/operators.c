@@ -35,10 +35,14 @@ static void a_failed_request_is_not_retried(void **state G_GNUC_UNUSED)
 
 static void works_with_libcxx(void **state G_GNUC_UNUSED)
 {
-	if (run_shell("clang++ -stdlib=libc++ -std=c++17 -fsized-deallocation -g -w -o operators "
-		      "\"$SRCDIR/tests/victims/calls/operators.cc\"")
+	if (run_shell("echo '#include <new>' | clang++ -stdlib=libc++ -E -xc++ - >/dev/null")
 		    ->status != 0)
 		skip();
+
+	const struct run *build = run_shell(
+		"clang++ -stdlib=libc++ -std=c++17 -fsized-deallocation -g -w -o operators "
+		"\"$SRCDIR/tests/victims/calls/operators.cc\"");
+	assert_string_equal(build->err, "");
 	assert_clean(RUN(.command = "./operators every_form"));
 	assert_clean(RUN(.command = "./operators exhaustion"));
 	assert_finding(RUN(.command = "./operators freed bug"), "mismatched-free");

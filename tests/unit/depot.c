@@ -81,7 +81,7 @@ static void a_new_module_under_an_outer_lock(void **state)
 	struct fp_lock outer = { 0 };
 
 	(void)state;
-	fp_lock_acquire(&outer);
+	fp_lock_acquire(&outer, FP_RANK_SLAB);
 	fp_module_id id = fp_module_at((uintptr_t)g_get_prgname);
 	fp_module_id vdso = fp_module_at(getauxval(AT_SYSINFO_EHDR));
 	fp_lock_release(&outer);

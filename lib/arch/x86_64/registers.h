@@ -4,7 +4,6 @@
 
 #include "lib/base/base.h"
 
-#include <elf.h>
 #include <ucontext.h>
 
 /* DWARF numbers, which are also libunwind's. Compilers find a frame from the stack pointer or the
@@ -41,6 +40,13 @@ FP_INLINE void fp_registers_here(uintptr_t (*regs)[FP_REG_COUNT])
 }
 
 #define FP_WORD sizeof(uintptr_t)
+#define FP_STACK_ALIGN 16
+
+/* In words. A call pushes the return address, which thus lies at the end of the callee's frame. */
+#define FP_CALL_WORDS 1
+#define FP_RETURN_DEPTH 1
+/* A frame pointer points at the caller's, and the return address follows. */
+#define FP_CHAIN_WORDS 2
 
 /* Where a signal's context keeps a register. */
 static inline size_t fp_context_offset(unsigned reg)
@@ -82,14 +88,6 @@ static inline size_t fp_frameless_pushes(uintptr_t function, uintptr_t pc)
 			break;
 	}
 	return bytes;
-}
-
-/* Does this relocation store the address of an imported function? */
-static inline bool fp_relocation_imports(const Elf64_Rela *relocation)
-{
-	uint32_t type = ELF64_R_TYPE(relocation->r_info);
-
-	return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }
 
 #endif

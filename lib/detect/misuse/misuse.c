@@ -1,7 +1,7 @@
 #include "lib/detect/misuse/misuse.h"
 
-#include "lib/arch/x86_64/peek.h"
 #include "lib/base/text.h"
+#include "lib/cxx/cookie.h"
 #include "lib/cxx/operators.h"
 #include "lib/detect/describe.h"
 #include "lib/heap/heap.h"
@@ -27,19 +27,11 @@ static void report(enum fp_kind kind, const char *message, const struct fp_relea
 	fp_record_finding(&finding);
 }
 
-/* For elements with a destructor, new[] stores their number just before the first. */
-static bool is_past_cookie(uintptr_t pointer, const struct fp_block *block)
+static bool is_first_element(uintptr_t pointer, const struct fp_block *block)
 {
-	size_t cookie = pointer - block->data;
-	size_t align = FP_MAX((size_t)1 << block->record->align_shift, FP_MIN_ALIGN);
-	uintptr_t count;
-
-	if (block->record->family != FP_FAMILY_NEW_ARRAY || cookie > block->size ||
-	    (cookie != sizeof(count) && cookie != align) ||
-	    !fp_peek(pointer - sizeof(count), &count))
-		return false;
-	return count ? block->size > cookie && (block->size - cookie) % count == 0
-		     : block->size == cookie;
+	return block->record->family == FP_FAMILY_NEW_ARRAY &&
+	       fp_cxx_is_past_cookie(block->data, block->size, pointer - block->data,
+				     FP_MAX((size_t)1 << block->record->align_shift, FP_MIN_ALIGN));
 }
 
 bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_block *block)
@@ -54,7 +46,7 @@ bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_blo
 			       block->size);
 		report(FP_KIND_DOUBLE_FREE, message, release, block);
 	} else if (live && release->family != FP_FAMILY_NEW_ARRAY &&
-		   is_past_cookie(release->pointer, block)) {
+		   is_first_element(release->pointer, block)) {
 		fp_text_append(message, sizeof(message),
 			       "%s of an array from new[], whose elements start after its %zu-byte "
 			       "array cookie; use delete[]",

@@ -106,7 +106,7 @@ uint64_t fp_guard_refusals(void)
 
 void fp_guard_lock(void)
 {
-	fp_lock_acquire(&lock);
+	fp_lock_acquire(&lock, FP_RANK_GUARDED);
 }
 
 void fp_guard_unlock(void)

@@ -1,14 +1,14 @@
-#include "lib/api/marks.h"
+#include "lib/api/since.h"
 
 #include "lib/api/inventory.h"
-#include "lib/api/table.h"
+#include "lib/container/table.h"
 #include "lib/heap/thread.h"
 #include "lib/leak/leak.h"
 #include "lib/malloc/malloc.h"
 
 /* The live blocks of one allocation stack, keyed by that stack. */
 struct tally {
-	struct fp_node node;
+	struct fp_row row;
 	uint64_t bytes, blocks;
 };
 
@@ -17,17 +17,17 @@ struct release {
 	size_t freed;
 };
 
-size_t fp_marks_leaks(uint64_t mark, uintptr_t sp)
+size_t fp_since_leaks(uint64_t since, uintptr_t sp)
 {
 	/* Most test cases free all that they allocate, and need no scan. */
-	struct fp_inventory inventory = { .since = mark, .with_objects = true, .limit = 1 };
+	struct fp_inventory inventory = { .since = since, .with_objects = true, .limit = 1 };
 
 	fp_inventory_take(&inventory);
 	fp_inventory_drop(&inventory);
 	if (!inventory.list.count && !inventory.list.state.failed)
 		return 0;
 
-	struct fp_scan_totals totals = fp_leak_scan(mark, sp);
+	struct fp_scan_totals totals = fp_leak_scan(since, sp);
 	return totals.blocks[FP_LEAK_DEFINITE] + totals.blocks[FP_LEAK_INDIRECT];
 }
 
@@ -47,9 +47,9 @@ static void list(const struct fp_inventory_entry *sample, const struct tally *ta
 							  .blocks = tally->blocks } });
 }
 
-size_t fp_marks_live(uint64_t mark, const struct fp_caller *caller)
+size_t fp_since_live(uint64_t since, const struct fp_caller *caller)
 {
-	struct fp_inventory inventory = { .since = mark, .with_objects = true };
+	struct fp_inventory inventory = { .since = since, .with_objects = true };
 	struct fp_table tallies = { 0 };
 	fp_stack_id here = fp_stack_capture(caller);
 
@@ -65,13 +65,13 @@ size_t fp_marks_live(uint64_t mark, const struct fp_caller *caller)
 			tally->blocks++;
 		}
 	}
-	for (size_t i = 0; i < inventory.list.count && tallies.count; i++) {
+	for (size_t i = 0; i < inventory.list.count; i++) {
 		struct tally *tally =
 			fp_table_find(&tallies, inventory.list.items[i].record.alloc_stack);
 
 		if (tally) {
 			list(&inventory.list.items[i], tally, here);
-			fp_table_remove(&tallies, &tally->node, sizeof(*tally));
+			fp_table_remove(&tallies, &tally->row, sizeof(*tally));
 		}
 	}
 	fp_table_clear(&tallies, sizeof(struct tally));
@@ -89,9 +89,9 @@ static void release_block(const struct fp_inventory_entry *entry, void *context)
 	release->freed++;
 }
 
-size_t fp_marks_release(uint64_t mark, const struct fp_caller *caller)
+size_t fp_since_release(uint64_t since, const struct fp_caller *caller)
 {
-	struct fp_inventory inventory = { .since = mark, .thread = fp_thread_id() };
+	struct fp_inventory inventory = { .since = since, .thread = fp_thread_id() };
 	struct release release = { caller, 0 };
 
 	fp_inventory_take(&inventory);

@@ -1,5 +1,5 @@
-/* The hash table behind pools and labels, against an array of counts. */
-#include "lib/api/table.h"
+/* The table, and the hash map under it, against an array of counts. */
+#include "lib/container/table.h"
 #include "tests/support/harness.h"
 
 enum { KEYS = 1000, STEPS = 50000, SEED = 1, KEY_STRIDE = 4096 };
@@ -8,8 +8,7 @@ static size_t count_key(const struct fp_table *table, uint64_t key)
 {
 	size_t count = 0;
 
-	for (struct fp_node *node = fp_table_find(table, key); node;
-	     node = fp_table_find_next(node))
+	for (struct fp_row *row = fp_table_find(table, key); row; row = fp_table_find_next(row))
 		count++;
 	return count;
 }
@@ -23,18 +22,18 @@ static void agrees_with_a_model(void **state)
 	(void)state;
 	for (int step = 0; step < STEPS; step++) {
 		size_t index = (size_t)g_rand_int_range(random, 0, KEYS);
-		uint64_t key = index * KEY_STRIDE;
+		uint64_t key = index / 2 * KEY_STRIDE + index % 2;
 
 		if (model[index] && g_rand_boolean(random)) {
-			fp_table_remove(&table, fp_table_find(&table, key), sizeof(struct fp_node));
+			fp_table_remove(&table, fp_table_find(&table, key), sizeof(struct fp_row));
 			model[index]--;
 		} else {
-			assert_non_null(fp_table_add(&table, key, sizeof(struct fp_node)));
+			assert_non_null(fp_table_add(&table, key, sizeof(struct fp_row)));
 			model[index]++;
 		}
 		assert_int_equal(count_key(&table, key), model[index]);
 	}
-	fp_table_clear(&table, sizeof(struct fp_node));
+	fp_table_clear(&table, sizeof(struct fp_row));
 	assert_null(fp_table_find(&table, 0));
 	g_rand_free(random);
 }

@@ -1,0 +1,26 @@
+/* symbols.h - the dynamic symbols and relocations of a loaded object.
+ *
+ * Look-ups call nothing in libc, since they are what binds our own calls to it.
+ */
+#ifndef FP_ELF_SYMBOLS_H
+#define FP_ELF_SYMBOLS_H
+
+#include "lib/elf/elf.h"
+
+/* The object's own definition of name, in its default version, or NULL. */
+const Elf64_Sym *fp_elf_export(const struct fp_elf *object, const char *name);
+/* Does the object call name through ld.so? */
+bool fp_elf_imports(const struct fp_elf *object, const char *name);
+/* The relocations of DT_RELA or DT_JMPREL that may name a symbol. */
+const Elf64_Rela *fp_elf_relocations(const struct fp_elf *object, Elf64_Sxword tag, size_t *count);
+
+/* The following need an object from fp_elf_at(), and may change errno. */
+
+/* The PROT_* flags that ld.so has left on the page of address. */
+int fp_elf_protection(const struct fp_elf *object, uintptr_t address);
+/* Makes later look-ups that end at this symbol of the object's yield target. */
+void fp_elf_redirect_export(const struct fp_elf *object, const Elf64_Sym *symbol, uintptr_t target);
+/* Makes the object's own calls to name, if it has any, reach target. */
+void fp_elf_redirect_import(const struct fp_elf *object, const char *name, uintptr_t target);
+
+#endif
