@@ -1,4 +1,4 @@
-"""Times the other paths that users feel: start-up, fork, threads, the scan, reports, the API."""
+"""Times the other paths that users feel: start-up, threads, the scan, reports, the API."""
 import argparse
 import shlex
 import shutil
@@ -9,7 +9,7 @@ from typing import Callable
 from tools import STATUS_FINDINGS, Result, measure, prefixes, print_table, progress
 
 TIMEOUT_SECONDS = 300
-COLUMNS = ["native", "fencepost", "preload", "mprotect", "lsan", "asan"]
+COLUMNS = ["native", "fencepost", "preload", "mprotect", "lsan", "asan-preloaded"]
 FORMATS = ["log-file", "json", "sarif", "junit", "xml", "html"]
 
 
@@ -20,7 +20,6 @@ def processes(count: int) -> str:
 PATHS: dict[str, str] = {
     "a tiny process": "./paths blocks 1",
     "1,000 tiny processes": processes(1000),
-    "1,000 forks": "./paths forks 1000",
     "10,000 threads in turn": "./paths threads 10000",
     "10 million allocations, one thread": "./paths churn 1",
     "the same in each of two threads": "./paths churn 2",

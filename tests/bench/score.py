@@ -17,8 +17,8 @@ COLUMNS: dict[str, tuple[str, list[str], bytes]] = {
     "before": ("guard-all", ["--guard-side=before"], b""),
     "thorough": ("thorough", [], b""),
     "valgrind": ("valgrind", ["--show-leak-kinds=definite,indirect"], rb"==\d+== +at 0x"),
-    "asan-rebuilt": ("asan-rebuilt", [], SANITIZER_REPORT),
-    "asan-preloaded": ("asan", [], SANITIZER_REPORT),
+    "asan-rebuilt": ("asan", [], SANITIZER_REPORT),
+    "asan-preloaded": ("asan-preloaded", [], SANITIZER_REPORT),
 }
 # The rows for cases that need options; the others are grouped by kind.
 GROUPS: dict[str, str] = {
@@ -57,14 +57,12 @@ def list_cases(build: Path) -> list[Case]:
 def score_column(column: str, cases: list[Case], build: Path) -> Score:
     tool, options, pattern = COLUMNS[column]
     # ASan would otherwise stop at an allocation that is meant to fail.
-    prefix = [
-        word.replace("ASAN_OPTIONS=", "ASAN_OPTIONS=allocator_may_return_null=1:")
-        for word in prefixes(build)[tool]
-    ]
+    asan_options = ["env", "ASAN_OPTIONS=allocator_may_return_null=1"]
+    prefix = [*prefixes(build)[tool], *(asan_options if tool.startswith("asan") else [])]
     score = Score(set(), set())
     for case in cases:
         progress(f"{column}: {case.name}")
-        victim = f"{case.victim}-asan" if tool == "asan-rebuilt" else str(case.victim)
+        victim = f"{case.victim}-asan" if tool == "asan" else str(case.victim)
         for twin, reported in (("bug", score.caught), ("clean", score.accused)):
             result = measure([*prefix, *options, victim, case.name, twin], build, TIMEOUT_SECONDS)
             score.seconds += result.seconds if result else TIMEOUT_SECONDS

@@ -12,24 +12,26 @@ from pathlib import Path
 from typing import Iterable, Optional, Sequence
 
 STATUS_FINDINGS = 23
-# A peer's findings must not change the status, which is compared with the native one.
-ASAN = "LD_PRELOAD={asan} ASAN_OPTIONS=exitcode=0"
 FENCEPOST = "{build}/fencepost"
+VALGRIND = "valgrind -q --trace-children=yes --leak-check=full"
 TOOLS: dict[str, str] = {
     "native": "",
     "fencepost": FENCEPOST,
-    "asan": ASAN,
-    "asan-rebuilt": "ASAN_OPTIONS=exitcode=0",
-    "asan-exact": ASAN + ":fast_unwind_on_malloc=0",
-    "lsan": "LD_PRELOAD={lsan} LSAN_OPTIONS=exitcode=0",
-    "heaptrack": "heaptrack -o heaptrack.out",
-    "valgrind": "valgrind -q --trace-children=yes --leak-check=full",
+    "no-unset": FENCEPOST + " --unset=no",
+    "access-all": FENCEPOST + " --access=all",
+    "access-none": FENCEPOST + " --access=none",
     "preload": "LD_PRELOAD={build}/.libs/libfencepost.so",
     "mprotect": FENCEPOST + " --guard-method=mprotect",
     "guard-all": FENCEPOST + " --guard=all",
     "leak-origins": FENCEPOST + " --leak-origins",
     "thorough": FENCEPOST + " --thorough",
-    "efence": "LD_PRELOAD=libefence.so EF_ALIGNMENT=16 EF_ALLOW_MALLOC_0=1",
+    # The caller names the program that was rebuilt.
+    "asan": "",
+    # The distribution's programs leak, which must not change their status.
+    "asan-preloaded": "LD_PRELOAD={asan} ASAN_OPTIONS=exitcode=0",
+    "lsan": "LD_PRELOAD={lsan} LSAN_OPTIONS=exitcode=0",
+    "valgrind": VALGRIND,
+    "valgrind-no-unset": VALGRIND + " --undef-value-errors=no",
 }
 
 

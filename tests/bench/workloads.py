@@ -3,12 +3,34 @@ import json
 import random
 import shutil
 import string
+import subprocess
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 
-# Each runs in the directory that generate() fills. The short ones finish in under 0.1 s.
-PROGRAMS: dict[str, str] = {
+# Each command runs in the directory that generate() fills. One that starts with ./ is built by
+# local.mk, as is its twin that ends in -asan.
+BUILT_HERE: dict[str, str] = {
+    name: f"./{name} {size}"
+    for name, size in {
+        "nlohmann": 30_000,
+        "rapidjson": 15,
+        "containers": 500_000,
+        "concordance": 480_000,
+        "hashing": 1_000_000,
+        "deflate": 900_000,
+        "image": 4_000,
+        "eigen": 40,
+        "duktape": 55_000,
+        "pipeline": 2_500,
+        "nlohmann-O0": 9_000,
+        "image-O0": 1_400,
+        "duktape-O0": 15_000,
+        "gtest-O0": 100,
+    }.items()
+}
+# The short ones finish in under 0.1 s.
+DISTRIBUTION: dict[str, str] = {
     "sqlite3": "sqlite3 -batch -init /dev/null :memory: '.read orders.sql'",
     "jq": "jq -c 'group_by(.tags[0]) | map({n: length, names: map(.name | ascii_upcase)})'"
     " records.json",
@@ -17,20 +39,27 @@ PROGRAMS: dict[str, str] = {
     "perl": "perl pairs.pl text.txt",
     "gawk": "gawk -f anagrams.awk text.txt",
     "cmake": "cmake -P paths.cmake",
-    "gcc": "gcc -O2 -S -o - functions.c",
-    "clang++": "clang++ -std=c++17 -fsyntax-only concordance.cc",
+    "gcc": "/usr/bin/gcc -O2 -S -o - functions.c",
+    "clang++": "/usr/bin/clang++ -std=c++17 -fsyntax-only headers.cc",
     "clang-format": "clang-format --style=LLVM module.c",
     "xmllint": "xmllint --format records.xml",
     "xz": "xz -T2 -3 --block-size=1MiB -c text.txt",
-    "pipeline": "./pipeline",
-    "concordance": "./concordance text.txt",
     "short-python3": "/usr/bin/python3 -c 'import argparse, json; print(json.dumps([1]))'",
-    "short-gcc": "gcc -O2 -S -o - pipeline.c -D_GNU_SOURCE",
-    "short-clang-format": "clang-format --style=LLVM pipeline.c",
-    "short-concordance": "./concordance short.txt",
+    "short-gcc": "/usr/bin/gcc -O2 -S -o - short.c",
+    "short-clang-format": "clang-format --style=LLVM short.c",
 }
-REBUILT_WITH_ASAN: dict[str, str] = {"concordance": "./concordance-asan text.txt"}
-ENVIRONMENT: dict[str, str] = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0", "LC_ALL": "C"}
+PROCESSES: dict[str, str] = {
+    "llvm": "./llvm blocks 1",
+    "fork": "./paths forks 1000",
+    "libtool": "make -s -C libtool check",
+}
+ENVIRONMENT: dict[str, str] = {
+    "LC_ALL": "C",
+    "MAKEFLAGS": "",
+    "PYTHONHASHSEED": "0",
+    "PYTHONMALLOC": "malloc",
+}
+CXX_HEADERS = "algorithm fstream iostream map sstream string unordered_map vector".split()
 
 
 def c_functions(count: int, rng: random.Random) -> str:
@@ -66,13 +95,35 @@ def generate(directory: Path) -> None:
     )
     generated = {
         "text.txt": "".join(" ".join(line) + "\n" for line in lines),
-        "short.txt": "".join(" ".join(line) + "\n" for line in lines[:200]),
         "records.json": json.dumps(records),
         "records.xml": f"<records>{''.join(elements)}</records>",
         "functions.c": c_functions(80, rng),
         "module.c": c_functions(800, rng),
+        "headers.cc": "".join(f"#include <{name}>\n" for name in CXX_HEADERS),
+        "short.c": c_functions(3, rng),
     }
     for name, text in generated.items():
         (directory / name).write_text(text, encoding="utf-8")
-    for source in [*(HERE / "inputs").iterdir(), HERE / "pipeline.c", HERE / "concordance.cc"]:
+    for source in (HERE / "inputs").iterdir():
         shutil.copyfile(source, directory / source.name)
+
+
+def build_libtool_project(directory: Path) -> None:
+    """A library and ten small tests, built beforehand: `make check` then only runs them."""
+    if (directory / "test-suite.log").exists():
+        return
+    tests = [f"test{i}" for i in range(10)]
+    files = {
+        "configure.ac": "AC_INIT([sample], [1])\nAM_INIT_AUTOMAKE([foreign])\nLT_INIT\n"
+        "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
+        "Makefile.am": "lib_LTLIBRARIES = libname.la\nLDADD = libname.la\n"
+        f"check_PROGRAMS = {' '.join(tests)}\nTESTS = $(check_PROGRAMS)\n",
+        "libname.c": '#include <string.h>\nchar *name(void) { return strdup("name"); }\n',
+    }
+    source = "#include <stdlib.h>\nchar *name(void);\nint main(void) { free(name()); }\n"
+    files |= {f"{test}.c": source for test in tests}
+    directory.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (directory / name).write_text(text, encoding="utf-8")
+    build = "autoreconf -i && ./configure && make check"
+    subprocess.run(build, shell=True, cwd=directory, check=True, capture_output=True)

@@ -1,6 +1,7 @@
-/* concordance.cc - string-heavy C++, built from source so that ASan can be compiled in. */
+/* concordance.cc - indexes a text with the standard library's strings, streams and maps. */
+#include "tests/bench/programs/input.h"
+
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 #include <map>
 #include <sstream>
@@ -10,9 +11,11 @@
 
 int main(int argc, char **argv)
 {
-	std::ifstream text(argc > 1 ? argv[1] : "");
+	std::stringstream text;
 	std::unordered_map<std::string, std::vector<std::string>> contexts;
 
+	for (int words = size_argument(argc, argv); words > 0; words--)
+		text << random_word() << (words % 12 ? ' ' : '\n');
 	for (std::string line; std::getline(text, line);) {
 		std::istringstream words(line);
 		std::string before = "(start of line)";

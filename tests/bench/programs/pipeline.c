@@ -1,11 +1,16 @@
-/* pipeline.c - one thread formats messages, and another parses and frees them. */
+/* pipeline.c - one thread formats messages with stb_sprintf; another hashes and frees them. */
+#include "tests/bench/programs/input.h"
+
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { BATCHES = 4000, BATCH_SIZE = 256, QUEUE_SIZE = 64, MAX_PADDING = 200 };
+#define STB_SPRINTF_IMPLEMENTATION
+#include <stb/stb_sprintf.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { BATCH_SIZE = 256, QUEUE_SIZE = 64, MAX_PADDING = 200 };
 
 struct message {
 	struct message *next;
@@ -13,6 +18,7 @@ struct message {
 };
 
 static struct message *queue[QUEUE_SIZE];
+static int batches;
 static sem_t filled, vacant;
 
 static struct message *make_batch(int batch)
@@ -21,9 +27,11 @@ static struct message *make_batch(int batch)
 
 	for (int i = 0; i < BATCH_SIZE; i++) {
 		struct message *message = malloc(sizeof(*message));
+		char text[2 * MAX_PADDING];
 
-		if (!message || asprintf(&message->text, "%*d", i % MAX_PADDING, batch + i) < 0)
-			abort();
+		stbsp_snprintf(text, sizeof(text), "%*d %s %.2f", i % MAX_PADDING, batch + i,
+			       random_word(), i / 8.0);
+		message->text = strdup(text);
 		message->next = first;
 		first = message;
 	}
@@ -32,7 +40,7 @@ static struct message *make_batch(int batch)
 
 static void *produce(void *unused)
 {
-	for (int batch = 0; batch < BATCHES; batch++) {
+	for (int batch = 0; batch < batches; batch++) {
 		sem_wait(&vacant);
 		queue[batch % QUEUE_SIZE] = make_batch(batch);
 		sem_post(&filled);
@@ -40,20 +48,21 @@ static void *produce(void *unused)
 	return unused;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	pthread_t producer;
 	size_t sum = 0;
 
+	batches = size_argument(argc, argv);
 	sem_init(&filled, 0, 0);
 	sem_init(&vacant, 0, QUEUE_SIZE);
 	pthread_create(&producer, NULL, produce, NULL);
-	for (int batch = 0; batch < BATCHES; batch++) {
+	for (int batch = 0; batch < batches; batch++) {
 		sem_wait(&filled);
 		for (struct message *message = queue[batch % QUEUE_SIZE], *next; message;
 		     message = next) {
 			next = message->next;
-			sum += strtoul(message->text, NULL, 10) + strlen(message->text);
+			sum += XXH3_64bits(message->text, strlen(message->text));
 			free(message->text);
 			free(message);
 		}
