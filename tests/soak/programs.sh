@@ -3,8 +3,9 @@
 #
 # usage: programs.sh FENCEPOST [CASE]...
 #
-# FENCEPOST_OPTIONS applies as usual. A case passes if its output and status are the native ones and
-# the report has no heap error. Leaks do not count: these programs have real ones.
+# A case passes if its output and status are the native ones and the report has no heap error. Leaks
+# do not count: these programs have real ones. FENCEPOST_OPTIONS applies as usual, and with
+# --access=all each case also shows what share of the functions that it entered were translated.
 set -u
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -27,6 +28,13 @@ run() (
 	exit $status
 )
 
+translated_share() {
+	jq -r '[.processes[].coverage[]?] | (map(.translated) | add // 0) as $translated
+		| ($translated + (map(.native) | add // 0)) as $all | select($all > 0)
+		| " (\($translated * 10000 / $all | floor / 100)% of \($all) functions translated)"
+	' "$scratch/report.json"
+}
+
 failed=0
 for case in "$@"; do
 	name=$(basename "$case" .sh)
@@ -36,9 +44,9 @@ for case in "$@"; do
 	0)
 		# rustc has its own malloc, and gnatlink gives unlink() a name without a terminator.
 		run checked "$script" "$fencepost" --log-file="$scratch/log" --leaks=none \
-			--skip=rustc --skip='*gnatlink*'
+			--json="$scratch/report.json" --skip=rustc --skip='*gnatlink*'
 		if diff "$scratch/native.out" "$scratch/checked.out"; then
-			echo "ok      $name: $(tail -n 1 "$scratch/log")"
+			echo "ok      $name$(translated_share): $(tail -n 1 "$scratch/log")"
 			continue
 		fi
 		cat "$scratch/log"
