@@ -5,8 +5,8 @@ libcommon_la_SOURCES =
 
 # The rest of lib/, without interposition, so that unit tests can link it.
 noinst_LTLIBRARIES += libcore.la
-libcore_la_CFLAGS = $(PRELOAD_CFLAGS) $(UNWIND_CFLAGS)
-libcore_la_LIBADD = libcommon.la $(UNWIND_LIBS:-lunwind=)
+libcore_la_CFLAGS = $(PRELOAD_CFLAGS)
+libcore_la_LIBADD = libcommon.la
 libcore_la_SOURCES =
 
 include lib/api/local.mk
@@ -17,6 +17,7 @@ include lib/control/local.mk
 include lib/cxx/local.mk
 include lib/detect/local.mk
 include lib/elf/local.mk
+include lib/embed/local.mk
 include lib/exec/local.mk
 include lib/finding/local.mk
 include lib/glibc/local.mk

@@ -15,7 +15,4 @@
 		fp_libc_##name;                                    \
 	}))
 
-/* glibc's definition of name, or NULL. Signal-safe. */
-void *fp_shim_libc(const char *name);
-
 #endif

@@ -10,8 +10,8 @@
 #include "lib/arch/x86_64/forward.h"
 #include "lib/cxx/operators.h"
 #include "lib/detect/misuse/misuse.h"
+#include "lib/elf/libc.h"
 #include "lib/elf/symbols.h"
-#include "shim/libc.h"
 #include "shim/shim.h"
 
 #include <errno.h>
@@ -51,7 +51,7 @@ static void redirect_allocator(void)
 	struct fp_elf libc;
 	struct fp_elf self;
 
-	if (!fp_elf_at((uintptr_t)fp_shim_libc("malloc"), &libc) ||
+	if (!fp_elf_at((uintptr_t)fp_glibc_address("malloc"), &libc) ||
 	    !fp_elf_at((uintptr_t)allocator, &self))
 		return;
 

@@ -16,6 +16,7 @@ libfencepost_la_SOURCES = \
 	shim/memory.c \
 	shim/new.c \
 	shim/path.c \
+	shim/personality.c \
 	shim/printf.c \
 	shim/process.h \
 	shim/scanf.c \
@@ -30,12 +31,6 @@ libfencepost_la_SOURCES = \
 	shim/text.c \
 	shim/thread.c \
 	shim/transfer.c
-
-# libunwind-generic brings in libunwind.so.8, whose _Unwind_* functions would displace libgcc's in
-# a C program, and make pthread_exit skip C++ destructors. ld.so searches breadth first, so naming
-# libgcc_s here, and libunwind.so.8 not at all, puts them in the right order. libtool would reorder
-# these flags, or drop -lgcc_s, if they were apart.
-libfencepost_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state
 
 # Only entry points are exported.
 libfencepost_la_LDFLAGS += -Wl,--version-script=$(srcdir)/shim/exports.map

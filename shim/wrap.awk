@@ -13,7 +13,7 @@ $1 ~ /^fp_libc_/ {
 	name = substr($1, length("fp_libc_") + 1)
 	called[name] = defined[name] = 1
 }
-$1 ~ /^(fp_|fencepost_|_Z|_Crt)|alloc|memalign|^c?free(_|$)/ { next }
+$1 ~ /^(fp_|fencepost_|_Z|_Crt|_U|Zydis|__gcc_)|alloc|memalign|^c?free(_|$)/ { next }
 $2 == "U" { called[$1] = 1 }
 $2 == "T" || $2 == "W" { defined[$1] = 1 }
 

@@ -127,7 +127,7 @@ victims: \
 	tests/victims/stack/plugin.so \
 	tests/victims/stack/second.so
 tests/victims/stack/compare.so: libcore.la
-tests/victims/stack/compare.so: private VICTIM_FLAGS = -O2 .libs/libcore.a $(UNWIND_LIBS)
+tests/victims/stack/compare.so: private VICTIM_FLAGS = -O2 $(UNWIND_CFLAGS) .libs/libcore.a $(UNWIND_LIBS)
 tests/victims/stack/exchange tests/victims/stack/host: private VICTIM_FLAGS = -rdynamic $(VICTIM_RPATH)
 tests/victims/stack/host-debug-frame: tests/victims/stack/host.c
 	$(BUILD_VICTIM) $(VICTIM_RPATH) -fomit-frame-pointer -fno-asynchronous-unwind-tables

@@ -2,42 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 
-#include <dlfcn.h>
 #include <string.h>
-#include <sys/auxv.h>
-
-bool fp_elf_at(uintptr_t address, struct fp_elf *object)
-{
-	struct dl_find_object found;
-
-	if (_dl_find_object((void *)address, &found) != 0)
-		return false;
-	*object = (struct fp_elf){ .map = found.dlfo_link_map,
-				   .bias = found.dlfo_link_map->l_addr,
-				   .start = (uintptr_t)found.dlfo_map_start,
-				   .frame_index = found.dlfo_eh_frame };
-	/* Where segments lie apart, as a program's may, glibc gives only the one that it found. */
-	if (!object->map->l_prev && object->map->l_name[0] == '\0')
-		object->start = fp_align_down(getauxval(AT_PHDR), FP_PAGE);
-	return true;
-}
-
-struct fp_range fp_elf_extent(uintptr_t address)
-{
-	struct dl_find_object found;
-
-	if (_dl_find_object((void *)address, &found) != 0)
-		return (struct fp_range){ 0, 0 };
-	return (struct fp_range){ (uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end };
-}
-
-bool fp_elf_is_loaded(const struct fp_elf *object)
-{
-	struct dl_find_object found;
-
-	return _dl_find_object((void *)object->start, &found) == 0 &&
-	       found.dlfo_link_map == object->map;
-}
 
 /* Of a loaded object, only the first page is known to lie as it does in the file. */
 static const void *at_offset(const struct fp_elf *object, uint64_t offset, uint64_t size)

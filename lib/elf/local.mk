@@ -3,4 +3,6 @@ libcommon_la_SOURCES += \
 	lib/elf/file.c lib/elf/file.h
 
 libcore_la_SOURCES += \
+	lib/elf/find.c \
+	lib/elf/libc.c lib/elf/libc.h \
 	lib/elf/symbols.c lib/elf/symbols.h

@@ -86,6 +86,17 @@ const Elf64_Sym *fp_elf_export(const struct fp_elf *object, const char *name)
 	return NULL;
 }
 
+void *fp_elf_address(const struct fp_elf *object, const char *name)
+{
+	const Elf64_Sym *symbol = fp_elf_export(object, name);
+	if (!symbol)
+		return NULL;
+
+	void *address = (void *)(object->bias + symbol->st_value);
+	return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)()
+							       : address;
+}
+
 const Elf64_Rela *fp_elf_relocations(const struct fp_elf *object, Elf64_Sxword tag, size_t *count)
 {
 	size_t size = fp_elf_value(object, tag == DT_RELA ? DT_RELASZ : DT_PLTRELSZ);
@@ -154,12 +165,4 @@ static void patch(const struct fp_elf *object, uintptr_t address, uintptr_t valu
 void fp_elf_redirect_export(const struct fp_elf *object, const Elf64_Sym *symbol, uintptr_t target)
 {
 	patch(object, (uintptr_t)&symbol->st_value, target - object->bias);
-}
-
-void fp_elf_redirect_import(const struct fp_elf *object, const char *name, uintptr_t target)
-{
-	const Elf64_Rela *import = find_import(object, name);
-
-	if (import)
-		patch(object, object->bias + import->r_offset, target);
 }

@@ -9,6 +9,8 @@
 
 /* The object's own definition of name, in its default version, or NULL. */
 const Elf64_Sym *fp_elf_export(const struct fp_elf *object, const char *name);
+/* Where that definition is, or the function that it selects if it is an IFUNC. */
+void *fp_elf_address(const struct fp_elf *object, const char *name);
 /* Does the object call name through ld.so? */
 bool fp_elf_imports(const struct fp_elf *object, const char *name);
 /* The relocations of DT_RELA or DT_JMPREL that may name a symbol. */
@@ -20,7 +22,5 @@ const Elf64_Rela *fp_elf_relocations(const struct fp_elf *object, Elf64_Sxword t
 int fp_elf_protection(const struct fp_elf *object, uintptr_t address);
 /* Makes later look-ups that end at this symbol of the object's yield target. */
 void fp_elf_redirect_export(const struct fp_elf *object, const Elf64_Sym *symbol, uintptr_t target);
-/* Makes the object's own calls to name, if it has any, reach target. */
-void fp_elf_redirect_import(const struct fp_elf *object, const char *name, uintptr_t target);
 
 #endif

@@ -2,38 +2,63 @@
 
 #include "lib/arch/x86_64/peek.h"
 #include "lib/arch/x86_64/tls.h"
+#include "lib/elf/libc.h"
+#include "lib/elf/symbols.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* What libc publishes for libthread_db. Weak, so that a libc without them still loads us. */
 struct member {
 	uint32_t bits, count, offset;
 };
-#define PRIVATE(name) __asm__(name) __attribute__((weak))
-extern const struct member used_list PRIVATE("_thread_db_rtld_global__dl_stack_used");
-extern const struct member user_list PRIVATE("_thread_db_rtld_global__dl_stack_user");
-extern const struct member thread_link PRIVATE("_thread_db_pthread_list");
-extern const struct member thread_tid PRIVATE("_thread_db_pthread_tid");
-extern const uint32_t descriptor_size PRIVATE("_thread_db_sizeof_pthread");
-extern const uintptr_t loader_state PRIVATE("__nptl_rtld_global");
-extern void static_tls_info(size_t *size, size_t *align) PRIVATE("_dl_get_tls_static_info");
+
+/* What libc publishes for libthread_db. */
+static const struct member *used_list, *user_list, *thread_link, *thread_tid;
+static const uint32_t *descriptor_size;
+static const uintptr_t *loader_state;
 extern const uintptr_t main_stack_top __asm__("__libc_stack_end");
 
 enum { MOST_THREADS = 4 << 20 }; /* the kernel's limit on ids */
 enum { LINK_SIZE = 2 * sizeof(uintptr_t), SMALLEST_STACK = 16384 };
 
+/* These are looked up by name, since a reference to a GLIBC_PRIVATE symbol would tie a package to
+ * one release of glibc. Threads may do it at once: all of them store the same values. */
 static bool is_published(void)
 {
-	return &used_list && &user_list && &thread_link && &thread_tid && &descriptor_size &&
-	       &loader_state;
+	static atomic_bool looked_up;
+
+	if (!looked_up) {
+		used_list = fp_glibc_address("_thread_db_rtld_global__dl_stack_used");
+		user_list = fp_glibc_address("_thread_db_rtld_global__dl_stack_user");
+		thread_link = fp_glibc_address("_thread_db_pthread_list");
+		thread_tid = fp_glibc_address("_thread_db_pthread_tid");
+		descriptor_size = fp_glibc_address("_thread_db_sizeof_pthread");
+		loader_state = fp_glibc_address("__nptl_rtld_global");
+		looked_up = true;
+	}
+	return used_list && user_list && thread_link && thread_tid && descriptor_size &&
+	       loader_state;
+}
+
+static size_t static_tls_size(void)
+{
+	void (*get_info)(size_t * size, size_t * align) = NULL;
+	struct fp_elf loader;
+	size_t size = 0, align;
+
+	if (fp_elf_at(_r_debug.r_brk, &loader))
+		get_info = fp_elf_address(&loader, "_dl_get_tls_static_info");
+	if (get_info)
+		get_info(&size, &align);
+	return size;
 }
 
 /* The three heads adjoin: glibc's stacks, the program's stacks, the cache. */
 static uintptr_t cache_head(void)
 {
-	return loader_state + user_list.offset + LINK_SIZE;
+	return *loader_state + user_list->offset + LINK_SIZE;
 }
 
 /* Its id stays valid until the process ends, and glibc 2.43 leaves it in the descriptor. But the
@@ -52,11 +77,11 @@ static bool walk(uintptr_t head, fp_nptl_visitor *visit, void *context)
 	int pid = getpid();
 
 	for (size_t left = MOST_THREADS; left && fp_peek(link, &link); left--) {
-		uintptr_t thread = link - thread_link.offset;
+		uintptr_t thread = link - thread_link->offset;
 
 		/* A list's head lies in no descriptor. */
 		if (link == head || !fp_tls_is_descriptor(thread) ||
-		    !fp_peek(thread + thread_tid.offset, &tid))
+		    !fp_peek(thread + thread_tid->offset, &tid))
 			break;
 		if ((int)tid == pid && thread != pthread_self() && main_thread_has_ended(pid))
 			tid = 0;
@@ -67,8 +92,8 @@ static bool walk(uintptr_t head, fp_nptl_visitor *visit, void *context)
 
 bool fp_nptl_each_thread(fp_nptl_visitor *visit, void *context)
 {
-	return is_published() && walk(loader_state + used_list.offset, visit, context) &&
-	       walk(loader_state + user_list.offset, visit, context);
+	return is_published() && walk(*loader_state + used_list->offset, visit, context) &&
+	       walk(*loader_state + user_list->offset, visit, context);
 }
 
 void fp_nptl_each_cached(fp_nptl_visitor *visit, void *context)
@@ -79,16 +104,12 @@ void fp_nptl_each_cached(fp_nptl_visitor *visit, void *context)
 
 struct fp_range fp_nptl_descriptor(uintptr_t thread)
 {
-	return (struct fp_range){ thread, thread + (is_published() ? descriptor_size : 0) };
+	return (struct fp_range){ thread, thread + (is_published() ? *descriptor_size : 0) };
 }
 
 struct fp_range fp_nptl_storage(uintptr_t thread)
 {
-	size_t size = 0, align;
-
-	if (static_tls_info)
-		static_tls_info(&size, &align);
-	return fp_tls_storage(fp_nptl_descriptor(thread), size);
+	return fp_tls_storage(fp_nptl_descriptor(thread), static_tls_size());
 }
 
 /* Its place in the descriptor is not published. It is the last pair of words, start and size,

@@ -1,6 +1,7 @@
 #include "lib/process/variables.h"
 
 #include "lib/base/text.h"
+#include "lib/elf/elf.h"
 #include "lib/exec/preload.h"
 #include "lib/glibc/startup.h"
 #include "lib/options/options.h"
@@ -8,7 +9,6 @@
 #include "lib/record/session.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <link.h>
 #include <paths.h>
 #include <string.h>
@@ -44,10 +44,10 @@ void fp_variables_start(void)
 {
 	const char *failed = fp_startup_variable(FAILED_VARIABLE);
 	const char *cwd = fp_session.start.cwd;
-	struct dl_find_object self;
+	struct fp_elf self;
 
-	if (_dl_find_object((void *)entries, &self) == 0) {
-		const char *library = self.dlfo_link_map->l_name;
+	if (fp_elf_at((uintptr_t)entries, &self)) {
+		const char *library = self.map->l_name;
 
 		remember(FP_VAR_PRELOAD, library[0] != '/' && cwd ? cwd : "", library);
 	}

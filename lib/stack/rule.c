@@ -3,6 +3,8 @@
 #include "lib/arch/x86_64/peek.h"
 #include "lib/stack/unwinder.h"
 
+#include <errno.h>
+
 /* Exported for libunwind's own ptrace and core file back ends, but in no header. */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
 				       unw_proc_info_t *info, int need_unwind_info, void *argument);
@@ -145,13 +147,14 @@ void fp_rule_prepare(void)
 					     .access_mem = access_memory,
 					     .access_reg = access_register };
 
-	if (imaginary_process)
+	if (imaginary_process || !fp_unwinder_prepare())
 		return;
-	fp_unwinder_enter();
+
+	int saved = errno;
 	imaginary_process = unw_create_addr_space(&accessors, 0);
 	if (imaginary_process)
 		unw_set_caching_policy(imaginary_process, UNW_CACHE_NONE);
-	fp_unwinder_leave();
+	errno = saved;
 }
 
 static bool step(struct probe *probe, struct fp_rule *rule)
@@ -182,9 +185,9 @@ bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule)
 		return false;
 
 	struct probe probe = { .pc = pc, .description = description };
-	fp_unwinder_enter();
+	int saved = errno;
 	bool found = step(&probe, rule);
-	fp_unwinder_leave();
+	errno = saved;
 	return found;
 }
 

@@ -20,4 +20,11 @@ static inline bool fp_relocation_imports(const Elf64_Rela *relocation)
 	return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }
 
+/* Does it store an address: its symbol's, or else the object's, plus the addend? */
+static inline bool fp_relocation_is_address(const Elf64_Rela *relocation)
+{
+	return ELF64_R_TYPE(relocation->r_info) == R_X86_64_RELATIVE ||
+	       ELF64_R_TYPE(relocation->r_info) == R_X86_64_64 || fp_relocation_imports(relocation);
+}
+
 #endif

@@ -1,14 +1,10 @@
 #include "lib/control/limit/footprint.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/elf/elf.h"
 #include "lib/heap/block.h"
 #include "lib/os/memory.h"
 #include "lib/pages/protect.h"
-
-#include <dlfcn.h>
-
-/* libunwind and what it needs. */
-#define OTHER_LIBRARIES (640 * FP_KIB)
 
 struct tally {
 	size_t native; /* what glibc's heap would need for the live blocks */
@@ -36,12 +32,9 @@ static void count_span(struct fp_span *span, void *context)
 static void add_library(fp_range_list *list)
 {
 	struct fp_ranges set = { list->items, list->count, list->count + 1 };
-	struct dl_find_object object;
+	struct fp_range library = fp_elf_extent((uintptr_t)add_library);
 
-	if (_dl_find_object((void *)add_library, &object) == 0)
-		fp_ranges_add(&set, (struct fp_range){
-					    (uintptr_t)object.dlfo_map_start,
-					    fp_align_up((uintptr_t)object.dlfo_map_end, FP_PAGE) });
+	fp_ranges_add(&set, (struct fp_range){ library.start, fp_align_up(library.end, FP_PAGE) });
 	list->count = set.count;
 }
 
@@ -64,7 +57,7 @@ void fp_footprint_list(fp_range_list *list)
 static size_t own_size(void)
 {
 	fp_range_list list = { 0 };
-	size_t size = OTHER_LIBRARIES;
+	size_t size = 0;
 
 	fp_footprint_list(&list);
 	for (size_t i = 0; i < list.count; i++)

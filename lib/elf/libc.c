@@ -1,0 +1,17 @@
+#include "lib/elf/libc.h"
+
+#include "lib/elf/symbols.h"
+
+bool fp_is_libc(const struct link_map *map)
+{
+	return fp_elf_export(FP_ELF_OF(map), "gnu_get_libc_version") != NULL;
+}
+
+void *fp_glibc_address(const char *name)
+{
+	const struct link_map *map = _r_debug.r_map;
+
+	while (map && !fp_is_libc(map))
+		map = map->l_next;
+	return map ? fp_elf_address(FP_ELF_OF(map), name) : NULL;
+}
