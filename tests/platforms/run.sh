@@ -1,0 +1,195 @@
+#!/bin/bash
+# Usage: run.sh PACKAGE TARBALL [PLATFORM...], as root on Debian 12, from `make platforms`.
+#
+# Installs fencepost on each platform, and runs the end-to-end tests that $E2E names on it. A
+# platform is a throw-away overlay on a root file system, in namespaces of its own, so nothing is
+# left installed, mounted or running. The logs go to platforms/ in the build directory.
+# shellcheck disable=SC2317 # the platforms are called by name
+set -eu -o pipefail
+shopt -s inherit_errexit
+
+here=$(realpath "$(dirname "$0")")
+source=$(realpath "$here/../..")
+build=$(pwd -P)
+readonly here source build package=$1 tarball=$2
+readonly cache=${PLATFORMS_CACHE:-/var/cache/fencepost-platforms}
+readonly root=$build/platforms/mounts/root libraries=usr/lib/x86_64-linux-gnu
+readonly all=(bare-package bare-tarball debian-13 glibc-2.34 frame-pointers seccomp gvisor linux-6.1)
+# Emulation is too slow for all the tests. These use the kernel most.
+readonly emulated=(allocator calls detection hosts leaks limits pinpoint private signals snapshot)
+
+# shellcheck source-path=SCRIPTDIR
+. "$here/roots.sh"
+
+# Mounts a copy of a root file system at $root, with the source and build trees in their places.
+mount_root() {
+	local mounts=${root%/*} directory
+	mount -t tmpfs tmpfs "$mounts"
+	mkdir "$mounts"/{root,upper,work}
+	mount -t overlay -o "lowerdir=$1,upperdir=$mounts/upper,workdir=$mounts/work" overlay "$root"
+	mount -t proc proc "$root/proc"
+	mount --rbind /dev "$root/dev"
+	mount --rbind /sys "$root/sys"
+	for directory in "$source" "$build"; do
+		mkdir -p "$root$directory"
+		mount --bind "$directory" "$root$directory"
+	done
+	# An ordinary user has to get there.
+	for directory in "$source" "$build"; do
+		while directory=${directory%/*} && [ -n "$directory" ]; do
+			[[ $directory/ == "$source"/* ]] || chmod o+x "$root$directory"
+		done
+	done
+}
+
+inside() {
+	env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive chroot "$root" "$@"
+}
+
+install_package() {
+	prefix=/usr
+	inside apt-get install -qq -y --no-install-recommends "$build/$package"
+}
+
+install_tarball() {
+	prefix=/opt/fencepost
+	mkdir -p "$root$prefix"
+	tar -xf "$tarball" -C "$root$prefix" --strip-components=1
+}
+
+# Writes the script /command, which runs the tests that a build directory holds.
+write_command() {
+	cat >"$root/command" <<END
+export PATH=/usr/sbin:/usr/bin HOME=/var/tmp TMPDIR=/var/tmp
+export INSTALLED_BINDIR=$prefix/bin INSTALLED_LIBFENCEPOST=$prefix/lib/libfencepost.so
+export INSTALLED_FENCEPOST_INCLUDE=$prefix/include ${TEST_FILTER:+TEST_FILTER=${TEST_FILTER@Q}}
+cd ${1@Q} || exit
+echo "Linux \$(uname -r), \$(/$libraries/libc.so.6 | sed 1q), user \$(id -un)"
+status=PASS
+for test in $E2E; do
+	echo "tests/e2e/\$test"
+	tests/e2e/\$test 2>&1 || status=FAIL
+done
+echo "platform: \$status"
+END
+}
+
+# A new user's first run, where there is no compiler and no library but the system's own.
+check_example() {
+	local status=0
+	[ ! -e "$root/usr/bin/cc" ]
+	cc -g -fno-builtin -o "$root/buggy" "$source/docs/examples/guests.c"
+	inside "$prefix/bin/fencepost" -- /buggy 2>"$root/report" || status=$?
+	cat "$root/report"
+	[ "$status" = 23 ]
+	grep -q 'in invite at .*guests.c:17' "$root/report"
+	grep -qF '17 | strcpy(guest->name, name);' "$root/report"
+	echo "platform: PASS"
+}
+
+platform_bare_package() {
+	lintian --fail-on error,warning "$package"
+	mount_root "$(cached debian-12)"
+	install_package
+	check_example
+}
+
+platform_bare_tarball() {
+	mount_root "$(cached debian-12)"
+	install_tarball
+	check_example
+}
+
+# The tests are compiled there, so that they meet a new compiler and glibc's new symbols.
+platform_debian_13() {
+	local there=$build/platforms/debian-13 tests
+	read -ra tests <<<"$E2E"
+	mount_root "$(cached debian-13)"
+	install_package
+	mkdir -p "$there"
+	[ -f "$there/Makefile" ] || inside env -C "$there" "$source/configure" -q
+	inside make -s -C "$there" -j "$(nproc)" all victims "${tests[@]/#/tests/e2e/}"
+	write_command "$there"
+	inside sh /command
+}
+
+platform_glibc_2_34() {
+	local conda program
+	conda=$(cached glibc-2.34)
+	mount_root /
+	install_tarball
+	cp --remove-destination "$conda"/x86_64-conda-linux-gnu/sysroot/lib64/*.so.* \
+		"$conda"/lib/{libgcc_s.so.1,libgomp.so.1,libstdc++.so.6} "$root/$libraries/"
+	cp --remove-destination "$conda/bin/bash" "$root/usr/bin/"
+	# Tests skip a program that is missing, but not one that needs a later glibc.
+	for program in chromium cmake ctest g++ gcc gdb jq meson perl python3 autoreconf; do
+		inside sh -c "$program --version" &>/dev/null || rm -f "$root/usr/bin/$program"
+	done
+	write_command "$build"
+	inside sh /command
+}
+
+platform_frame_pointers() {
+	local glibc
+	glibc=$(cached glibc-frame-pointers)
+	mount_root /
+	install_tarball
+	cp --remove-destination "$glibc"/* "$root/$libraries/"
+	write_command "$build"
+	inside sh /command
+}
+
+platform_seccomp() {
+	mount_root /
+	install_package
+	cc -o "$root/confine" "$here/confine.c" -lseccomp
+	write_command "$build"
+	inside setpriv --reuid=nobody --regid=nogroup --clear-groups /confine sh /command
+}
+
+platform_gvisor() {
+	mount_root /
+	install_tarball
+	write_command "$build"
+	runsc --root="${root%/*}/runsc" --network=none --ignore-cgroups 'do' --root="$root" --cwd=/ \
+		/bin/sh /command | cat
+}
+
+platform_linux_6_1() {
+	local kernel
+	kernel=$(cached linux-6.1)
+	mount_root /
+	install_package
+	E2E=$(xargs -n 1 <<<"$E2E" | grep -xF "$(printf '%s\n' "${emulated[@]}")" | xargs)
+	write_command "$build"
+	qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 6G -nodefaults -display none -serial stdio \
+		-no-reboot -kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \
+		-append 'console=ttyS0 quiet panic=-1 mitigations=off' \
+		-virtfs "local,path=$root,mount_tag=root,security_model=none,multidevs=remap" |
+		tr -d '\r'
+}
+
+count() {
+	grep -a "^\[ *$1 *\] [^0-9]" "$2" | sort -u | wc -l || true
+}
+
+if [ -n "${PLATFORM-}" ]; then
+	"platform_${PLATFORM//[-.]/_}"
+	exit
+fi
+
+[ "$(id -u)" = 0 ] || { echo "make platforms needs root" >&2 && exit 1; }
+shift 2
+[ $# -gt 0 ] || set -- "${all[@]}"
+mkdir -p "${root%/*}"
+status=0
+for platform; do
+	log=platforms/$platform.log started=$SECONDS result=ok
+	PLATFORM=$platform unshare --mount --pid --mount-proc --fork --kill-child \
+		sh -c '"$@"; exit' sh "$0" "$package" "$tarball" >"$log" 2>&1 </dev/null &&
+		grep -qax 'platform: PASS' "$log" || result=FAILED status=1
+	printf '%-7s %-15s %s cases passed, %s failed, %s skipped (%s s, %s)\n' $result "$platform" \
+		"$(grep -ac '^\[ *OK \]' "$log")" "$(count FAILED "$log")" "$(count SKIPPED "$log")" \
+		$((SECONDS - started)) "$log"
+done
+exit $status
