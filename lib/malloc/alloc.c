@@ -11,6 +11,7 @@
 #include "lib/malloc/bypass.h"
 #include "lib/malloc/malloc.h"
 #include "lib/malloc/start.h"
+#include "lib/os/defer.h"
 
 #include <errno.h>
 
@@ -69,6 +70,7 @@ void *fp_alloc_general(struct fp_request *request, const struct fp_caller *calle
 void *fp_malloc_aligned(size_t size, size_t align, enum fp_family family,
 			const struct fp_caller *caller)
 {
-	return fp_alloc_general(
-		&(struct fp_request){ .size = size, .align = align, .family = family }, caller);
+	fp_defer_begin();
+	return fp_defer_end(fp_alloc_general(
+		&(struct fp_request){ .size = size, .align = align, .family = family }, caller));
 }

@@ -8,6 +8,7 @@
 #include "lib/malloc/malloc.h"
 #include "lib/malloc/realloc.h"
 #include "lib/options/options.h"
+#include "lib/os/defer.h"
 #include "lib/stack/capture.h"
 
 #include <string.h>
@@ -43,12 +44,14 @@ FP_INLINE void *alloc(size_t size, enum fp_family family, bool zeroed,
 FP_SCRUBS_REGISTERS void *fp_malloc(size_t size, enum fp_family family,
 				    const struct fp_caller *caller)
 {
-	return alloc(size, family, false, caller);
+	fp_defer_begin();
+	return fp_defer_end(alloc(size, family, false, caller));
 }
 
 FP_SCRUBS_REGISTERS void *fp_malloc_zeroed(size_t size, const struct fp_caller *caller)
 {
-	return alloc(size, FP_FAMILY_MALLOC, true, caller);
+	fp_defer_begin();
+	return fp_defer_end(alloc(size, FP_FAMILY_MALLOC, true, caller));
 }
 
 FP_INLINE void release(void *pointer, size_t size, size_t align, enum fp_family family,
@@ -76,16 +79,20 @@ FP_INLINE void release(void *pointer, size_t size, size_t align, enum fp_family 
 
 void fp_free(void *pointer, enum fp_family family, const struct fp_caller *caller)
 {
+	fp_defer_begin();
 	release(pointer, FP_UNSTATED, FP_UNSTATED, family, caller);
+	fp_defer_end(NULL);
 }
 
 void fp_free_sized(void *pointer, size_t size, size_t align, enum fp_family family,
 		   const struct fp_caller *caller)
 {
+	fp_defer_begin();
 	release(pointer, size, align, family, caller);
+	fp_defer_end(NULL);
 }
 
-FP_SCRUBS_REGISTERS void *fp_realloc(void *pointer, size_t size, const struct fp_caller *caller)
+FP_INLINE void *resize(void *pointer, size_t size, const struct fp_caller *caller)
 {
 	struct fp_thread *thread = fp_self;
 	struct fp_leaving old;
@@ -112,4 +119,10 @@ FP_SCRUBS_REGISTERS void *fp_realloc(void *pointer, size_t size, const struct fp
 		    !fp_fast_put(thread, &old, record, FP_MIN(size, (size_t)record.size), stack)))
 		fp_free(pointer, FP_FAMILY_MALLOC, caller);
 	return data;
+}
+
+FP_SCRUBS_REGISTERS void *fp_realloc(void *pointer, size_t size, const struct fp_caller *caller)
+{
+	fp_defer_begin();
+	return fp_defer_end(resize(pointer, size, caller));
 }

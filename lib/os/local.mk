@@ -1,4 +1,5 @@
 libcommon_la_SOURCES += \
+	lib/os/defer.c lib/os/defer.h \
 	lib/os/file.h \
 	lib/os/lock.c lib/os/lock.h \
 	lib/os/memory.c lib/os/memory.h \

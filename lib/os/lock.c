@@ -1,6 +1,7 @@
 #include "lib/os/lock.h"
 
 #include "lib/arch/x86_64/order.h"
+#include "lib/os/defer.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -65,6 +66,8 @@ void fp_lock_release(struct fp_lock *lock)
 	if (atomic_exchange(&lock->word, UNLOCKED) == CONTENDED)
 		futex(lock, FUTEX_WAKE_PRIVATE, 1);
 	held--;
+	if (FP_UNLIKELY(fp_defer.waiting))
+		fp_defer_deliver(NULL);
 }
 
 bool fp_lock_any_held(void)

@@ -12,6 +12,7 @@ static struct fp_range first_table[64];
 static struct {
 	struct fp_lock lock;
 	struct fp_ranges set;
+	struct fp_range reserved;
 } own = { .set = { first_table, 0, FP_COUNT(first_table) } };
 
 static void *map(size_t size, int protection)
@@ -126,6 +127,35 @@ void fp_memory_unmap(void *start, size_t size)
 		unmap(start, size);
 	fp_lock_release(&own.lock);
 	errno = saved;
+}
+
+bool fp_memory_reserve(uintptr_t address, size_t size)
+{
+	const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+	int saved = errno;
+
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
+	void *start = make_room()
+			      ? mmap((void *)address, size, PROT_READ | PROT_WRITE, flags, -1, 0)
+			      : MAP_FAILED;
+	bool placed = (uintptr_t)start == address;
+	if (placed) {
+		own.reserved = range_of(start, size);
+		fp_ranges_add(&own.set, own.reserved);
+		/* A core dump would walk all of it, and a huge page would make one touch dear. */
+		madvise(start, size, MADV_DONTDUMP);
+		madvise(start, size, MADV_NOHUGEPAGE);
+	} else if (start != MAP_FAILED) {
+		munmap(start, size); /* an emulator has taken the address for a hint */
+	}
+	fp_lock_release(&own.lock);
+	errno = saved;
+	return placed;
+}
+
+struct fp_range fp_memory_reserved(void)
+{
+	return own.reserved;
 }
 
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity)

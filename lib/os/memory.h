@@ -19,6 +19,12 @@ void *fp_memory_resize(void *old, size_t old_size, size_t new_size);
 /* Unmaps any whole pages of ours. */
 void fp_memory_unmap(void *start, size_t size);
 
+/* Maps vast, writable address space at exactly this address, of which little will be touched. False
+ * if that is taken or forbidden. There is at most one such reservation, and it stays. */
+bool fp_memory_reserve(uintptr_t address, size_t size);
+/* The reservation, or an empty range. fp_memory_list() includes it. */
+struct fp_range fp_memory_reserved(void);
+
 /* Copies up to capacity of our ranges, in order of address, and returns how many there are. */
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity);
 

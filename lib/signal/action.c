@@ -8,6 +8,8 @@
 	(FP_FAULT_SIGNALS | FP_SIGNAL(SIGILL) | FP_SIGNAL(SIGFPE) | FP_SIGNAL(SIGABRT) | \
 	 STOP_REQUESTS)
 #define LAST_WATCHED SIGTERM
+/* What the kernel must always, or never, be told of a handler that ours wraps. */
+#define OUR_FLAGS (SA_SIGINFO | SA_RESETHAND)
 #define INIT_PID 1
 #define VERSIONS 4
 
@@ -19,11 +21,7 @@ static struct history {
 		fp_signals mask;
 		int flags;
 	} versions[VERSIONS];
-} histories[LAST_WATCHED + 1];
-
-/* The fault signals that were taken out of the sa_mask of the program's own handlers. */
-static uint16_t withheld[NSIG];
-static_assert(FP_FAULT_SIGNALS <= UINT16_MAX, "the fault signals fit");
+} histories[NSIG];
 
 static fp_signal_handler *our_handler;
 static pid_t owner;
@@ -88,22 +86,45 @@ static struct sigaction stand_in_for(const struct sigaction *action)
 	return ours;
 }
 
+/* The kernel does all that it would for action, but for resetting it: a signal may be deferred. */
+static struct sigaction wrapper_for(const struct sigaction *action)
+{
+	struct sigaction ours = *action;
+
+	ours.sa_sigaction = our_handler;
+	ours.sa_flags = (int)((action->sa_flags & ~OUR_FLAGS) | SA_SIGINFO);
+	remove_faults(&ours.sa_mask);
+	return ours;
+}
+
+static bool needs_our_handler(int number, const struct sigaction *action)
+{
+	return (stands_in(number, action) || fp_action_is_handler(action)) &&
+	       !is_ours(action->sa_handler);
+}
+
 /* What to give the kernel in place of action. */
 static struct sigaction translate(int number, const struct sigaction *action)
 {
-	struct sigaction real = *action;
-	uint16_t faults = fp_signals_of(&action->sa_mask) & FP_FAULT_SIGNALS;
-	bool standing_in = stands_in(number, action) && !is_ours(action->sa_handler);
+	if (!needs_our_handler(number, action) || getpid() != owner)
+		return *action;
+	remember(number, action);
+	return stands_in(number, action) ? stand_in_for(action) : wrapper_for(action);
+}
 
-	if ((!standing_in && faults == 0 && withheld[number] == 0) || getpid() != owner)
-		return real;
-	if (standing_in) {
-		remember(number, action);
-		return stand_in_for(action);
+/* Turns the kernel's action into the program's. The rest of a wrapper comes from the kernel, since
+ * siginterrupt() changes it behind our back. */
+static void translate_back(int number, struct sigaction *real, const struct sigaction *remembered)
+{
+	if (stands_in(number, remembered)) {
+		*real = *remembered;
+		return;
 	}
-	withheld[number] = faults;
-	remove_faults(&real.sa_mask);
-	return real;
+	real->sa_handler = remembered->sa_handler;
+	real->sa_flags = (int)((real->sa_flags & ~OUR_FLAGS) | (remembered->sa_flags & OUR_FLAGS));
+	fp_signals_store(&real->sa_mask,
+			 fp_signals_of(&real->sa_mask) |
+				 (fp_signals_of(&remembered->sa_mask) & FP_FAULT_SIGNALS));
 }
 
 int fp_action_change(int number, const struct sigaction *action, struct sigaction *old)
@@ -111,8 +132,7 @@ int fp_action_change(int number, const struct sigaction *action, struct sigactio
 	if (number <= 0 || number >= NSIG)
 		return sigaction(number, action, old);
 
-	struct sigaction shown = fp_action_of(is_watched(number) ? number : 0);
-	fp_signals faults = withheld[number];
+	struct sigaction remembered = fp_action_of(number);
 	struct sigaction real;
 
 	if (action)
@@ -120,9 +140,7 @@ int fp_action_change(int number, const struct sigaction *action, struct sigactio
 	if (sigaction(number, action ? &real : NULL, old) != 0)
 		return -1;
 	if (old && is_ours(old->sa_handler))
-		*old = shown;
-	else if (old)
-		fp_signals_store(&old->sa_mask, fp_signals_of(&old->sa_mask) | faults);
+		translate_back(number, old, &remembered);
 	return 0;
 }
 
@@ -134,9 +152,7 @@ sighandler_t fp_action_adopt(int number, sighandler_t old)
 		return old;
 	if (is_ours(old))
 		old = fp_action_of(number).sa_handler;
-	if (withheld[number] && getpid() == owner)
-		withheld[number] = 0;
-	if (is_watched(number) && sigaction(number, NULL, &now) == 0 && stands_in(number, &now))
+	if (sigaction(number, NULL, &now) == 0 && needs_our_handler(number, &now))
 		fp_action_change(number, &now, NULL);
 	return old;
 }

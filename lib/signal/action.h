@@ -1,7 +1,9 @@
 /* action.h - stand in for the program's signal actions, and show it the ones that it set.
  *
  * Our handler always stands in for SIGSEGV and SIGBUS. For SIGILL, SIGFPE, SIGABRT, SIGTERM and
- * SIGINT it stands in for the default action only. Everything here is signal-safe and lock-free.
+ * SIGINT it stands in for the default action only. It wraps every other handler of the
+ * program's, so that a signal can be deferred (see lib/os/defer.h). Everything here is signal-safe
+ * and lock-free.
  */
 #ifndef FP_SIGNAL_ACTION_H
 #define FP_SIGNAL_ACTION_H
@@ -21,7 +23,7 @@ int fp_action_change(int number, const struct sigaction *action, struct sigactio
 /* libc has set an action behind our back, replacing old. Takes the new one over, and returns old as
  * the program knows it. Preserves errno. */
 sighandler_t fp_action_adopt(int number, sighandler_t old);
-/* The action for which our handler stands in. */
+/* The action that our handler stands in for or wraps. */
 struct sigaction fp_action_of(int number);
 
 static inline bool fp_action_is_handler(const struct sigaction *action)

@@ -5,6 +5,7 @@
 #include "lib/detect/fence/check.h"
 #include "lib/detect/guard/fault.h"
 #include "lib/leak/leak.h"
+#include "lib/os/defer.h"
 #include "lib/os/lock.h"
 #include "lib/os/sigstack.h"
 #include "lib/record/session.h"
@@ -12,11 +13,7 @@
 
 #include <errno.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
-
-#define POSTPONE_NS 200000
-#define MAX_POSTPONEMENTS 100
 
 struct event {
 	int number;
@@ -80,19 +77,6 @@ static void die(struct event *event)
 		(void)raise(event->number);
 }
 
-/* The last checks need the locks that the interrupted code holds: has the signal sent again. */
-static bool postpone(int number)
-{
-	static atomic_uint postponements;
-	struct sigevent again = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = number };
-	struct itimerspec soon = { .it_value.tv_nsec = POSTPONE_NS };
-	int timer;
-
-	return postponements++ < MAX_POSTPONEMENTS &&
-	       syscall(SYS_timer_create, CLOCK_MONOTONIC, &again, &timer) == 0 &&
-	       syscall(SYS_timer_settime, timer, 0, &soon, NULL) == 0;
-}
-
 /* Someone sent a fault signal that the program has blocked. Only the kernel can keep it pending. */
 static void keep_pending(const struct event *event)
 {
@@ -104,8 +88,8 @@ static void keep_pending(const struct event *event)
 		kill(getpid(), event->number);
 }
 
-/* Does what the kernel would have done for this action. */
-static void call_program(const struct event *event, const struct sigaction *action)
+/* Our handler for faults has its own mask, so this sets the one that the kernel would have. */
+static void call_with_mask(const struct event *event, const struct sigaction *action)
 {
 	fp_signals before = interrupted_mask(event);
 	fp_signals noted = fp_mask_noted(before);
@@ -113,12 +97,22 @@ static void call_program(const struct event *event, const struct sigaction *acti
 
 	if (!(action->sa_flags & SA_NODEFER))
 		during |= FP_SIGNAL(event->number);
-	if (action->sa_flags & SA_RESETHAND)
-		fp_action_change(event->number, &by_default, NULL);
 
 	fp_mask_enter_handler(before, during);
 	action->sa_sigaction(event->number, event->info, event->context);
 	fp_mask_leave_handler(before, noted);
+}
+
+static void call_program(const struct event *event, const struct sigaction *action)
+{
+	/* A signal that could not wait may have ended a call of the allocator for good. */
+	fp_defer.in_allocator = false;
+	if (action->sa_flags & SA_RESETHAND)
+		fp_action_change(event->number, &by_default, NULL);
+	if (FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)
+		call_with_mask(event, action);
+	else
+		action->sa_sigaction(event->number, event->info, event->context);
 }
 
 static bool is_blocked(const struct event *event)
@@ -156,9 +150,11 @@ static bool triage(struct event *event, const struct sigaction *action)
 	if (FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)
 		return event->info->si_code > 0 ? on_fault(event, action)
 						: on_sent_fault_signal(event, action);
-	if (!is_stop_request(event->number) || !fp_lock_any_held() || !postpone(event->number))
+	if (fp_defer_signal(event->info, event->context))
+		return false;
+	if (!fp_action_is_handler(action))
 		die(event);
-	return false;
+	return fp_action_is_handler(action);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
