@@ -8,6 +8,7 @@
 enum fp_guard_mode { FP_GUARD_AUTO, FP_GUARD_ALL, FP_GUARD_NONE };
 enum fp_guard_side { FP_SIDE_AUTO, FP_SIDE_AFTER, FP_SIDE_BEFORE };
 enum fp_guard_method { FP_METHOD_AUTO, FP_METHOD_MADVISE, FP_METHOD_MPROTECT };
+enum fp_check_mode { FP_CHECK_AUTO, FP_CHECK_ALL, FP_CHECK_NONE };
 enum fp_color { FP_COLOR_AUTO, FP_COLOR_ALWAYS, FP_COLOR_NEVER };
 
 #define FP_MAX_FRAMES 256
@@ -23,6 +24,8 @@ struct fp_options {
 	bool github, quiet;
 	const char *log_file, *records;
 	enum fp_color color;
+	enum fp_check_mode access;
+	bool unset;
 	enum fp_guard_mode guard;
 	enum fp_guard_side guard_side;
 	enum fp_guard_method guard_method;
@@ -37,7 +40,8 @@ struct fp_options {
 	unsigned show_leaks;	    /* both of those together */
 	bool system_leaks, leak_origins;
 	struct fp_list system_prefix, suppressions, baseline;
-	const char *gen_suppressions;
+	const char *gen_suppressions, *write_baseline;
+	struct fp_list debug_dir;
 	uint64_t fail_alloc;
 	bool fail_each, thorough;
 	uint64_t jobs, rerun_timeout;

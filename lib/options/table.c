@@ -17,8 +17,12 @@
 	X(records, NULL, "records", TEXT, "DIR", "keep the raw records, for 'fencepost report'") \
 	X(show_data, false, "show-data", FLAG, NULL, "show the first 16 bytes of each block", \
 	  .inherited = true) \
-	X(guard, FP_GUARD_AUTO, "guard", CHOICE, "auto|all|none", "which blocks get a guard page", \
+	X(access, FP_CHECK_AUTO, "access", CHOICE, "auto|all|none", "whose loads and stores are checked", \
 	  .heading = "Checking", .inherited = true) \
+	X(unset, true, "unset", FLAG, NULL, "report decisions on unwritten heap bytes (default yes)", \
+	  .inherited = true) \
+	X(guard, FP_GUARD_AUTO, "guard", CHOICE, "auto|all|none", "which blocks get a guard page", \
+	  .inherited = true) \
 	X(guard_side, FP_SIDE_AUTO, "guard-side", CHOICE, "auto|after|before", \
 	  "where the guard page lies", .inherited = true) \
 	X(guard_method, FP_METHOD_AUTO, "guard-method", CHOICE, "auto|madvise|mprotect", \

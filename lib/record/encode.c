@@ -92,6 +92,7 @@ void fp_put_finding(struct fp_encoder *out, const void *subject)
 	put_address(out, event, from->block.address ? 0 : from->address);
 	fp_put_bytes(out, event->data, event->data_size);
 	put_chain(out, event);
+	FP_FINDING_LAST_FIELDS(PUT)
 }
 
 static void put_class(struct fp_encoder *out, const struct fp_usage_class *from)

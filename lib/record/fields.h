@@ -18,6 +18,8 @@
 	X(block.address) X(block.size) X(block.request) X(block.guarded) \
 	X(leak.leak_class) X(leak.bytes) X(leak.blocks) X(leak.held_bytes) X(leak.held_blocks) \
 	X(leak.cycle_blocks) X(leak.chain_omitted) X(leak.growth) X(leak.snapshot)
+/* Those that follow its chain. */
+#define FP_FINDING_LAST_FIELDS(X) X(in_bounds) X(use) X(uncertain)
 /* clang-format on */
 
 #endif

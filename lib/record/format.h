@@ -45,6 +45,7 @@ enum fp_record_type {
 	FP_RECORD_SCAN,	     /* enum fp_scan, classes, bytes and blocks of each, usage */
 	FP_RECORD_END,	     /* pid, time, exit status or 128 + signal */
 	FP_RECORD_UNCHECKED, /* pid, executable, cause; without a cause it need not be checked */
+	FP_RECORD_COVERAGE,  /* path of a module, system; the tally holds the counts */
 };
 
 enum fp_start_flags {
@@ -61,7 +62,7 @@ struct fp_record_head {
 	uint32_t process;	   /* tag; 0 for the CLI's own records */
 	_Atomic uint32_t checksum; /* written last; 0 until then */
 	/* Outside the checksum. How often a finding was repeated; for an unchecked program, 1 if
-	 * it did not start after all. */
+	 * it did not start after all; for coverage, see fp_coverage_pack(). */
 	_Atomic uint64_t tally;
 };
 static_assert(sizeof(struct fp_record_head) == 24, "heads are stored");

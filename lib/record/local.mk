@@ -6,6 +6,8 @@ libcommon_la_SOURCES += \
 	lib/record/store.c lib/record/store.h
 
 libcore_la_SOURCES += \
+	lib/record/coverage.c lib/record/coverage.h \
+	lib/record/wording.c lib/record/wording.h \
 	lib/record/encode.c lib/record/encode.h \
 	lib/record/record.c lib/record/record.h \
 	lib/record/session.c lib/record/session.h \

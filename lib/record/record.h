@@ -40,9 +40,13 @@ struct fp_finding {
 	enum fp_kind kind;
 	enum fp_detected detected;
 	bool advisory;	     /* never gates */
-	const char *message; /* "write 0 bytes after a 24-byte block"; the CLI words leaks itself */
+	const char *message; /* see wording.h; the CLI words leaks itself */
 	enum fp_access access;
-	size_t access_size; /* bytes that the call touched, or that were found damaged */
+	size_t access_size; /* bytes that were accessed, found damaged or unset; 0 at a guard page
+			     */
+	size_t in_bounds;   /* how many of them come before the first bad one */
+	enum fp_use use;    /* of unset bytes */
+	bool uncertain;	    /* they may have been written by code that we do not see */
 	uintptr_t address; /* first bad byte, or the bad pointer; the CLI names it if it is a global
 			    */
 	struct {

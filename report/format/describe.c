@@ -24,6 +24,8 @@ static const char *error_heading(const struct fp_report_finding *finding)
 		return "crashed at";
 	if (finding->kind == FP_KIND_DOUBLE_FREE)
 		return "freed again at";
+	if (finding->use)
+		return finding->use == FP_USE_OUTPUT ? "written out at" : "used at";
 	if (finding->detected == FP_DETECTED_SCAN)
 		return "found later, at";
 	if (finding->detected == FP_DETECTED_FREE)
@@ -65,7 +67,8 @@ static void append_block(GString *out, const struct fp_report_finding *finding)
 	if (finding->block.request)
 		g_string_append_printf(out, ", request %" PRIu64, finding->block.request);
 	if (finding->access != FP_ACCESS_NONE)
-		g_string_append_printf(out, ", first bad byte at offset %" PRId64,
+		g_string_append_printf(out, ", first %s byte at offset %" PRId64,
+				       finding->kind == FP_KIND_UNINITIALIZED ? "unset" : "bad",
 				       finding->block.offset);
 	if (finding->block.data) {
 		g_string_append(out, "\n  data: ");

@@ -145,6 +145,12 @@ static void write_process(struct fp_emitter *out, const struct fp_report_process
 			       &(struct fp_usage_counts){ process->leak_blocks[i],
 							  process->leak_bytes[i] });
 	fp_emit_close(out, '}');
+	if (process->coverage_count) {
+		fp_emit_open(out, "coverage", '[', FP_LAYOUT_LINES);
+		for (size_t i = 0; i < process->coverage_count; i++)
+			fp_emit_object(out, NULL, fp_coverage_fields, &process->coverage[i]);
+		fp_emit_close(out, ']');
+	}
 	if (process->usage)
 		write_usage(out, process->usage);
 	fp_emit_close(out, '}');

@@ -1,6 +1,7 @@
 # The formats in which a report is written.
 libreport_la_SOURCES += \
 	report/format/checkout.c report/format/checkout.h \
+	report/format/coverage.c report/format/coverage.h \
 	report/format/describe.c report/format/describe.h \
 	report/format/format.h \
 	report/format/frames.c report/format/frames.h \

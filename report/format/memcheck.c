@@ -41,6 +41,22 @@ struct wording {
 	bool sized;
 };
 
+/* Memcheck gives the size of the address, and not that of the unset bytes that went into it. */
+static struct wording word_unset(const struct fp_report_finding *finding)
+{
+	if (finding->use == FP_USE_BRANCH || finding->use == FP_USE_CALL)
+		return (struct wording){
+			"UninitCondition",
+			"Conditional jump or move depends on uninitialised value(s)", false
+		};
+	/* Release 0.1.0 recorded no use, and only its findings about output were advisory. */
+	if (finding->use == FP_USE_OUTPUT || (!finding->use && finding->advisory))
+		return (struct wording){ "SyscallParam",
+					 "Syscall param buffer points to uninitialised byte(s)",
+					 false };
+	return (struct wording){ "UninitValue", "Use of uninitialised value of size 8", false };
+}
+
 static struct wording word_error(const struct fp_report_finding *finding)
 {
 	switch (finding->kind) {
@@ -57,12 +73,7 @@ static struct wording word_error(const struct fp_report_finding *finding)
 	case FP_KIND_BAD_ARGUMENT:
 		return (struct wording){ "FishyValue", "Argument has a fishy value", false };
 	case FP_KIND_UNINITIALIZED:
-		if (finding->advisory)
-			return (struct wording){
-				"SyscallParam",
-				"Syscall param buffer points to uninitialised byte(s)", false
-			};
-		return (struct wording){ "UninitValue", "Use of uninitialised value", true };
+		return word_unset(finding);
 	default:
 		if (finding->access == FP_ACCESS_READ)
 			return (struct wording){ "InvalidRead", "Invalid read", true };
@@ -154,8 +165,15 @@ void fp_memcheck_append_heading(GString *out, const struct fp_report_finding *fi
 
 	if (role != FP_ROLE_FREE && role != FP_ROLE_ALLOC) {
 		g_string_append(out, fp_stack_heading(finding, role));
+	} else if (finding->use && finding->use != FP_USE_OUTPUT) {
+		g_string_append(out, "Uninitialised value was created by a heap allocation");
 	} else if (role == latest && finding->block.present) {
-		append_address(out, finding->block.offset, finding->block.size);
+		/* Memcheck gives the address of an instruction's access, but a call's first bad
+		 * byte. */
+		uint64_t before = finding->detected == FP_DETECTED_ACCESS ? finding->in_bounds : 0;
+
+		append_address(out, (int64_t)((uint64_t)finding->block.offset - before),
+			       finding->block.size);
 		g_string_append_printf(out, " %s", event);
 	} else {
 		g_string_append_printf(out, "Block was %s at", event);

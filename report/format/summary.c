@@ -1,3 +1,4 @@
+#include "report/format/coverage.h"
 #include "report/format/describe.h"
 #include "report/text/words.h"
 
@@ -85,16 +86,13 @@ static void append_others(GString *out, const struct fp_report *report, const st
 	}
 }
 
-static void append_coverage(GString *out, const struct fp_report *report)
+static void append_processes(GString *out, const struct fp_report *report)
 {
-	uint64_t allocations = 0, guarded = 0, refused = 0, scans[FP_SCAN_COUNT] = { 0 };
+	uint64_t scans[FP_SCAN_COUNT] = { 0 };
 
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct fp_report_process *process = report->processes->pdata[i];
 
-		allocations += process->allocations;
-		guarded += process->guarded;
-		refused += process->usage ? process->usage->guards_refused : 0;
 		scans[process->leak_scan]++;
 	}
 	g_string_append(out, "; ");
@@ -105,15 +103,6 @@ static void append_coverage(GString *out, const struct fp_report *report)
 	if (scans[FP_SCAN_PARTIAL])
 		g_string_append_printf(out, ", %" PRIu64 " with a partial leak scan",
 				       scans[FP_SCAN_PARTIAL]);
-	/* A process that is killed leaves no count. */
-	if (!allocations && scans[FP_SCAN_NONE] == report->processes->len)
-		return;
-	g_string_append_printf(out, "; %" PRIu64 " of ", guarded);
-	fp_append_count(out, allocations, "block");
-	g_string_append(out, " guarded");
-	if (refused)
-		g_string_append_printf(out, ", %" PRIu64 " only fenced because a limit was near",
-				       refused);
 }
 
 void fp_append_summary(GString *out, const struct fp_report *report)
@@ -126,5 +115,6 @@ void fp_append_summary(GString *out, const struct fp_report *report)
 		count_hidden(&tally, report->hidden->pdata[i]);
 	append_verdict(out, report, &tally);
 	append_others(out, report, &tally);
-	append_coverage(out, report);
+	append_processes(out, report);
+	fp_append_coverage(out, report);
 }

@@ -39,6 +39,9 @@ const struct fp_field fp_finding_fields[] = {
 	NAMED("detected", fp_detected_names, ALWAYS, detected),
 	NAMED("access", fp_access_names, SPARSE, access),
 	FIELD("access_size", WORD, SPARSE, access_size),
+	FIELD("in_bounds", COUNT, SPARSE, in_bounds),
+	NAMED("use", fp_use_names, SPARSE, use),
+	FIELD("uncertain", BOOL, SPARSE, uncertain),
 	FIELD("focus", STRING, SPARSE, focus),
 	FIELD("rerun_options", STRING, SPARSE, rerun),
 	FIELD("advisory", BOOL, SPARSE, advisory),
@@ -89,6 +92,14 @@ const struct fp_field fp_process_fields[] = {
 	FIELD("allocations", COUNT, ALWAYS, allocations),
 	FIELD("guarded", COUNT, ALWAYS, guarded),
 	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct fp_report_coverage
+const struct fp_field fp_coverage_fields[] = {
+	FIELD("module", STRING, REQUIRED, module),	  FIELD("system", BOOL, SPARSE, system),
+	FIELD("translated", COUNT, ALWAYS, translated),	  FIELD("native", COUNT, ALWAYS, native),
+	NAMED("cause", fp_obstacle_names, SPARSE, cause), { 0 },
 };
 #undef OWNER
 

@@ -58,6 +58,20 @@ static const char *const *read_argv(struct fp_cursor *in)
 	return fp_report_copy(in->report, words->pdata, words->len * sizeof(*words->pdata));
 }
 
+static void read_coverage(struct fp_cursor *in, struct fp_report_process *process)
+{
+	g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct fp_report_coverage));
+
+	for (fp_cursor_open(in, '['); fp_cursor_element(in);) {
+		struct fp_report_coverage module = { 0 };
+
+		fp_cursor_object(in, fp_coverage_fields, &module, NULL);
+		if (module.module)
+			g_array_append_val(modules, module);
+	}
+	fp_process_set_coverage(in->report, process, modules);
+}
+
 static bool read_process_member(struct fp_cursor *in, void *owner)
 {
 	struct fp_report_process *process = owner;
@@ -75,6 +89,8 @@ static bool read_process_member(struct fp_cursor *in, void *owner)
 			process->leak_bytes[i] = leaks[i].live_bytes;
 			process->leak_blocks[i] = leaks[i].live_blocks;
 		}
+	} else if (fp_cursor_at(in, "coverage")) {
+		read_coverage(in, process);
 	} else if (fp_cursor_at(in, "usage")) {
 		struct fp_usage usage = { 0 };
 

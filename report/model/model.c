@@ -214,6 +214,14 @@ void fp_report_add_fixed(struct fp_report *report, const struct fp_report_findin
 	g_ptr_array_add(report->fixed, copy);
 }
 
+void fp_process_set_coverage(struct fp_report *report, struct fp_report_process *process,
+			     const GArray *coverage)
+{
+	process->coverage =
+		fp_report_copy(report, coverage->data, coverage->len * sizeof(*process->coverage));
+	process->coverage_count = coverage->len;
+}
+
 const char *fp_process_program(const struct fp_report_process *process)
 {
 	if (process->executable)

@@ -38,6 +38,14 @@ struct fp_report_stack {
 	struct fp_report_frame frames[];
 };
 
+/* How far the loads and stores of one module were checked; see lib/record/coverage.h. */
+struct fp_report_coverage {
+	const char *module;
+	bool system;
+	uint64_t translated, native; /* functions */
+	enum fp_obstacle cause;
+};
+
 struct fp_report_process {
 	int pid, ppid;
 	const char *const *argv; /* NULL-ended, never NULL */
@@ -51,6 +59,8 @@ struct fp_report_process {
 	uint64_t allocations, guarded;
 	uint64_t leak_bytes[FP_LEAK_COUNT], leak_blocks[FP_LEAK_COUNT];
 	const struct fp_usage *usage; /* or NULL */
+	const struct fp_report_coverage *coverage;
+	size_t coverage_count;
 };
 
 struct fp_report_link {
@@ -82,7 +92,10 @@ struct fp_report_finding {
 	uint64_t count;
 	GPtrArray *processes; /* struct fp_report_process, the first to show it first */
 	enum fp_access access;
-	uint64_t access_size;
+	uint64_t access_size; /* 0 if unknown, as at a guard page */
+	uint64_t in_bounds;   /* bytes of the access before the first bad one */
+	enum fp_use use;      /* of unset bytes */
+	bool uncertain;	      /* that they were unset */
 	struct {
 		bool present, guarded;
 		uint64_t size, request;
@@ -156,6 +169,9 @@ struct fp_report_finding *fp_report_add_finding(struct fp_report *report,
 /* Adds a copy of finding, without its processes, to the fixed ones. */
 void fp_report_add_fixed(struct fp_report *report, const struct fp_report_finding *finding);
 
+/* Gives process a copy of coverage, an array of struct fp_report_coverage. */
+void fp_process_set_coverage(struct fp_report *report, struct fp_report_process *process,
+			     const GArray *coverage);
 /* Its executable, or failing that the name it was run by, or "". */
 const char *fp_process_program(const struct fp_report_process *process);
 

@@ -1,5 +1,6 @@
 #include "report/records/decode.h"
 
+#include "lib/record/coverage.h"
 #include "lib/record/events.h"
 #include "lib/record/fields.h"
 #include "report/verdict/judge.h"
@@ -64,6 +65,24 @@ void fp_decode_module(const struct fp_decoding *to, struct fp_image_records *ima
 		image->modules = g_hash_table_new(NULL, NULL);
 	g_hash_table_insert(image->modules, GUINT_TO_POINTER(id),
 			    fp_symbols_binary(to->symbols, &module));
+}
+
+void fp_decode_coverage(const struct fp_decoding *to, struct fp_image_records *image,
+			const struct fp_record_head *head)
+{
+	struct fp_decoder in = fp_record_payload(head);
+	struct fp_coverage counts = fp_coverage_unpack(head->tally);
+	struct fp_report_coverage coverage = { .module = get_string(to, &in),
+					       .translated = counts.translated,
+					       .native = counts.native,
+					       .cause = counts.cause };
+
+	coverage.system = fp_get_number(&in);
+	if (!coverage.module)
+		return;
+	if (!image->coverage)
+		image->coverage = g_array_new(false, false, sizeof(coverage));
+	g_array_append_val(image->coverage, coverage);
 }
 
 static void get_type(struct fp_decoder *in, struct fp_usage_counts *into)
@@ -176,7 +195,14 @@ static void get_chain(struct source *from, struct fp_report_leak *leak)
 	g_free(chain);
 }
 
-/* What takes symbols to read. */
+static void get_last_fields(struct fp_decoder *in, struct fp_report_finding *into)
+{
+	FP_FINDING_LAST_FIELDS(GET)
+	if (into->use >= FP_USE_COUNT)
+		into->use = FP_USE_NONE;
+}
+
+/* What takes symbols to read, and the fields that are stored after that. */
 static void get_details(struct source *from, struct fp_report_finding *finding)
 {
 	finding->stacks[FP_ROLE_ERROR] = get_stack(from);
@@ -190,6 +216,7 @@ static void get_details(struct source *from, struct fp_report_finding *finding)
 			fp_report_printf(from->to->report, "%s ('%s')", finding->message, global);
 	finding->block.data = get_data(from);
 	get_chain(from, &finding->leak);
+	get_last_fields(&from->in, finding);
 }
 
 static struct fp_report_finding model_of(struct fp_report *report, const struct fp_finding *raw)

@@ -18,6 +18,7 @@ struct fp_image_records {
 	struct fp_report_process process;
 	struct fp_report_process *listed; /* its copy in the report, once it has one */
 	GHashTable *modules;		  /* id to struct fp_binary; NULL until there is one */
+	GArray *coverage;		  /* struct fp_report_coverage; likewise */
 	const char *invoked;
 	uint64_t started;
 	unsigned flags; /* enum fp_start_flags */
@@ -29,6 +30,8 @@ void fp_decode_start(const struct fp_decoding *to, struct fp_image_records *imag
 		     struct fp_decoder in);
 void fp_decode_module(const struct fp_decoding *to, struct fp_image_records *image,
 		      struct fp_decoder in);
+void fp_decode_coverage(const struct fp_decoding *to, struct fp_image_records *image,
+			const struct fp_record_head *head);
 void fp_decode_scan(const struct fp_decoding *to, struct fp_image_records *image,
 		    struct fp_decoder in);
 

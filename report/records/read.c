@@ -66,6 +66,7 @@ static void free_image(void *pointer)
 	struct fp_image_records *image = pointer;
 
 	g_clear_pointer(&image->modules, g_hash_table_unref);
+	g_clear_pointer(&image->coverage, g_array_unref);
 	g_free(image);
 }
 
@@ -163,6 +164,9 @@ static void read_life(struct file *file, const struct fp_record_head *head)
 	case FP_RECORD_SCAN:
 		fp_decode_scan(to, image_of(file, head), fp_record_payload(head));
 		break;
+	case FP_RECORD_COVERAGE:
+		fp_decode_coverage(to, image_of(file, head), head);
+		break;
 	case FP_RECORD_END:
 		read_end(file, head);
 		break;
@@ -190,6 +194,8 @@ static void list_image(void *pointer, void *context)
 		return;
 	image->listed = fp_report_add_process(reader->to.report);
 	*image->listed = image->process;
+	if (image->coverage)
+		fp_process_set_coverage(reader->to.report, image->listed, image->coverage);
 }
 
 static void read_finding(struct file *file, const struct fp_record_head *head)

@@ -29,26 +29,66 @@ static void append_line(GString *text, const char *prefix, const char *name)
 	g_string_append_c(text, '\n');
 }
 
-/* Memcheck's own kind where it has just this one, so that the entry serves both tools. */
-static void append_kind(GString *text, const struct fp_report_finding *finding)
+/* "AddrN" for an instruction whose size Memcheck has a kind for, or NULL. */
+static const char *address_kind(const struct fp_report_finding *finding)
+{
+	if (finding->detected != FP_DETECTED_ACCESS)
+		return NULL;
+	switch (finding->access_size) {
+	case 1:
+		return "Addr1";
+	case 2:
+		return "Addr2";
+	case 4:
+		return "Addr4";
+	case 8:
+		return "Addr8";
+	case 16:
+		return "Addr16";
+	case 32:
+		return "Addr32";
+	default:
+		return NULL;
+	}
+}
+
+/* The kind under which Memcheck would report the finding, or NULL if that is not known. */
+static const char *memcheck_kind(const struct fp_report_finding *finding)
 {
 	switch (finding->kind) {
-	case FP_KIND_LEAK:
-		append_line(text, "Memcheck:", "Leak");
-		append_line(text,
-			    "match-leak-kinds: ", fp_leak_class_names[finding->leak.leak_class]);
-		break;
+	case FP_KIND_OVERFLOW:
+	case FP_KIND_UNDERFLOW:
+	case FP_KIND_USE_AFTER_FREE:
+		return address_kind(finding);
+	case FP_KIND_UNINITIALIZED:
+		if (finding->use == FP_USE_ADDRESS)
+			return "Value8";
+		return finding->use == FP_USE_BRANCH || finding->use == FP_USE_CALL ? "Cond" : NULL;
 	case FP_KIND_DOUBLE_FREE:
 	case FP_KIND_INVALID_FREE:
 	case FP_KIND_MISMATCHED_FREE:
-		append_line(text, "Memcheck:", "Free");
-		break;
+		return "Free";
 	case FP_KIND_OVERLAP:
-		append_line(text, "Memcheck:", "Overlap");
-		break;
+		return "Overlap";
+	case FP_KIND_LEAK:
+		return "Leak";
 	default:
-		append_line(text, FP_SUPPRESS_TOOL ":", fp_kind_names[finding->kind]);
+		return NULL;
 	}
+}
+
+/* Memcheck's own kind where there is one, so that the entry serves both tools. */
+static void append_kind(GString *text, const struct fp_report_finding *finding)
+{
+	const char *kind = memcheck_kind(finding);
+
+	if (kind)
+		append_line(text, "Memcheck:", kind);
+	else
+		append_line(text, FP_SUPPRESS_TOOL ":", fp_kind_names[finding->kind]);
+	if (finding->kind == FP_KIND_LEAK)
+		append_line(text,
+			    "match-leak-kinds: ", fp_leak_class_names[finding->leak.leak_class]);
 }
 
 static void append_frames(GString *text, const struct fp_report_stack *stack)

@@ -25,7 +25,7 @@ static const struct memcheck_kind {
 	{ "Free", KIND(DOUBLE_FREE) | KIND(INVALID_FREE) | KIND(MISMATCHED_FREE), 1 },
 	{ "Mempool", KIND(DOUBLE_FREE) | KIND(INVALID_FREE), 0 },
 	{ "Overlap", KIND(OVERLAP), 0 },
-	/* A fault does not tell the size of the access, so any size matches. */
+	/* Any size matches: a guard page does not tell it, and Valgrind splits wide stores. */
 	{ "Addr?", BAD_ACCESS | KIND(CRASH), LIBC_DEPTH },
 	{ "Addr??", BAD_ACCESS | KIND(CRASH), LIBC_DEPTH },
 	{ "Param", BAD_ACCESS | KIND(UNINITIALIZED), LIBC_DEPTH },

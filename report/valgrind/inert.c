@@ -7,9 +7,8 @@
 
 static const char *const harmless[] = {
 	"--trace-children=yes",
-	"--track-origins=no",
+	"--track-origins=*",
 	"--track-fds=no",
-	"--undef-value-errors=no",
 	"--vgdb=no",
 	"--demangle=yes",
 	"--show-mismatched-frees=yes",
@@ -46,9 +45,7 @@ static const char *const unhonoured[] = {
 	"--trace-children=no",
 	"--trace-children-skip-by-arg=*",
 	"--child-silent-after-fork=*",
-	"--track-origins=*",
 	"--track-fds=*",
-	"--undef-value-errors=*",
 	"--vgdb*",
 	"--db-*",
 	"--demangle=*",

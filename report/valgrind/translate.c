@@ -15,6 +15,7 @@ static const struct {
 } renamed[] = {
 	{ "--errors-for-leak-kinds=", "--leaks=" },
 	{ "--show-leak-kinds=", "--show-leaks=" },
+	{ "--undef-value-errors=", "--unset=" },
 	{ "--freelist-vol=", "--quarantine=" },
 };
 
