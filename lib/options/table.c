@@ -15,6 +15,7 @@
 	X(html, { 0 }, "html", LIST, "FILE", "also write a self-contained HTML page", .report = true) \
 	X(github, false, "github", FLAG, NULL, "also print GitHub Actions annotations") \
 	X(records, NULL, "records", TEXT, "DIR", "keep the raw records, for 'fencepost report'") \
+	X(debug_dir, { 0 }, "debug-dir", LIST, "DIR", "look for separate debug files in DIR too") \
 	X(show_data, false, "show-data", FLAG, NULL, "show the first 16 bytes of each block", \
 	  .inherited = true) \
 	X(access, FP_CHECK_AUTO, "access", CHOICE, "auto|all|none", "whose loads and stores are checked", \

@@ -120,7 +120,7 @@ const struct fp_report_frame *fp_checkout_location(struct fp_checkout *checkout,
 
 	if (!usual || in_checkout(checkout, usual))
 		return usual;
-	for (size_t role = 0; role < FP_ROLE_COUNT; role++) {
+	for (size_t role = fp_finding_is_late(finding); role < FP_ROLE_COUNT; role++) {
 		const struct fp_report_stack *stack = finding->stacks[role];
 
 		for (size_t i = 0; stack && i < stack->depth; i++) {

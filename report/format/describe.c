@@ -26,10 +26,10 @@ static const char *error_heading(const struct fp_report_finding *finding)
 		return "freed again at";
 	if (finding->use)
 		return finding->use == FP_USE_OUTPUT ? "written out at" : "used at";
-	if (finding->detected == FP_DETECTED_SCAN)
-		return "found later, at";
+	if (fp_finding_is_late(finding))
+		return "the write itself was not seen; the damage was only noticed at";
 	if (finding->detected == FP_DETECTED_FREE)
-		return finding->access == FP_ACCESS_NONE ? "released at" : "found later, at";
+		return "released at";
 	if (finding->access == FP_ACCESS_NONE)
 		return "at";
 	return finding->access == FP_ACCESS_READ ? "read at" : "written at";
@@ -55,7 +55,23 @@ static void append_role(GString *out, const struct fp_report_finding *finding,
 	if (!finding->stacks[role])
 		return;
 	g_string_append_printf(out, "  %s:\n", fp_stack_heading(finding, role));
-	fp_append_stack(out, finding->stacks[role], color);
+	fp_append_stack(out, finding->stacks[role], fp_finding_user_frame(finding, role), color);
+}
+
+/* One line, with no highlight and no source, since that place is not to blame. */
+static void append_discovery(GString *out, const struct fp_report_finding *finding)
+{
+	const struct fp_report_stack *stack = finding->stacks[FP_ROLE_ERROR];
+	const struct fp_report_frame *frame = fp_stack_user_frame(stack);
+
+	if (finding->access != FP_ACCESS_WRITE)
+		return;
+	g_string_append(out, "  the write itself was not seen; the damage was noticed later");
+	if (frame) {
+		g_string_append(out, ", in ");
+		fp_append_frame(out, frame);
+	}
+	g_string_append_c(out, '\n');
 }
 
 static void append_block(GString *out, const struct fp_report_finding *finding)
@@ -214,7 +230,6 @@ bool fp_append_rerun(GString *out, const struct fp_report_finding *finding)
 static void append_advice(GString *out, const struct fp_report_finding *finding, bool color)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
-	const struct fp_report_frame *location = fp_finding_location(finding);
 
 	if (fp_append_rerun(line, finding)) {
 		g_string_append(out, finding->focus ? "  to catch it as it happens, run:\n    "
@@ -229,12 +244,64 @@ static void append_advice(GString *out, const struct fp_report_finding *finding,
 			"  to stop at its allocation, run under gdb with --break-at=%" PRIu64 "\n",
 			finding->block.request);
 	}
-	if (location && location->user && location->function && !location->file)
-		g_string_append(out, "  for source lines, build with -g\n");
 }
 
-void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color)
+/* The user's innermost frame that has no line, or a location in system code that has no name. */
+static const struct fp_report_frame *find_unreadable(const struct fp_report_finding *finding)
 {
+	const struct fp_report_frame *location = fp_finding_location(finding);
+
+	for (size_t role = 0; role < FP_ROLE_COUNT; role++) {
+		const struct fp_report_stack *stack = finding->stacks[role];
+		const struct fp_report_frame *last = fp_finding_user_frame(finding, role);
+
+		for (size_t i = 0; last && stack->frames + i <= last; i++)
+			if (stack->frames[i].user && stack->frames[i].lacks)
+				return &stack->frames[i];
+	}
+	return location && location->lacks && !location->function ? location : NULL;
+}
+
+static void append_symbol_advice(GString *out, const struct fp_report_finding *finding)
+{
+	static const char *const remedies[FP_LACK_COUNT] = {
+		[FP_LACK_DEBUG_INFO] = "build with -g",
+		[FP_LACK_SYMBOLS] =
+			"which is stripped, check a copy that has its debug information, "
+			"or name the directory of its debug file with --debug-dir",
+		[FP_LACK_DEBUG_FILE] = "name the directory of its debug file with --debug-dir",
+		[FP_LACK_ZSTD] = "whose debug information is compressed with zstd, use elfutils "
+				 "0.189 or later, or run objcopy --decompress-debug-sections on it",
+	};
+	const struct fp_report_frame *frame = find_unreadable(finding);
+
+	if (!frame || !frame->module)
+		return;
+	g_string_append(out,
+			frame->function ? "  for source lines in " : "  for names and lines in ");
+	fp_append_path(out, frame->module);
+	g_string_append_printf(out, ", %s\n",
+			       frame->user ? remedies[frame->lacks]
+					   : "install its debug package, or use --debug-dir");
+}
+
+static void append_baseline(GString *out, const struct fp_report_finding *finding)
+{
+	if (finding->known_blocks) {
+		g_string_append(out, "  this leak is known, but has grown: the baseline has ");
+		fp_append_count(out, finding->known_blocks, "block");
+		g_string_append_c(out, '\n');
+	} else if (finding->resembles) {
+		g_string_append(out, "  this path is new; it resembles the known leak ");
+		fp_append_safe(out, finding->resembles);
+		g_string_append_c(out, '\n');
+	}
+}
+
+static void append_evidence(GString *out, const struct fp_report_finding *finding, bool color)
+{
+	bool late = fp_finding_is_late(finding);
+
 	fp_append_style(out, finding->gating ? FP_STYLE_BAD : FP_STYLE_WARNING, color);
 	fp_append_title(out, finding);
 	fp_append_style(out, FP_STYLE_PLAIN, color);
@@ -246,12 +313,22 @@ void fp_append_finding(GString *out, const struct fp_report_finding *finding, bo
 	else if (!finding->gating && finding->kind != FP_KIND_CRASH)
 		g_string_append(out, " (does not fail the run)");
 	g_string_append_c(out, '\n');
-	append_role(out, finding, FP_ROLE_ERROR, color);
+	append_baseline(out, finding);
+	if (!late)
+		append_role(out, finding, FP_ROLE_ERROR, color);
 	append_block(out, finding);
 	append_leak(out, &finding->leak);
 	append_role(out, finding, FP_ROLE_FREE, color);
 	append_role(out, finding, FP_ROLE_ALLOC, color);
 	append_role(out, finding, FP_ROLE_ORIGIN, color);
+	if (late)
+		append_discovery(out, finding);
 	append_processes(out, finding);
+}
+
+void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color)
+{
+	append_evidence(out, finding, color);
 	append_advice(out, finding, color);
+	append_symbol_advice(out, finding);
 }

@@ -7,7 +7,7 @@
 
 #include "report/model/model.h"
 
-/* "overflow: write 0 bytes after a 24-byte block", without a newline. */
+/* "overflow: write of 4 bytes just past the end of a 24-byte block", without a newline. */
 void fp_append_title(GString *out, const struct fp_report_finding *finding);
 /* The title, stacks, block, command and what to try next, with terminal colours if asked. */
 void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color);

@@ -7,8 +7,12 @@
 
 /* A longer name loses its template arguments. */
 #define LONG_NAME 100
-/* A longer run of equal frames, or of frames in system headers, is abridged. */
+/* A longer run of equal frames, or of frames that are not the user's, is abridged. */
 #define MAX_RUN 3
+/* The most functions in a recursion that is still recognised. */
+#define MAX_PERIOD 12
+/* How much is shown of the top of a stack that has none of the user's code. */
+#define SYSTEM_FRAMES_SHOWN 10
 
 void fp_append_style(GString *out, enum fp_style style, bool color)
 {
@@ -105,50 +109,113 @@ static void append_line(GString *out, const struct fp_report_frame *frame, bool 
 	g_string_append_c(out, '\n');
 }
 
-/* How many frames from this one on are equal to it. */
-static size_t count_repeats(const struct fp_report_frame *frame, const struct fp_report_frame *end)
+static G_GNUC_PRINTF(3, 4) void append_omission(GString *out, bool color, const char *format, ...)
 {
-	size_t count = 1;
+	va_list arguments;
 
-	while (frame + count < end && fp_frame_equal(frame, frame + count))
-		count++;
-	return count;
+	fp_append_style(out, FP_STYLE_DIM, color);
+	g_string_append(out, "    ... ");
+	va_start(arguments, format);
+	g_string_append_vprintf(out, format, arguments);
+	va_end(arguments);
+	fp_append_style(out, FP_STYLE_PLAIN, color);
+	g_string_append_c(out, '\n');
 }
 
-/* How many frames from this one on are a library's templates or inline functions in module. */
-static size_t count_header_frames(const struct fp_report_frame *frame,
-				  const struct fp_report_frame *end, const char *module)
-{
-	size_t count = 0;
+/* A stack, while it is being written. */
+struct listing {
+	GString *out;
+	const struct fp_report_frame *next, *end, *highlighted;
+	bool color;
+};
 
-	while (frame + count < end && !frame[count].user && frame[count].module == module)
-		count++;
-	return count;
+static void append_next(struct listing *list, size_t times)
+{
+	append_line(list->out, list->next, list->next == list->highlighted, times, list->color);
+	list->next += times;
 }
 
-void fp_append_stack(GString *out, const struct fp_report_stack *stack, bool color)
+/* How often the next period frames occur in a row. */
+static size_t count_rounds(const struct listing *list, size_t period)
 {
-	const struct fp_report_frame *highlighted = fp_stack_user_frame(stack);
-	const struct fp_report_frame *end = stack->frames + stack->depth;
+	size_t length = period;
 
-	for (const struct fp_report_frame *frame = stack->frames; frame < end;) {
-		size_t repeats = count_repeats(frame, end);
-		size_t headers =
-			highlighted ? count_header_frames(frame, end, highlighted->module) : 0;
+	while (list->next + length < list->end &&
+	       fp_frame_equal(list->next + length, list->next + length - period))
+		length++;
+	return length / period;
+}
 
-		if (headers > MAX_RUN) {
-			append_line(out, frame, false, 1, color);
-			fp_append_style(out, FP_STYLE_DIM, color);
-			g_string_append_printf(out, "    ... %zu more in system headers",
-					       headers - 2);
-			fp_append_style(out, FP_STYLE_PLAIN, color);
-			g_string_append_c(out, '\n');
-			frame += headers - 1;
-			repeats = 1;
-		} else if (repeats <= MAX_RUN) {
-			repeats = 1;
+static bool abridge_recursion(struct listing *list)
+{
+	for (size_t period = 1; period <= MAX_PERIOD && list->next + period < list->end; period++) {
+		size_t rounds = count_rounds(list, period);
+
+		if (rounds <= (period == 1 ? MAX_RUN : 2))
+			continue;
+		if (period == 1) {
+			append_next(list, rounds);
+			return true;
 		}
-		append_line(out, frame, frame == highlighted, repeats, color);
-		frame += repeats;
+		for (size_t i = 0; i < period; i++)
+			append_next(list, 1);
+		append_omission(list->out, list->color, "the last %zu frames %zu more times",
+				period, rounds - 1);
+		list->next += (rounds - 1) * period;
+		return true;
 	}
+	return false;
+}
+
+/* An interpreter that was installed outside the system's directories counts as the user's, but
+ * unlike the user's own code its sources are not at hand. */
+static bool is_foreign(const struct listing *list, const struct fp_report_frame *frame)
+{
+	const struct fp_report_frame *own = list->highlighted;
+
+	return !frame->user ||
+	       (own && own->source && !frame->source && frame->module != own->module);
+}
+
+/* Where the frames from first up to last lie, for g_free(). */
+static char *name_run(const struct listing *list, const struct fp_report_frame *first,
+		      const struct fp_report_frame *last)
+{
+	for (const struct fp_report_frame *frame = first; frame < last; frame++)
+		if (!frame->module || frame->module != first->module)
+			return g_strdup("libraries");
+	if (list->highlighted && first->module == list->highlighted->module)
+		return g_strdup("system headers");
+	return fp_safe(basename(first->module));
+}
+
+/* The ends of a run are kept: they show what the user's code called, and what called it. */
+static bool abridge_foreign(struct listing *list)
+{
+	size_t shown = list->highlighted ? 1 : SYSTEM_FRAMES_SHOWN, length = 0;
+
+	while (list->next + length < list->end && is_foreign(list, list->next + length))
+		length++;
+	if (list->next->entry || length < shown + MAX_RUN)
+		return false;
+
+	const struct fp_report_frame *last = list->next + length - 1;
+	g_autofree char *place = name_run(list, list->next + shown, last);
+
+	while (shown--)
+		append_next(list, 1);
+	append_omission(list->out, list->color, "%td more in %s", last - list->next, place);
+	list->next = last;
+	return true;
+}
+
+void fp_append_stack(GString *out, const struct fp_report_stack *stack,
+		     const struct fp_report_frame *highlighted, bool color)
+{
+	struct listing list = { out, stack->frames, stack->frames + stack->depth, highlighted,
+				color };
+
+	while (list.next < list.end)
+		if (!abridge_foreign(&list) && !abridge_recursion(&list))
+			append_next(&list, 1);
 }

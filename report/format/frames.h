@@ -24,8 +24,9 @@ void fp_append_path(GString *out, const char *path);
 
 /* "append at buf.c:31", or "append (libbuf.so+0x11a9)" without a line. */
 void fp_append_frame(GString *out, const struct fp_report_frame *frame);
-/* A line for each frame, but for long runs of dull ones. The user's innermost frame is highlighted,
- * and followed by its source. */
-void fp_append_stack(GString *out, const struct fp_report_stack *stack, bool color);
+/* A line for each frame, but that recursion and long runs of library frames are abridged.
+ * highlighted, one of the frames or NULL, is followed by its source. */
+void fp_append_stack(GString *out, const struct fp_report_stack *stack,
+		     const struct fp_report_frame *highlighted, bool color);
 
 #endif

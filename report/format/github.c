@@ -1,6 +1,6 @@
 /* github.c - workflow commands that GitHub Actions shows as annotations. */
+#include "report/format/causes.h"
 #include "report/format/checkout.h"
-#include "report/format/describe.h"
 #include "report/format/format.h"
 #include "report/format/markup.h"
 #include "report/text/safe.h"
@@ -37,12 +37,13 @@ static void append_place(GString *out, struct fp_checkout *checkout,
 		g_string_append_printf(out, "col=%u,", frame->column);
 }
 
-static void append_finding(GString *out, struct fp_checkout *checkout,
-			   const struct fp_report_finding *finding)
+static void append_cause(GString *out, struct fp_checkout *checkout,
+			 const struct fp_report_cause *cause)
 {
+	const struct fp_report_finding *finding = &cause->total;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	fp_append_finding(text, finding, false);
+	fp_append_cause(text, cause, false);
 	g_string_append(out, finding->gating ? "::error " : "::warning ");
 	append_place(out, checkout, fp_checkout_location(checkout, finding));
 	g_string_append_printf(out, "title=fencepost%%3A %s::", fp_kind_names[finding->kind]);
@@ -67,11 +68,11 @@ bool fp_write_github(FILE *out, const struct fp_report *report,
 		g_string_append_c(text, '\n');
 	}
 	fp_flush(out, text);
-	for (guint i = 0; i < report->findings->len; i++) {
-		const struct fp_report_finding *finding = report->findings->pdata[i];
+	for (guint i = 0; i < report->causes->len; i++) {
+		const struct fp_report_cause *cause = report->causes->pdata[i];
 
-		if (!finding->baselined)
-			append_finding(text, checkout, finding);
+		if (!cause->total.baselined)
+			append_cause(text, checkout, cause);
 		fp_flush(out, text);
 	}
 	fp_checkout_free(checkout);

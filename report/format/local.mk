@@ -1,5 +1,6 @@
 # The formats in which a report is written.
 libreport_la_SOURCES += \
+	report/format/causes.c report/format/causes.h \
 	report/format/checkout.c report/format/checkout.h \
 	report/format/coverage.c report/format/coverage.h \
 	report/format/describe.c report/format/describe.h \

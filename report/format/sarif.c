@@ -14,6 +14,9 @@
 #define SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
 #define ROOT_ID "SRCROOT"
 #define UNCHECKED_RULE "unchecked"
+/* GitHub refuses a log with more results, or with more steps in the code flows of one result. */
+#define MAX_RESULTS 25000
+#define MAX_STEPS 10000
 #define HELP "The code flows of a result are the stacks of the error, the free and the allocation."
 
 struct sarif {
@@ -98,10 +101,11 @@ static void append_flow(struct sarif *sarif, const char *heading,
 			const struct fp_report_stack *stack)
 {
 	size_t innermost = stack->frames[0].entry && stack->depth > 1;
+	size_t depth = MIN(stack->depth, MAX_STEPS / FP_ROLE_COUNT);
 
 	append(sarif, "{\"message\":", message(heading));
 	g_string_append(sarif->text, ",\"threadFlows\":[{\"locations\":[");
-	for (size_t i = stack->depth; i-- > innermost;) {
+	for (size_t i = depth; i-- > innermost;) {
 		g_string_append(sarif->text, step(sarif, &stack->frames[i]));
 		g_string_append(sarif->text, i > innermost ? "," : "]}]}");
 	}
@@ -122,15 +126,15 @@ static void append_flows(struct sarif *sarif, const struct fp_report_finding *fi
 	g_string_append_c(sarif->text, ']');
 }
 
-/* Leaves the object open, for more members. */
+/* Leaves the object open, for more members. primaryLocationLineHash is not set: GitHub's uploader
+ * computes it from the source, and warns of any other value. */
 static void open_result(struct sarif *sarif, const char *rule, const char *level, const char *safe,
 			json_t *location, const char *fingerprint)
 {
 	append(sarif, "\n",
-	       json_pack("{sssssosos{soso}}", "ruleId", rule, "level", level, "message",
+	       json_pack("{sssssosos{so}}", "ruleId", rule, "level", level, "message",
 			 message(safe), "locations", location, "partialFingerprints",
-			 "primaryLocationLineHash", fp_json_text(fingerprint), "fencepost/v1",
-			 fp_json_text(fingerprint)));
+			 "fencepost/v1", fp_json_text(fingerprint)));
 	g_string_truncate(sarif->text, sarif->text->len - 1);
 }
 
@@ -188,10 +192,28 @@ static json_t *tool(void)
 			 "rules", rules);
 }
 
-static json_t *invocations(const struct fp_report *report)
+/* Findings are in the order of their importance, so those that are cut matter least. */
+static json_t *describe_cut(const GPtrArray *findings, guint written)
+{
+	guint gating = 0;
+
+	for (guint i = written; i < findings->len; i++)
+		gating += ((const struct fp_report_finding *)findings->pdata[i])->gating;
+
+	g_autofree char *text = g_strdup_printf(
+		"%u of %u findings, %u of them gating, were left out to stay within GitHub's limit "
+		"of %d results; --json has them all",
+		findings->len - written, findings->len, gating, MAX_RESULTS);
+
+	return json_pack("{ssso}", "level", "warning", "message", message(text));
+}
+
+static json_t *invocations(const struct fp_report *report, guint written)
 {
 	json_t *notifications = json_array();
 
+	if (written < report->findings->len)
+		json_array_append_new(notifications, describe_cut(report->findings, written));
 	for (guint i = 0; i < report->unchecked->len; i++) {
 		g_autofree char *safe = fp_safe(report->unchecked->pdata[i]);
 
@@ -209,14 +231,15 @@ bool fp_write_sarif(FILE *out, const struct fp_report *report, const struct fp_o
 	g_autoptr(GHashTable) steps =
 		g_hash_table_new_full(fp_frame_hash, fp_frame_equal, NULL, g_free);
 	struct sarif sarif = { text, fp_checkout_new(report), steps, true };
-	guint unchecked = report->unchecked->len;
+	guint unchecked = MIN(report->unchecked->len, MAX_RESULTS / 2);
+	guint written = MIN(report->findings->len, MAX_RESULTS - unchecked);
 
 	append(&sarif, "\"runs\":[{\"tool\":", tool());
-	append(&sarif, ",\n\"invocations\":", invocations(report));
+	append(&sarif, ",\n\"invocations\":", invocations(report, written));
 	append(&sarif, ",\n\"originalUriBaseIds\":",
 	       json_pack("{s{so}}", ROOT_ID, "uri", uri(fp_checkout_top(sarif.checkout), "/")));
 	g_string_append(text, ",\n\"results\":[");
-	for (guint i = 0; i < unchecked + report->findings->len; i++) {
+	for (guint i = 0; i < unchecked + written; i++) {
 		g_string_append(text, i > 0 ? "," : "");
 		if (i < unchecked)
 			append_unchecked(&sarif, report->unchecked->pdata[i]);

@@ -5,16 +5,20 @@
 #include <inttypes.h>
 
 struct tally {
-	uint64_t errors, leaks, leaked_bytes; /* that gate */
+	uint64_t errors, leaks, leaked_bytes; /* of the causes that gate */
+	uint64_t paths;			      /* their findings */
 	uint64_t advisory, baselined, suppressed;
 	uint64_t system_bytes, system_blocks;
 	uint64_t unlisted_bytes[FP_LEAK_COUNT];
 };
 
-static void count_listed(struct tally *tally, const struct fp_report_finding *finding)
+static void count_listed(struct tally *tally, const struct fp_report_cause *cause)
 {
+	const struct fp_report_finding *finding = &cause->total;
+
+	tally->paths += finding->gating ? cause->findings->len : 0;
 	if (finding->baselined) {
-		tally->baselined++;
+		tally->baselined += cause->findings->len;
 	} else if (!finding->gating) {
 		tally->advisory++;
 	} else if (finding->kind == FP_KIND_LEAK) {
@@ -56,6 +60,8 @@ static void append_verdict(GString *out, const struct fp_report *report, const s
 		fp_append_count(out, tally->leaked_bytes, "byte");
 		g_string_append_c(out, ')');
 	}
+	if (tally->paths > tally->errors + tally->leaks)
+		g_string_append_printf(out, ", reached by %" PRIu64 " paths", tally->paths);
 }
 
 static void append_part(GString *out, uint64_t count, const char *what)
@@ -109,8 +115,8 @@ void fp_append_summary(GString *out, const struct fp_report *report)
 {
 	struct tally tally = { 0 };
 
-	for (guint i = 0; i < report->findings->len; i++)
-		count_listed(&tally, report->findings->pdata[i]);
+	for (guint i = 0; i < report->causes->len; i++)
+		count_listed(&tally, report->causes->pdata[i]);
 	for (guint i = 0; i < report->hidden->len; i++)
 		count_hidden(&tally, report->hidden->pdata[i]);
 	append_verdict(out, report, &tally);

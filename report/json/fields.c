@@ -25,6 +25,8 @@ const struct fp_field fp_frame_fields[] = {
 	FIELD("inlined", BOOL, SPARSE, inlined),
 	FIELD("entry", BOOL, SPARSE, entry),
 	FIELD("user", BOOL, SPARSE, user),
+	FIELD("wrapper", BOOL, SPARSE, wrapper),
+	NAMED("lacks", fp_lack_names, SPARSE, lacks),
 	{ 0 },
 };
 #undef OWNER
@@ -47,6 +49,9 @@ const struct fp_field fp_finding_fields[] = {
 	FIELD("advisory", BOOL, SPARSE, advisory),
 	FIELD("system", BOOL, SPARSE, system),
 	FIELD("baselined", BOOL, SPARSE, baselined),
+	FIELD("known_blocks", COUNT, SPARSE, known_blocks),
+	FIELD("resembles", STRING, SPARSE, resembles),
+	FIELD("cause", COUNT, SPARSE, cause),
 	FIELD("suppression", STRING, SPARSE, suppression),
 	{ 0 },
 };

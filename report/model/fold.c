@@ -49,6 +49,7 @@ void fp_fold(struct fp_report *report, struct fp_report_finding *kept,
 		kept->stacks[FP_ROLE_ORIGIN] = added->stacks[FP_ROLE_ORIGIN];
 	if (kept->kind != FP_KIND_LEAK)
 		return;
+	kept->known_blocks += added->known_blocks;
 	kept->leak.bytes += added->leak.bytes;
 	kept->leak.blocks += added->leak.blocks;
 	kept->leak.held_bytes += added->leak.held_bytes;
@@ -56,7 +57,7 @@ void fp_fold(struct fp_report *report, struct fp_report_finding *kept,
 	kept->message = fp_leak_message(report, kept);
 }
 
-static void drop_repeats(GPtrArray *processes)
+void fp_fold_processes(GPtrArray *processes)
 {
 	if (processes->len < 2)
 		return;
@@ -89,7 +90,8 @@ void fp_fold_by_fingerprint(struct fp_report *report)
 		}
 	}
 	for (guint i = 0; i < report->findings->len; i++)
-		drop_repeats(((struct fp_report_finding *)report->findings->pdata[i])->processes);
+		fp_fold_processes(
+			((struct fp_report_finding *)report->findings->pdata[i])->processes);
 }
 
 static const char *leak_fate(const struct fp_report_finding *finding)
@@ -97,8 +99,6 @@ static const char *leak_fate(const struct fp_report_finding *finding)
 	static const char *const fates[FP_LEAK_COUNT] = { "definitely lost", "indirectly lost",
 							  "possibly lost", "still reachable" };
 
-	if (finding->leak.growth)
-		return "more than at the last snapshot";
 	if (finding->advisory && finding->leak.leak_class == FP_LEAK_REACHABLE)
 		return "still allocated since the mark";
 	return fates[finding->leak.leak_class];
@@ -108,6 +108,15 @@ const char *fp_leak_message(struct fp_report *report, const struct fp_report_fin
 {
 	g_autoptr(GString) message = g_string_new(NULL);
 
+	if (finding->leak.growth) {
+		fp_append_count(message, finding->leak.bytes, "byte");
+		g_string_append(message, " more than at the last snapshot, in ");
+		if (finding->leak.blocks)
+			fp_append_count(message, finding->leak.blocks, "more block");
+		else
+			g_string_append(message, "blocks that have grown");
+		return fp_report_string(report, message->str);
+	}
 	fp_append_amount(message, finding->leak.bytes, finding->leak.blocks);
 	return fp_report_printf(report, "%s %s", message->str, leak_fate(finding));
 }

@@ -17,6 +17,9 @@ gboolean fp_fold_equal(gconstpointer left, gconstpointer right);
 void fp_fold(struct fp_report *report, struct fp_report_finding *kept,
 	     const struct fp_report_finding *added);
 
+/* Keeps only the first of each process in the array. */
+void fp_fold_processes(GPtrArray *processes);
+
 /* The second step, over report->findings. Afterwards no finding lists a process twice. */
 void fp_fold_by_fingerprint(struct fp_report *report);
 

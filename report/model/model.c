@@ -18,6 +18,7 @@ struct fp_report_store {
 };
 
 const char *const fp_role_names[] = { "error", "free", "alloc", "origin" };
+const char *const fp_lack_names[] = { "none", "debug-info", "symbols", "debug-file", "zstd" };
 const char *const fp_verdict_names[] = { "clean", "findings", "unchecked" };
 
 GQuark fp_error_quark(void)
@@ -41,7 +42,8 @@ gboolean fp_frame_equal(gconstpointer left, gconstpointer right)
 	return a->offset == b->offset && a->module == b->module && a->function == b->function &&
 	       a->symbol == b->symbol && a->file == b->file && a->source == b->source &&
 	       a->line == b->line && a->column == b->column && a->inlined == b->inlined &&
-	       a->entry == b->entry && a->user == b->user && a->anchor == b->anchor;
+	       a->entry == b->entry && a->user == b->user && a->anchor == b->anchor &&
+	       a->wrapper == b->wrapper && a->lacks == b->lacks;
 }
 
 static guint hash_stack(gconstpointer key)
@@ -74,12 +76,22 @@ static void free_finding(gpointer data)
 	g_free(finding);
 }
 
+static void free_cause(gpointer data)
+{
+	struct fp_report_cause *cause = data;
+
+	g_ptr_array_unref(cause->total.processes);
+	g_ptr_array_unref(cause->findings);
+	g_free(cause);
+}
+
 struct fp_report *fp_report_new(void)
 {
 	struct fp_report *report = g_new0(struct fp_report, 1);
 
 	report->processes = g_ptr_array_new_with_free_func(g_free);
 	report->findings = g_ptr_array_new();
+	report->causes = g_ptr_array_new_with_free_func(free_cause);
 	report->hidden = g_ptr_array_new();
 	report->fixed = g_ptr_array_new();
 	report->unchecked = g_ptr_array_new();
@@ -104,6 +116,7 @@ void fp_report_free(struct fp_report *report)
 	fp_report_free(report->baseline);
 	g_ptr_array_unref(report->processes);
 	g_ptr_array_unref(report->findings);
+	g_ptr_array_unref(report->causes);
 	g_ptr_array_unref(report->hidden);
 	g_ptr_array_unref(report->fixed);
 	g_ptr_array_unref(report->unchecked);
@@ -227,45 +240,4 @@ const char *fp_process_program(const struct fp_report_process *process)
 	if (process->executable)
 		return process->executable;
 	return process->argv[0] ? process->argv[0] : "";
-}
-
-const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack)
-{
-	const struct fp_report_frame *first = NULL;
-
-	for (size_t i = 0; stack && i < stack->depth; i++) {
-		const struct fp_report_frame *frame = &stack->frames[i];
-
-		if (frame->user && frame->file)
-			return frame;
-		if (frame->user && !first)
-			first = frame;
-	}
-	return first;
-}
-
-static const struct fp_report_frame *first_caller(const struct fp_report_stack *stack)
-{
-	for (size_t i = 0; i < stack->depth; i++)
-		if (stack->frames[i].file || stack->frames[i].module)
-			return &stack->frames[i];
-	return &stack->frames[stack->frames[0].entry && stack->depth > 1];
-}
-
-const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding)
-{
-	static const enum fp_stack_role telling[] = { FP_ROLE_ERROR, FP_ROLE_ALLOC, FP_ROLE_FREE };
-	const struct fp_report_frame *fallback = NULL;
-
-	/* A leak's error stack is only the call that asked for the list. */
-	for (size_t i = finding->kind == FP_KIND_LEAK; i < FP_COUNT(telling); i++) {
-		const struct fp_report_stack *stack = finding->stacks[telling[i]];
-		const struct fp_report_frame *frame = fp_stack_user_frame(stack);
-
-		if (frame)
-			return frame;
-		if (stack && !fallback)
-			fallback = first_caller(stack);
-	}
-	return fallback;
 }

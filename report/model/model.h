@@ -14,6 +14,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Why a frame has no source line. */
+enum fp_lack {
+	FP_LACK_NONE,
+	FP_LACK_DEBUG_INFO, /* it was compiled without -g */
+	FP_LACK_SYMBOLS,    /* it was stripped */
+	FP_LACK_DEBUG_FILE, /* it names a separate debug file, which was not found */
+	FP_LACK_ZSTD, /* its debug information is compressed in a way that libdw cannot read */
+	FP_LACK_COUNT
+};
+
+extern const char *const fp_lack_names[FP_LACK_COUNT];
+
 struct fp_report_frame {
 	const char *function; /* demangled */
 	const char *symbol;   /* as linked; of an inlined call, the bare name */
@@ -23,6 +35,8 @@ struct fp_report_frame {
 	uint64_t offset;    /* in module; an absolute address without one */
 	uint64_t anchor;    /* what it adds to a fingerprint, or 0; see fingerprint.h */
 	unsigned line, column;
+	enum fp_lack lacks;
+	bool wrapper; /* it only passes a request on to the allocator, as xmalloc does */
 	bool inlined; /* into the next frame */
 	bool entry;   /* the allocator or libc entry point that the program called */
 	bool user;    /* the user's own code: no system module, no system header */
@@ -113,6 +127,15 @@ struct fp_report_finding {
 	bool gating;
 	bool baselined;		 /* the baseline has it */
 	const char *suppression; /* name of the one that matched */
+	uint64_t known_blocks;	 /* of a leak that has outgrown the baseline: how many that has */
+	const char *resembles; /* of a new leak: the baseline's leak from the same line, in words */
+	uint64_t cause;	       /* of a listed finding: its index in the report's causes, plus one */
+};
+
+/* Findings that one change would most likely fix together; see report/verdict/cause.h. */
+struct fp_report_cause {
+	struct fp_report_finding total; /* the first, with the counts and processes of all */
+	GPtrArray *findings;
 };
 
 enum fp_verdict { FP_VERDICT_CLEAN, FP_VERDICT_FINDINGS, FP_VERDICT_UNCHECKED, FP_VERDICT_COUNT };
@@ -130,6 +153,7 @@ struct fp_report {
 	GPtrArray *processes; /* struct fp_report_process */
 	/* struct fp_report_finding. After fp_report_judge(): those to list, in order. */
 	GPtrArray *findings;
+	GPtrArray *causes;    /* after it: struct fp_report_cause, of those, in order */
 	GPtrArray *hidden;    /* after it: suppressed, system and unlisted findings */
 	GPtrArray *fixed;     /* the baseline's findings that this run lacks */
 	GPtrArray *unchecked; /* strings: each is a reason why the run cannot be called clean */
@@ -175,11 +199,20 @@ void fp_process_set_coverage(struct fp_report *report, struct fp_report_process 
 /* Its executable, or failing that the name it was run by, or "". */
 const char *fp_process_program(const struct fp_report_process *process);
 
-/* The innermost frame of the user's own code, one with a file if there is any; or NULL. stack may
- * be NULL. */
+/* Is it an access outside a block's bounds or lifetime? */
+bool fp_finding_is_bad_access(const struct fp_report_finding *finding);
+/* Was it found only after the fact? Its error stack, if it has one, is then not to blame. */
+bool fp_finding_is_late(const struct fp_report_finding *finding);
+
+/* The innermost frame of the user's own code, by preference one that has a file and is no wrapper;
+ * or NULL. stack may be NULL. */
 const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack);
-/* Where to point the user: the innermost frame of their own code in the most telling stack, or
- * failing that its innermost frame below the entry point. NULL without stacks. */
+/* The same for one of finding's stacks. But an error inside a wrapper, such as an xstrdup that
+ * allocates too little, is that wrapper's fault, so it is then not passed over. */
+const struct fp_report_frame *fp_finding_user_frame(const struct fp_report_finding *finding,
+						    enum fp_stack_role role);
+/* Where to point the user: that frame of the most telling stack, or failing that its innermost
+ * frame below the entry point. NULL without stacks. */
 const struct fp_report_frame *fp_finding_location(const struct fp_report_finding *finding);
 
 #endif

@@ -202,6 +202,32 @@ static const char *qualified_name(struct fp_debuginfo *info, Dwarf_Die *die)
 	return name;
 }
 
+/* The type of die, past its typedefs and qualifiers. False for void. type may be die. */
+static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) &&
+	       dwarf_peel_type(type, type) == 0;
+}
+
+static bool handles_raw_memory(Dwarf_Die function)
+{
+	Dwarf_Die type, parameter;
+
+	if (type_of(&function, &type))
+		return dwarf_tag(&type) == DW_TAG_pointer_type &&
+		       (!type_of(&type, &type) ||
+			(dwarf_tag(&type) == DW_TAG_base_type && dwarf_bytesize(&type) == 1));
+	for (int end = dwarf_child(&function, &parameter); !end;
+	     end = dwarf_siblingof(&parameter, &parameter))
+		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
+		    type_of(&parameter, &type) && dwarf_tag(&type) == DW_TAG_pointer_type &&
+		    !type_of(&type, &type))
+			return true;
+	return false;
+}
+
 static void name_place(struct fp_debuginfo *info, Dwarf_Die *function, struct fp_place *place)
 {
 	place->name = dwarf_diename(function);
@@ -209,6 +235,7 @@ static void name_place(struct fp_debuginfo *info, Dwarf_Die *function, struct fp
 	place->linkage_name = string_attribute(function, DW_AT_linkage_name);
 	if (!place->linkage_name)
 		place->linkage_name = string_attribute(function, DW_AT_MIPS_linkage_name);
+	place->handles_raw_memory = handles_raw_memory(declaration_of(*function));
 	place->function_line = number_attribute(function, DW_AT_decl_line);
 }
 

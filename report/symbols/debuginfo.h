@@ -22,6 +22,8 @@ struct fp_place {
 	const char *directory; /* of the compilation, which file may be relative to */
 	unsigned line, column;
 	unsigned function_line; /* where the function starts */
+	/* The function returns a pointer to void or char, or returns nothing and takes a void *. */
+	bool handles_raw_memory;
 };
 
 /* Borrows dwarf, whose addresses plus bias are the caller's. */

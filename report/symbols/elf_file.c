@@ -2,6 +2,7 @@
 
 #include "report/symbols/intervals.h"
 
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +11,14 @@
 #include <unistd.h>
 
 #define NANOSECONDS 1000000000U
+/* Where libdw looks for debug files by default. */
+#define USUAL_DEBUG_PATH ":.debug:/usr/lib/debug"
+/* ELFCOMPRESS_ZSTD, which older headers lack. */
+#define COMPRESSED_WITH_ZSTD 2
 
 struct fp_elf_file {
+	Dwfl_Callbacks callbacks;
+	char *debug_path;
 	Dwfl *session;
 	Dwfl_Module *module; /* at bias 0, so its addresses are our offsets */
 	struct stat status;
@@ -19,6 +26,7 @@ struct fp_elf_file {
 			    use */
 	struct fp_debuginfo *debuginfo;
 	bool debuginfo_sought;
+	enum fp_lack lack;
 };
 
 /* libdw's search ends by asking the servers that DEBUGINFOD_URLS names. The variable is put back,
@@ -62,12 +70,11 @@ static bool is_recorded_file(const struct fp_elf_file *elf, const struct fp_modu
 /* Returns NULL, or why it failed. */
 static const char *load(struct fp_elf_file *elf, const struct fp_module *recorded)
 {
-	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_local_debuginfo };
 	int fd = open(recorded->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (fd < 0)
 		return errno == ENOENT ? "no longer exists" : "cannot be read";
-	elf->session = dwfl_begin(&callbacks);
+	elf->session = dwfl_begin(&elf->callbacks);
 	if (elf->session && fstat(fd, &elf->status) == 0 && S_ISREG(elf->status.st_mode))
 		elf->module = dwfl_report_elf(elf->session, "", recorded->path, fd, 0, true);
 	if (elf->module)
@@ -77,10 +84,27 @@ static const char *load(struct fp_elf_file *elf, const struct fp_module *recorde
 	return elf->module && is_recorded_file(elf, recorded) ? NULL : "has changed since it ran";
 }
 
-struct fp_elf_file *fp_elf_file_open(const struct fp_module *module, const char **why)
+static char *join_debug_path(const struct fp_list *directories)
+{
+	GString *path = g_string_new(NULL);
+
+	for (size_t i = 0; i < directories->count; i++) {
+		/* libdw takes a relative directory to start from the module's. */
+		g_autofree char *absolute = g_canonicalize_filename(directories->items[i], NULL);
+
+		g_string_append_printf(path, "%s:", absolute);
+	}
+	return g_string_free(g_string_append(path, USUAL_DEBUG_PATH), false);
+}
+
+struct fp_elf_file *fp_elf_file_open(const struct fp_module *module,
+				     const struct fp_list *debug_directories, const char **why)
 {
 	struct fp_elf_file *elf = g_new0(struct fp_elf_file, 1);
 
+	elf->debug_path = join_debug_path(debug_directories);
+	elf->callbacks = (Dwfl_Callbacks){ .find_debuginfo = find_local_debuginfo,
+					   .debuginfo_path = &elf->debug_path };
 	*why = load(elf, module);
 	if (*why)
 		g_clear_pointer(&elf, fp_elf_file_close);
@@ -92,6 +116,7 @@ void fp_elf_file_close(struct fp_elf_file *elf)
 	g_clear_pointer(&elf->debuginfo, fp_debuginfo_free);
 	g_clear_pointer(&elf->symbols, g_array_unref);
 	dwfl_end(elf->session);
+	g_free(elf->debug_path);
 	g_free(elf);
 }
 
@@ -170,6 +195,57 @@ bool fp_elf_file_symbol(struct fp_elf_file *elf, uint64_t offset, struct fp_symb
 	return found;
 }
 
+/* What the sections of a file say of its debug information. libdw has unpacked those that it can.
+ */
+static enum fp_lack inspect_sections(Elf *file)
+{
+	enum fp_lack lack = FP_LACK_SYMBOLS;
+	GElf_Word checksum;
+	GElf_Shdr header;
+	GElf_Chdr compression;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
+		if (gelf_getchdr(section, &compression) &&
+		    compression.ch_type == COMPRESSED_WITH_ZSTD)
+			return FP_LACK_ZSTD;
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+			lack = FP_LACK_DEBUG_INFO;
+	}
+	return dwelf_elf_gnu_debuglink(file, &checksum) ? FP_LACK_DEBUG_FILE : lack;
+}
+
+static enum fp_lack inspect_file(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	Elf *file = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	enum fp_lack lack = file ? inspect_sections(file) : FP_LACK_DEBUG_FILE;
+
+	elf_end(file);
+	if (fd >= 0)
+		close(fd);
+	return lack;
+}
+
+static enum fp_lack find_lack(const struct fp_elf_file *elf, Dwarf *dwarf)
+{
+	const char *debug_file = NULL;
+	Dwarf_Addr bias;
+
+	if (dwarf) {
+		enum fp_lack lack = inspect_sections(dwarf_getelf(dwarf));
+
+		return lack == FP_LACK_ZSTD ? lack : FP_LACK_DEBUG_INFO;
+	}
+	dwfl_module_info(elf->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
+	return debug_file ? inspect_file(debug_file)
+			  : inspect_sections(dwfl_module_getelf(elf->module, &bias));
+}
+
+enum fp_lack fp_elf_file_lack(const struct fp_elf_file *elf)
+{
+	return elf->lack;
+}
+
 struct fp_debuginfo *fp_elf_file_debuginfo(struct fp_elf_file *elf)
 {
 	if (!elf->debuginfo_sought) {
@@ -177,6 +253,7 @@ struct fp_debuginfo *fp_elf_file_debuginfo(struct fp_elf_file *elf)
 		Dwarf *dwarf = dwfl_module_getdwarf(elf->module, &bias);
 
 		elf->debuginfo_sought = true;
+		elf->lack = find_lack(elf, dwarf);
 		elf->debuginfo = dwarf ? fp_debuginfo_new(dwarf, bias) : NULL;
 	}
 	return elf->debuginfo;

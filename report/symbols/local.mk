@@ -5,4 +5,5 @@ libreport_la_SOURCES += \
 	report/symbols/intervals.c report/symbols/intervals.h \
 	report/symbols/names.c report/symbols/names.h \
 	report/symbols/source.c report/symbols/source.h \
-	report/symbols/symbols.c report/symbols/symbols.h
+	report/symbols/symbols.c report/symbols/symbols.h \
+	report/symbols/wrappers.c report/symbols/wrappers.h

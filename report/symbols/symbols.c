@@ -4,6 +4,7 @@
 #include "report/symbols/elf_file.h"
 #include "report/symbols/names.h"
 #include "report/symbols/source.h"
+#include "report/symbols/wrappers.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ static struct fp_elf_file *open_binary(struct fp_symbols *symbols, struct fp_bin
 	if (binary->elf)
 		g_queue_remove(&symbols->open, binary);
 	else
-		binary->elf = fp_elf_file_open(&binary->module, &why);
+		binary->elf = fp_elf_file_open(&binary->module, &symbols->options->debug_dir, &why);
 	if (!binary->elf) {
 		binary->unusable = true;
 		fp_report_note(symbols->report,
@@ -158,8 +159,12 @@ static void apply_place(struct fp_symbols *symbols, const struct fp_elf_file *el
 		frame->function = fp_name_demangled(report, place->linkage_name);
 	else if (place->qualified && !(frame->function && g_str_has_prefix(frame->symbol, "_Z")))
 		frame->function = fp_report_string(report, place->qualified);
+	if (place->name)
+		frame->wrapper = frame->user && place->handles_raw_memory &&
+				 fp_name_suggests_allocator(place->name);
 	if (!place->file)
 		return;
+	frame->lacks = FP_LACK_NONE;
 	frame->file = fp_name_source(report, place->directory, place->file);
 	frame->line = place->line;
 	frame->column = place->column;
@@ -196,6 +201,7 @@ static struct fp_report_frame linked_frame(struct fp_report *report, const struc
 		frame.symbol = fp_name_unversioned(report, symbol.name);
 		frame.function = fp_name_demangled(report, symbol.name);
 	}
+	frame.wrapper = frame.user && fp_name_is_wrapper(frame.function);
 	if (frame.user)
 		frame.anchor = fp_anchor(module->path, frame.function, offset - symbol.start);
 	else if (symbol.exported && !module->runtime)
@@ -222,6 +228,8 @@ static GArray *resolve_address(struct fp_symbols *symbols, struct fp_binary *bin
 
 	if (debuginfo)
 		fp_debuginfo_places(debuginfo, offset, places);
+	if (elf && wants_debuginfo(symbols, binary))
+		linked.lacks = fp_elf_file_lack(elf);
 
 	GArray *frames = g_array_sized_new(false, false, sizeof(linked), MAX(places->len, 1));
 
@@ -279,6 +287,19 @@ static bool is_runtime(const struct fp_raw_frame *frame)
 	return frame->binary && frame->binary->module.runtime;
 }
 
+/* Only the frames between an allocator and its first real caller are wrappers here: a bad access
+ * inside xstrdup is that function's own. */
+static void confirm_wrappers(GArray *stack)
+{
+	struct fp_report_frame *frames = (void *)stack->data;
+	bool wrapping = stack->len && frames->entry && fp_name_suggests_allocator(frames->function);
+
+	for (guint i = 0; i < stack->len; i++) {
+		wrapping &= frames[i].wrapper || !frames[i].user;
+		frames[i].wrapper &= wrapping;
+	}
+}
+
 const struct fp_report_stack *fp_symbols_stack(struct fp_symbols *symbols, const char *entry,
 					       const struct fp_raw_frame *frames, size_t depth)
 {
@@ -305,6 +326,7 @@ const struct fp_report_stack *fp_symbols_stack(struct fp_symbols *symbols, const
 		}
 		previous = start;
 	}
+	confirm_wrappers(stack);
 	return fp_report_stack(symbols->report, (const struct fp_report_frame *)(void *)stack->data,
 			       stack->len);
 }

@@ -5,6 +5,7 @@
 #include "report/json/read.h"
 #include "report/model/fold.h"
 #include "report/suppress/suppress.h"
+#include "report/verdict/cause.h"
 
 #include <string.h>
 
@@ -103,6 +104,19 @@ static gint compare_findings(gconstpointer left, gconstpointer right)
 	return (a->leak.bytes < b->leak.bytes) - (a->leak.bytes > b->leak.bytes);
 }
 
+static void group_by_cause(struct fp_report *report)
+{
+	fp_find_causes(report);
+	/* A cause starts with its total, so it sorts as a finding does. */
+	g_ptr_array_sort(report->causes, compare_findings);
+	for (guint i = 0; i < report->causes->len; i++) {
+		const struct fp_report_cause *cause = report->causes->pdata[i];
+
+		for (guint j = 0; j < cause->findings->len; j++)
+			((struct fp_report_finding *)cause->findings->pdata[j])->cause = i + 1;
+	}
+}
+
 /* The set of the file names of the programs that had a process without a complete leak scan. */
 static GHashTable *unscanned_programs(const struct fp_report *report)
 {
@@ -185,11 +199,13 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 		bool listed = !finding->suppression && (fp_judge_wants(options, finding) ||
 							keeps_judgement(options, finding));
 
+		finding->cause = 0;
 		finding->gating = listed && gates(options, finding);
 		any_gates |= finding->gating;
 		g_ptr_array_add(listed ? report->findings : report->hidden, finding);
 	}
 	g_ptr_array_sort(report->findings, compare_findings);
+	group_by_cause(report);
 
 	const char *gap = fp_report_string(report, find_gap(report, options));
 

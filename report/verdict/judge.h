@@ -16,8 +16,8 @@ void fp_judge_free(struct fp_judge *judge);
  * add it without stacks or chain, and save the symbolising. */
 bool fp_judge_wants(const struct fp_options *options, const struct fp_report_finding *finding);
 
-/* Call once, when report is complete. Sets its verdict, order, hidden and fixed findings and use
- * of suppressions. A report without processes is unchecked. */
+/* Call once, when report is complete. Sets its verdict, order, causes, hidden and fixed findings
+ * and use of suppressions. A report without processes is unchecked. */
 void fp_report_judge(struct fp_report *report, struct fp_judge *judge);
 
 #endif
