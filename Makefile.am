@@ -51,5 +51,6 @@ include report/local.mk
 include packaging/local.mk
 include tests/local.mk
 include tests/package.mk
+include tests/report.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -6,6 +6,7 @@
 #include "lib/container/table.h"
 #include "lib/detect/misuse/misuse.h"
 #include "lib/heap/request.h"
+#include "lib/record/wording.h"
 
 #include <sys/queue.h>
 
@@ -132,8 +133,8 @@ static void retire(struct object *object, fp_stack_id stack)
 
 static void name_object(const struct object *object, char *text, size_t size)
 {
-	fp_text_append(text, size, "a %zu-byte object of pool %s", object->size,
-		       object->pool->name);
+	fp_text_append(text, size, "%s %zu-byte object of pool %s", fp_word_article(object->size),
+		       object->size, object->pool->name);
 }
 
 struct fencepost_pool *fp_pool_create(const char *name)

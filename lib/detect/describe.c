@@ -3,6 +3,7 @@
 #include "lib/base/text.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
+#include "lib/record/wording.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -66,19 +67,8 @@ static void describe_place(uintptr_t address, const struct fp_block *block, char
 		fp_text_append(text, size, "in heap memory that belongs to no block");
 		return;
 	}
-
-	const char *relation = "inside";
-	size_t distance = address - block->data;
-	if (address < block->data) {
-		relation = "before";
-		distance = block->data - address;
-	} else if (distance >= block->size) {
-		relation = "after";
-		distance -= block->size;
-	}
-	fp_text_append(text, size, "%zu byte%s %s a %s%zu-byte block", distance,
-		       distance == 1 ? "" : "s", relation, is_freed(block) ? "freed " : "",
-		       block->size);
+	fp_word_position(text, size, (int64_t)(address - block->data), block->size,
+			 is_freed(block));
 }
 
 void fp_describe_access(struct fp_finding *finding, const struct fp_block *block,
@@ -97,8 +87,26 @@ void fp_describe_access(struct fp_finding *finding, const struct fp_block *block
 								       : finding->kind);
 
 	message[0] = '\0';
-	fp_text_append(message, FP_MESSAGE_SIZE, "%s ", fp_access_names[finding->access]);
-	describe_place(finding->address, block, message, FP_MESSAGE_SIZE);
+	fp_word_access(message, FP_MESSAGE_SIZE, finding);
+	finding->message = message;
+}
+
+void fp_describe_unset(struct fp_finding *finding, const struct fp_block *block,
+		       char message[static FP_MESSAGE_SIZE])
+{
+	const struct fp_module *decider = fp_module_get(fp_stack_caller(finding->error));
+	bool in_call = finding->use == FP_USE_CALL || finding->use == FP_USE_OUTPUT;
+
+	finding->kind = FP_KIND_UNINITIALIZED;
+	finding->detected = in_call ? FP_DETECTED_CALL : FP_DETECTED_ACCESS;
+	finding->access = FP_ACCESS_READ;
+	/* Libraries decide on unset bytes on purpose (sparse sets, compression windows), and
+	 * programs write out padding; the user can change neither, and neither does harm. */
+	finding->advisory =
+		finding->uncertain || finding->use == FP_USE_OUTPUT || !decider || decider->system;
+	fp_describe_block(finding, block);
+	message[0] = '\0';
+	fp_word_unset(message, FP_MESSAGE_SIZE, finding);
 	finding->message = message;
 }
 

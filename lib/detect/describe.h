@@ -15,13 +15,19 @@ bool fp_block_near(uintptr_t pointer, struct fp_block *block);
 /* As fp_describe_block() for that block, if there is one. */
 void fp_describe_pointer(struct fp_finding *finding, const void *pointer);
 
-/* Says in words what address is: "8 bytes inside a 24-byte block", "on the stack". */
+/* Says in words what address is: "at offset 8 of a 24-byte block", "on the stack". */
 void fp_describe_address(uintptr_t address, char *text, size_t size);
 
 /* Given the finding's access and address, which is out of block's bounds or lifetime, fills in
  * the same and its kind and message. block is NULL for heap memory that belongs to none. */
 void fp_describe_access(struct fp_finding *finding, const struct fp_block *block,
 			char message[static FP_MESSAGE_SIZE]);
+
+/* Given the finding's use, error stack, whether it is uncertain, and the address and number of the
+ * unset bytes, fills in the rest. It gates only if it is certain, and a decision of the user's own
+ * code. block is NULL if it is not known where the bytes came from. */
+void fp_describe_unset(struct fp_finding *finding, const struct fp_block *block,
+		       char message[static FP_MESSAGE_SIZE]);
 
 /* Is a finding about a pointer made of fill just a follow-on error of a read that this thread has
  * had reported? */

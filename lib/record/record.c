@@ -119,6 +119,9 @@ static bool write_or_count(const struct fp_finding *finding)
 
 bool fp_record_finding(const struct fp_finding *finding)
 {
+	if (finding->use && !fp_options.unset)
+		return false;
+
 	fp_session_enter();
 	bool fresh = !fp_session_is_idle() && write_or_count(finding);
 	fp_session_leave();

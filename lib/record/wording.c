@@ -8,18 +8,21 @@ static const char *plural(size_t count)
 }
 
 /* Eight, eleven, eighteen, eighty, eight hundred, and so many thousands or millions. */
-static bool starts_with_vowel(size_t number)
+const char *fp_word_article(size_t number)
 {
 	while (number >= 1000)
 		number /= 1000;
-	return number == 8 || number == 11 || number == 18 || number / 10 == 8 || number / 100 == 8;
+
+	bool vowel = number == 8 || number == 11 || number == 18 || number / 10 == 8 ||
+		     number / 100 == 8;
+
+	return vowel ? "an" : "a";
 }
 
 void fp_word_block(char *text, size_t size, size_t block_size, bool freed)
 {
-	const char *article = starts_with_vowel(block_size) ? "an" : "a";
-
-	fp_text_append(text, size, "%s %zu-byte block", freed ? "a freed" : article, block_size);
+	fp_text_append(text, size, "%s %zu-byte block",
+		       freed ? "a freed" : fp_word_article(block_size), block_size);
 }
 
 static bool is_apart(int64_t offset, size_t block_size)

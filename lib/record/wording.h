@@ -8,7 +8,10 @@
 
 #include "lib/record/record.h"
 
-/* Each appends to the string in text, which has room for size bytes. */
+/* "a" or "an", as the number is spoken. */
+const char *fp_word_article(size_t number);
+
+/* Each of the rest appends to the string in text, which has room for size bytes. */
 
 /* "a 24-byte block", "an 8-byte block", "a freed 8-byte block". */
 void fp_word_block(char *text, size_t size, size_t block_size, bool freed);

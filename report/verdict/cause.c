@@ -70,9 +70,24 @@ static uint64_t key_of(const struct fp_report_finding *finding, uint64_t first, 
 	return first || second ? key : 0;
 }
 
+/* What is to blame for a reachable block is whatever holds it. */
+static uint64_t holders_of(const struct fp_report_leak *leak)
+{
+	if (leak->leak_class != FP_LEAK_REACHABLE || !leak->chain_length)
+		return 0;
+
+	const struct fp_report_link *root = leak->chain, *last = root + leak->chain_length - 1;
+
+	return fp_hash_mix(fp_hash_mix(root->holder + 1, (uintptr_t)root->name),
+			   fp_line_key(fp_stack_user_frame(last->alloc)));
+}
+
 static uint64_t by_line_and_origin(const struct fp_report_finding *finding)
 {
-	return key_of(finding, guilty_line(finding), line_of(finding, FP_ROLE_ALLOC));
+	uint64_t line =
+		finding->kind == FP_KIND_LEAK ? holders_of(&finding->leak) : guilty_line(finding);
+
+	return key_of(finding, line, line_of(finding, FP_ROLE_ALLOC));
 }
 
 static uint64_t by_line(const struct fp_report_finding *finding)
@@ -90,7 +105,7 @@ static uint64_t by_origin(const struct fp_report_finding *finding)
 		place = line_of(finding, FP_ROLE_FREE);
 	else if (finding->kind == FP_KIND_OVERFLOW)
 		place -= finding->block.size;
-	return origin ? key_of(finding, origin, place) : 0;
+	return origin && finding->kind != FP_KIND_LEAK ? key_of(finding, origin, place) : 0;
 }
 
 /* Unites the sets whose findings share a key, wherever more than least sets do. */

@@ -53,7 +53,8 @@ static void sarif_points_at_the_users_line(G_GNUC_UNUSED void **state)
 	assert_string_equal(json_text_at(results, "0.level"), "error");
 	assert_string_equal(json_text_at(place, "artifactLocation.uri"), SOURCE);
 	assert_int_equal(json_int_at(place, "region.startLine"), marker_line(SOURCE, "overflow"));
-	assert_string_equal(json_text_at(results, "1.partialFingerprints.primaryLocationLineHash"),
+	assert_null(json_at(results, "1.partialFingerprints.primaryLocationLineHash"));
+	assert_string_equal(json_text_at(results, "1.partialFingerprints.fencepost/v1"),
 			    json_text_at(read_scratch_json("r.json"), "findings.1.fingerprint"));
 	assert_string_equal(
 		json_text_at(results,

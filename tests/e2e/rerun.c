@@ -85,7 +85,8 @@ static void the_block_and_its_bytes_are_named(void **state)
 {
 	(void)state;
 	assert_contains(run_victim("rerun/layout branch bug", "--thorough")->err,
-			"4 unwritten bytes at offset 8 of a 16-byte block", "request 38");
+			"4 bytes that were never written, at offset 8 of a 16-byte block",
+			"request 38");
 }
 
 static void a_rerun_that_hangs_is_no_finding(void **state)

@@ -7,6 +7,7 @@
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
+#include "lib/record/wording.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -107,10 +108,7 @@ static void accuse(const struct fp_block *block, struct fp_range bytes)
 				      .address = bytes.start };
 
 	fp_describe_block(&finding, block);
-	fp_text_append(
-		message, sizeof(message),
-		"the result depends on %zu unwritten byte%s at offset %zu of a %zu-byte block",
-		length, length == 1 ? "" : "s", bytes.start - block->data, block->size);
+	fp_word_unset(message, sizeof(message), &finding);
 	fp_record_finding(&finding);
 }
 

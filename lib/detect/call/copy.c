@@ -4,6 +4,7 @@
 #include "lib/detect/call/string.h"
 #include "lib/detect/describe.h"
 #include "lib/record/record.h"
+#include "lib/record/wording.h"
 
 #define MESSAGE_SIZE 128
 
@@ -24,8 +25,8 @@ static FP_COLD void report_overlap(const struct fp_call *call, const char *to, c
 
 	fp_text_append(
 		message, sizeof(message),
-		"source and destination of a %zu-byte copy overlap: they are %zu byte%s apart",
-		size, distance, distance == 1 ? "" : "s");
+		"source and destination of %s %zu-byte copy overlap: they are %zu byte%s apart",
+		fp_word_article(size), size, distance, distance == 1 ? "" : "s");
 	fp_describe_pointer(&finding, to);
 	fp_record_finding(&finding);
 }

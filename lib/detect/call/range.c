@@ -13,10 +13,12 @@ void fp_call_report_range(const void *pointer, size_t size, enum fp_access acces
 	char message[FP_MESSAGE_SIZE];
 	struct fp_block block;
 	bool known = fp_block_near((uintptr_t)pointer, &block);
+	size_t room = fp_access_room(pointer);
 	struct fp_finding finding = { .detected = FP_DETECTED_CALL,
 				      .access = access,
 				      .access_size = size,
-				      .address = (uintptr_t)pointer + fp_access_room(pointer),
+				      .in_bounds = room,
+				      .address = (uintptr_t)pointer + room,
 				      .error = fp_stack_capture(caller) };
 
 	fp_describe_access(&finding, known ? &block : NULL, message);

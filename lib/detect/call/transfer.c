@@ -1,21 +1,20 @@
 #include "lib/detect/call/transfer.h"
 
 #include "lib/arch/x86_64/peek.h"
-#include "lib/base/text.h"
 #include "lib/detect/describe.h"
 #include "lib/options/options.h"
 #include "lib/record/record.h"
 
 #include <limits.h>
 
-#define MESSAGE_SIZE 128
 #define EVERY_BYTE (UINTPTR_MAX / UINT8_MAX)
 
 static FP_COLD void report_unwritten(const struct fp_call *call, const uint8_t *buffer, size_t size,
 				     size_t found)
 {
 	size_t start = found, end = found;
-	char message[MESSAGE_SIZE] = "";
+	char message[FP_MESSAGE_SIZE];
+	struct fp_block block;
 
 	while (start > 0 && buffer[start - 1] == fp_options.fill)
 		start--;
@@ -23,20 +22,13 @@ static FP_COLD void report_unwritten(const struct fp_call *call, const uint8_t *
 		end++;
 
 	struct fp_finding finding = {
-		.kind = FP_KIND_UNINITIALIZED,
-		.detected = FP_DETECTED_CALL,
-		.advisory = true,
-		.message = message,
-		.access = FP_ACCESS_READ,
+		.use = FP_USE_OUTPUT,
 		.access_size = end - start,
 		.address = (uintptr_t)buffer + start,
 		.error = fp_stack_capture(&call->caller),
 	};
-	fp_describe_pointer(&finding, buffer);
-	fp_text_append(
-		message, sizeof(message),
-		"output holds %zu bytes that were never written, at offset %zu of a %zu-byte block",
-		end - start, finding.address - finding.block.address, finding.block.size);
+	fp_describe_unset(&finding, fp_block_near((uintptr_t)buffer, &block) ? &block : NULL,
+			  message);
 	fp_record_finding(&finding);
 }
 

@@ -6,6 +6,7 @@
 #include "lib/detect/describe.h"
 #include "lib/heap/heap.h"
 #include "lib/options/options.h"
+#include "lib/record/wording.h"
 
 #define NO_VIRTUAL_DESTRUCTOR "; does the base class lack a virtual destructor?"
 
@@ -42,8 +43,8 @@ bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_blo
 	struct fp_finding fill;
 
 	if (block && block->record->request && block->data == release->pointer) {
-		fp_text_append(message, sizeof(message), "second %s of a %zu-byte block", releaser,
-			       block->size);
+		fp_text_append(message, sizeof(message), "second %s of ", releaser);
+		fp_word_block(message, sizeof(message), block->size, false);
 		report(FP_KIND_DOUBLE_FREE, message, release, block);
 	} else if (live && release->family != FP_FAMILY_NEW_ARRAY &&
 		   is_first_element(release->pointer, block)) {
@@ -108,7 +109,8 @@ FP_COLD static void report_claims(const struct fp_release *release, const struct
 	enum fp_kind kind = FP_KIND_SIZE_MISMATCH;
 	char message[FP_MESSAGE_SIZE] = "";
 
-	fp_text_append(message, sizeof(message), "%s of a %zu-byte block", releaser, block->size);
+	fp_text_append(message, sizeof(message), "%s of ", releaser);
+	fp_word_block(message, sizeof(message), block->size, false);
 	if (family != release->family) {
 		kind = FP_KIND_MISMATCHED_FREE;
 		fp_text_append(message, sizeof(message), " from %s; use %s", allocators[family],
