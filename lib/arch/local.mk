@@ -13,6 +13,7 @@ libcore_la_SOURCES += \
 	lib/arch/x86_64/peek.c lib/arch/x86_64/peek.h \
 	lib/arch/x86_64/registers.h \
 	lib/arch/x86_64/scrub.h \
+	lib/arch/x86_64/shadow_layout.h \
 	lib/arch/x86_64/stub.h \
 	lib/arch/x86_64/switch.c lib/arch/x86_64/switch.h \
 	lib/arch/x86_64/syscall.h \

@@ -3,6 +3,7 @@
 #include "lib/heap/events.h"
 #include "lib/heap/large.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/shading.h"
 #include "lib/options/options.h"
 
 #include <string.h>
@@ -69,6 +70,8 @@ static void init_record(struct fp_thread *thread, const struct fp_request *reque
 	/* Beyond the filled part, a zeroed block has been given fresh pages. */
 	memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
 	       FP_MIN(block->size - offset, FP_FILLED));
+	if (fp_shadow_on)
+		fp_shading_allocated(block, offset, request->zeroed);
 	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block->size)], block->size);
 	if (block->size > FP_SLAB_SIZE)
 		fp_thread_settle(thread);
@@ -87,6 +90,8 @@ void *fp_heap_finish(struct fp_thread *thread, const struct fp_request *request,
 {
 	init_record(thread, request, block, kept);
 	fp_block_write_fences(block);
+	if (fp_shadow_on)
+		fp_shading_surround(block);
 	return make_live(block);
 }
 
@@ -118,5 +123,7 @@ void *fp_heap_resize(struct fp_thread *thread, const struct fp_request *request,
 		fence.end = FP_MIN(fence.end, old_end);
 	fp_bytes_fill(fence, FP_FILL_FENCE);
 	fp_block_write_header(block);
+	if (fp_shadow_on)
+		fp_shading_resized(block, old_end - block->data);
 	return make_live(block);
 }

@@ -9,6 +9,8 @@
 #include "lib/heap/events.h"
 #include "lib/heap/request.h"
 #include "lib/heap/tiny.h"
+#include "lib/options/options.h"
+#include "lib/pages/shadow.h"
 #include "lib/pages/span.h"
 
 /* Slots come out of quarantine cold. This many requests ahead, they are fetched in time. */
@@ -29,11 +31,13 @@ FP_INLINE void fp_fast_prefetch(const struct fp_bin *bin, size_t slot_size)
 	__builtin_prefetch((const void *)(slot->start + slot_size - 1), 1);
 	__builtin_prefetch(slot->record, 1);
 	__builtin_prefetch(slot + FP_RING_AHEAD);
+	if (fp_shadow_on)
+		__builtin_prefetch(fp_shadow_of(slot->start + FP_HEADER_SIZE), 1);
 }
 
 /* fp_fast_may_take() holds. NULL leaves the request to the general path. */
 FP_INLINE void *fp_fast_take(struct fp_thread *thread, size_t size, enum fp_family family,
-			     unsigned moves, uint8_t fill, fp_stack_id stack)
+			     unsigned moves, bool zeroed, fp_stack_id stack)
 {
 	struct fp_bin *bin = &thread->cache.bins[fp_class_of(size)];
 	size_t slot_size = fp_tiny_slot(size);
@@ -57,8 +61,11 @@ FP_INLINE void *fp_fast_take(struct fp_thread *thread, size_t size, enum fp_fami
 	slot.record->status = FP_STATE_BUSY;
 	FP_ORDER_STORES();
 	slot.record->identity = record.identity;
-	fp_tiny_fill(slot.start, slot_size, fill);
+	fp_tiny_fill(slot.start, slot_size, zeroed ? 0 : (uint8_t)fp_options.fill);
 	fp_tiny_write_fences(slot.start, record, size);
+	if (fp_shadow_on)
+		fp_shadow_paint_small(slot.start + FP_HEADER_SIZE, size,
+				      zeroed ? FP_SHADE_SET : fp_shade_of_new);
 	return fp_event_live(slot.record, record.status, slot.start + FP_HEADER_SIZE);
 }
 
@@ -110,6 +117,9 @@ FP_INLINE bool fp_fast_put(struct fp_thread *thread, const struct fp_leaving *bl
 					block->slot.start + FP_HEADER_SIZE, kept, stack)))
 		return false;
 	fp_tiny_fill(block->slot.start, block->slot_size, FP_FILL_FREED);
+	if (fp_shadow_on)
+		fp_shadow_paint_small(block->slot.start + FP_HEADER_SIZE, record.size,
+				      FP_SHADE_FORBIDDEN);
 	fp_event_freed(block->slot.record, record.status, stack);
 	thread->live_bytes -= (int64_t)record.size;
 	fp_cache_put(&thread->cache, block->bin, block->slot, block->slot_size);

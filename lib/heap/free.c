@@ -4,6 +4,7 @@
 #include "lib/heap/guarded/guarded.h"
 #include "lib/heap/large.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/shading.h"
 
 bool fp_heap_claim(struct fp_thread *thread, const struct fp_block *block, size_t kept,
 		   fp_stack_id stack)
@@ -37,6 +38,8 @@ void fp_heap_put(struct fp_thread *thread, const struct fp_block *block, fp_stac
 {
 	if (!block->span->guarded)
 		fp_bytes_fill(fp_block_freed_extent(block), FP_FILL_FREED);
+	if (fp_shadow_on)
+		fp_shading_freed(block);
 	fp_event_freed(block->record, block->record->status, stack);
 	if (block->span->kind == FP_SPAN_SLAB)
 		put_slot(thread, block);

@@ -78,6 +78,17 @@ struct fp_range fp_block_rear_damage(const struct fp_block *block)
 	return fp_bytes_unlike(fence, FP_FILL_FENCE);
 }
 
+uint8_t fp_block_expected_byte(const struct fp_block *block, uintptr_t address)
+{
+	struct fp_header header = fp_header_for(*block->record, block->size);
+
+	if (block->record->state == FP_STATE_FREED)
+		return FP_FILL_FREED;
+	return address >= header_of(block) && address < block->data
+		       ? ((const uint8_t *)&header)[address - header_of(block)]
+		       : FP_FILL_FENCE;
+}
+
 void fp_block_write_header(const struct fp_block *block)
 {
 	if (header_of(block) != block->data)

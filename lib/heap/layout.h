@@ -56,6 +56,9 @@ void fp_bytes_fill(struct fp_range range, uint8_t fill);
 struct fp_range fp_block_front_damage(const struct fp_block *block);
 struct fp_range fp_block_rear_damage(const struct fp_block *block);
 
+/* What belongs at an address in a block's extent, other than in a live block's data. */
+uint8_t fp_block_expected_byte(const struct fp_block *block, uintptr_t address);
+
 void fp_block_write_header(const struct fp_block *block);
 /* Writes the header and both fences. */
 void fp_block_write_fences(const struct fp_block *block);

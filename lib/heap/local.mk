@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
 	lib/heap/request.c lib/heap/request.h \
 	lib/heap/room.h \
 	lib/heap/run.h \
+	lib/heap/shading.c lib/heap/shading.h \
 	lib/heap/slab.c lib/heap/slab.h \
 	lib/heap/thread.c lib/heap/thread.h \
 	lib/heap/tiny.h \

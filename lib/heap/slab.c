@@ -7,6 +7,7 @@
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/pages/arena.h"
+#include "lib/pages/shadow.h"
 
 #include <string.h>
 
@@ -68,7 +69,9 @@ static struct fp_run *new_slab(unsigned size_class)
 	if (!run)
 		return NULL;
 
-	uint32_t slots = (uint32_t)(fp_run_size(run) / slot_size);
+	/* fp_shadow_paint_small() forbids as much as a header after the last slot. */
+	size_t tail = slot_size <= FP_TINY_SLOT ? FP_HEADER_SIZE : 0;
+	uint32_t slots = (uint32_t)((fp_run_size(run) - tail) / slot_size);
 	char *tables = fp_meta_alloc(tables_size(slots));
 	if (!tables) {
 		fp_arena_give(run);
@@ -88,6 +91,8 @@ static struct fp_run *new_slab(unsigned size_class)
 					       .slots = slots,
 					       .kind = FP_SPAN_SLAB,
 					       .size_class = (uint8_t)size_class });
+	if (fp_shadow_on)
+		fp_shadow_paint(fp_run_whole(run), FP_SHADE_FORBIDDEN);
 	return run;
 }
 

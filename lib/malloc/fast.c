@@ -7,7 +7,6 @@
 #include "lib/malloc/free.h"
 #include "lib/malloc/malloc.h"
 #include "lib/malloc/realloc.h"
-#include "lib/options/options.h"
 #include "lib/os/defer.h"
 #include "lib/stack/capture.h"
 
@@ -15,10 +14,10 @@
 
 /* A stack whose site is still due its first guards needs a plan, which the general path makes. */
 FP_INLINE void *take_unsampled(struct fp_thread *thread, size_t size, enum fp_family family,
-			       unsigned moves, uint8_t fill, fp_stack_id stack)
+			       unsigned moves, bool zeroed, fp_stack_id stack)
 {
 	return FP_LIKELY(fp_sampling_is_settled(stack))
-		       ? fp_fast_take(thread, size, family, moves, fill, stack)
+		       ? fp_fast_take(thread, size, family, moves, zeroed, stack)
 		       : NULL;
 }
 
@@ -30,8 +29,7 @@ FP_INLINE void *alloc(size_t size, enum fp_family family, bool zeroed,
 
 	if (FP_LIKELY(fp_fast_may_take(thread, size))) {
 		stack = fp_capture(caller);
-		void *data = take_unsampled(thread, size, family, 0,
-					    zeroed ? 0 : (uint8_t)fp_options.fill, stack);
+		void *data = take_unsampled(thread, size, family, 0, zeroed, stack);
 		if (FP_LIKELY(data))
 			return data;
 	}
@@ -109,14 +107,18 @@ FP_INLINE void *resize(void *pointer, size_t size, const struct fp_caller *calle
 
 	/* To the program the two blocks are one, which the peak counts once. */
 	thread->live_bytes -= (int64_t)record.size;
-	void *data = take_unsampled(thread, size, FP_FAMILY_MALLOC, record.moves + 1U,
-				    (uint8_t)fp_options.fill, stack);
+	void *data =
+		take_unsampled(thread, size, FP_FAMILY_MALLOC, record.moves + 1U, false, stack);
 	thread->live_bytes += (int64_t)record.size;
 	if (!data)
 		return fp_scrub_frames(fp_realloc_general(pointer, size, stack, caller));
-	memcpy(data, pointer, FP_MIN(size, (size_t)record.size));
-	if (FP_UNLIKELY(
-		    !fp_fast_put(thread, &old, record, FP_MIN(size, (size_t)record.size), stack)))
+
+	size_t kept = FP_MIN(size, (size_t)record.size);
+	memcpy(data, pointer, kept);
+	if (fp_shadow_on)
+		fp_shadow_copy((struct fp_range){ (uintptr_t)data, (uintptr_t)data + kept },
+			       (uintptr_t)pointer);
+	if (FP_UNLIKELY(!fp_fast_put(thread, &old, record, kept, stack)))
 		fp_free(pointer, FP_FAMILY_MALLOC, caller);
 	return data;
 }

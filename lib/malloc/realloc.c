@@ -9,6 +9,7 @@
 #include "lib/heap/free.h"
 #include "lib/heap/guarded/guarded.h"
 #include "lib/heap/heap.h"
+#include "lib/heap/shading.h"
 #include "lib/heap/user_protected.h"
 #include "lib/malloc/alloc.h"
 #include "lib/malloc/bypass.h"
@@ -49,7 +50,11 @@ static void *move(struct fp_thread *thread, const struct fp_block *old, struct f
 	if (old && fp_free_begin(thread, old, kept, request->stack)) {
 		if (kept < REMAPPED_FROM || !fp_guard_hand_over(old, &block, kept))
 			memcpy((void *)block.data, (const void *)old->data, kept);
+		if (fp_shadow_on)
+			fp_shading_carry_over(&block, old->data, kept);
 		fp_heap_put(thread, old, request->stack);
+	} else {
+		kept = 0;
 	}
 
 	void *data = fp_heap_finish(thread, request, &block, kept);

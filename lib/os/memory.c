@@ -129,19 +129,18 @@ void fp_memory_unmap(void *start, size_t size)
 	errno = saved;
 }
 
-bool fp_memory_reserve(uintptr_t address, size_t size)
+void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection)
 {
-	const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+	int flags =
+		MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0);
 	int saved = errno;
 
 	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
-	void *start = make_room()
-			      ? mmap((void *)address, size, PROT_READ | PROT_WRITE, flags, -1, 0)
-			      : MAP_FAILED;
-	bool placed = (uintptr_t)start == address;
+	void *start =
+		make_room() ? mmap((void *)address, size, protection, flags, -1, 0) : MAP_FAILED;
+	bool placed = address ? (uintptr_t)start == address : start != MAP_FAILED;
 	if (placed) {
-		own.reserved = range_of(start, size);
-		fp_ranges_add(&own.set, own.reserved);
+		fp_ranges_add(&own.set, range_of(start, size));
 		/* A core dump would walk all of it, and a huge page would make one touch dear. */
 		madvise(start, size, MADV_DONTDUMP);
 		madvise(start, size, MADV_NOHUGEPAGE);
@@ -150,7 +149,16 @@ bool fp_memory_reserve(uintptr_t address, size_t size)
 	}
 	fp_lock_release(&own.lock);
 	errno = saved;
-	return placed;
+	return placed ? start : NULL;
+}
+
+bool fp_memory_reserve(uintptr_t address, size_t size)
+{
+	if (!fp_memory_map_sparse(address, size, PROT_READ | PROT_WRITE))
+		return false;
+	own.reserved = (struct fp_range){ own.reserved.start ? own.reserved.start : address,
+					  address + size };
+	return true;
 }
 
 struct fp_range fp_memory_reserved(void)

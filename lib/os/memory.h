@@ -19,8 +19,11 @@ void *fp_memory_resize(void *old, size_t old_size, size_t new_size);
 /* Unmaps any whole pages of ours. */
 void fp_memory_unmap(void *start, size_t size);
 
-/* Maps vast, writable address space at exactly this address, of which little will be touched. False
- * if that is taken or forbidden. There is at most one such reservation, and it stays. */
+/* Address space of which little will be touched, at exactly this address unless that is 0. NULL if
+ * it is taken or forbidden. */
+void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection);
+/* The same for the one vast, writable reservation, which stays. A second call, for a higher
+ * address, extends it across mappings that are not ours. */
 bool fp_memory_reserve(uintptr_t address, size_t size);
 /* The reservation, or an empty range. fp_memory_list() includes it. */
 struct fp_range fp_memory_reserved(void);

@@ -2,6 +2,7 @@
 
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/pages/shadow.h"
 
 #include <sys/mman.h>
 
@@ -146,8 +147,25 @@ static void unmap(struct fp_run *run)
 	set_map(run->start, run->end, NULL);
 	fp_ranges_remove(&extent, (struct fp_range){ run->start, run->end });
 	run->arena->mapped -= fp_run_size(run);
+	if (fp_shadow_on)
+		fp_shadow_paint(fp_run_whole(run), FP_SHADE_SET);
 	fp_memory_unmap((void *)run->start, fp_run_size(run));
 	fp_meta_free(run, sizeof(*run));
+}
+
+/* Only where a stray access would not fault, and where the run is no more than a chunk for many. */
+static void forbid(const struct fp_run *run)
+{
+	if (run->arena == &fp_plain_arena && fp_run_size(run) <= run->arena->largest_chunk)
+		fp_shadow_paint(fp_run_whole(run), FP_SHADE_FORBIDDEN);
+}
+
+void fp_arena_forbid_free_runs(void)
+{
+	for (size_t list = 0; list < FP_ARENA_LISTS; list++)
+		for (const struct fp_run *run = fp_plain_arena.free[list].first; run;
+		     run = run->next)
+			forbid(run);
 }
 
 static struct fp_run *add_chunk(struct fp_arena *arena, size_t size)
@@ -164,6 +182,8 @@ static struct fp_run *add_chunk(struct fp_arena *arena, size_t size)
 	*run = (struct fp_run){ .arena = arena, .start = start, .end = start + size };
 	fp_ranges_add(&extent, (struct fp_range){ run->start, run->end });
 	arena->mapped += size;
+	if (fp_shadow_on)
+		forbid(run);
 	set_free(run);
 	return run;
 }

@@ -84,6 +84,9 @@ struct fp_run *fp_run_from(uintptr_t address);
 /* The size of the longest free run. The caller holds the lock. */
 size_t fp_arena_longest(const struct fp_arena *arena);
 
+/* For a shadow that has just been mapped. The caller holds the lock. */
+void fp_arena_forbid_free_runs(void);
+
 /* Do the invariants hold for all arenas? The caller holds the lock. */
 bool fp_arena_is_valid(void);
 

@@ -7,6 +7,7 @@
 #include "lib/heap/run.h"
 #include "lib/heap/tiny.h"
 #include "lib/pages/arena.h"
+#include "lib/pages/shadow.h"
 
 /* A write that comes this close to a slot's edge is taken to cross it: a byte may happen to be
  * written with the value that it had. */
@@ -24,6 +25,24 @@ static bool is_readable(struct fp_range extent)
 	uintptr_t word;
 
 	return fp_peek(extent.start, &word) && fp_peek(extent.end - sizeof(word), &word);
+}
+
+static bool is_news(const struct fp_block *block, uintptr_t address)
+{
+	return *(const uint8_t *)address != fp_block_expected_byte(block, address) &&
+	       fp_shadow_at(address) != FP_SHADE_REPORTED;
+}
+
+/* Leaves out what writes did that were reported as they happened. */
+static struct fp_range unreported(const struct fp_block *block, struct fp_range damage)
+{
+	if (!fp_shadow_on)
+		return damage;
+	while (damage.start < damage.end && !is_news(block, damage.start))
+		damage.start++;
+	while (damage.start < damage.end && !is_news(block, damage.end - 1))
+		damage.end--;
+	return damage.start < damage.end ? damage : (struct fp_range){ 0 };
 }
 
 static struct inspection inspect(struct fp_span *span, size_t index)
@@ -52,6 +71,9 @@ static struct inspection inspect(struct fp_span *span, size_t index)
 	} else {
 		found.front = fp_bytes_unlike(fp_block_freed_extent(&block), FP_FILL_FREED);
 	}
+
+	found.front = unreported(&block, found.front);
+	found.rear = unreported(&block, found.rear);
 
 	/* If another thread has used the slot meanwhile, what we saw means nothing. */
 	FP_ORDER_LOADS();

@@ -1,0 +1,159 @@
+#include "lib/pages/shadow.h"
+
+#include "lib/os/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* From this size on, the kernel clears the shadow, so that a sparse block's stays sparse. */
+#define DISCARDED_FROM (512 * FP_KIB)
+
+bool fp_shadow_on;
+enum fp_shade fp_shade_of_new;
+
+static bool has_gap;
+
+bool fp_shadow_map(void)
+{
+	/* A word that starts in the last byte is read whole. */
+	const uintptr_t end = FP_SHADOW_END + FP_PAGE;
+
+	if (fp_memory_reserve(FP_SHADOW_START, end - FP_SHADOW_START))
+		return true;
+	has_gap = fp_memory_reserve(FP_SHADOW_START, FP_SHADOW_GAP_START - FP_SHADOW_START) &&
+		  fp_memory_reserve(FP_SHADOW_GAP_END, end - FP_SHADOW_GAP_END);
+	return has_gap;
+}
+
+bool fp_shadow_covers(uintptr_t address)
+{
+	uintptr_t shadow = (uintptr_t)fp_shadow_of(address);
+
+	return address >> FP_ADDRESS_BITS == 0 &&
+	       !(has_gap && shadow >= FP_SHADOW_GAP_START && shadow < FP_SHADOW_GAP_END);
+}
+
+/* The bits that range has in the shadow byte of the granule that starts at granule. */
+static uint8_t bits_within(struct fp_range range, uintptr_t granule)
+{
+	unsigned before = range.start > granule ? (unsigned)(range.start - granule) : 0;
+	unsigned end = (unsigned)FP_MIN(range.end - granule, FP_GRANULE);
+
+	return (uint8_t)((1U << 2 * end) - (1U << 2 * before));
+}
+
+/* Writes only what changes, so that the shadow of memory that is not ours stays untouched. */
+static void put(uintptr_t granule, uint8_t bits, unsigned shade)
+{
+	uint8_t *shadow = fp_shadow_of(granule);
+	uint8_t changed = (*shadow ^ shade) & bits;
+
+	if (changed)
+		*shadow ^= changed;
+}
+
+static void discard(uint8_t *start, uint8_t *end)
+{
+	uint8_t *first = (uint8_t *)fp_align_up((uintptr_t)start, FP_PAGE);
+	uint8_t *last = (uint8_t *)fp_align_down((uintptr_t)end, FP_PAGE);
+	int saved = errno;
+
+	if (madvise(first, (size_t)(last - first), MADV_DONTNEED) != 0)
+		memset(first, 0, (size_t)(last - first));
+	errno = saved;
+	memset(start, 0, (size_t)(first - start));
+	memset(last, 0, (size_t)(end - last));
+}
+
+void fp_shadow_paint(struct fp_range range, enum fp_shade shade)
+{
+	uintptr_t first = fp_align_up(range.start, FP_GRANULE);
+	uintptr_t last = fp_align_down(range.end, FP_GRANULE);
+
+	if (range.start >= range.end)
+		return;
+	if (first > range.start)
+		put(first - FP_GRANULE, bits_within(range, first - FP_GRANULE), shade);
+	if (last < range.end && last >= first)
+		put(last, bits_within(range, last), shade);
+	if (first >= last)
+		return;
+
+	size_t size = (last - first) / FP_GRANULE;
+	if (shade == FP_SHADE_SET && size >= DISCARDED_FROM)
+		discard(fp_shadow_of(first), fp_shadow_of(last));
+	else
+		memset(fp_shadow_of(first), (int)shade, size);
+}
+
+/* Both bits of each byte that has the shade. */
+static uint64_t bytes_with(uint64_t word, enum fp_shade shade)
+{
+	uint64_t different = word ^ FP_SHADOW_REPEAT(shade);
+
+	return (~(different | different >> 1) & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN)) * 3;
+}
+
+enum { WORD_SPAN = sizeof(fp_shadow_word) * FP_GRANULE };
+
+static bool starts_whole_word(struct fp_range range, uintptr_t granule)
+{
+	return granule >= range.start && range.end - granule >= WORD_SPAN;
+}
+
+void fp_shadow_repaint(struct fp_range range, enum fp_shade from, enum fp_shade to)
+{
+	uintptr_t at = fp_align_down(range.start, FP_GRANULE);
+
+	while (at < range.end) {
+		if (starts_whole_word(range, at)) {
+			fp_shadow_word *word = (fp_shadow_word *)fp_shadow_of(at);
+			uint64_t changed = bytes_with(*word, from) & FP_SHADOW_REPEAT(from ^ to);
+
+			if (changed)
+				*word ^= changed;
+			at += WORD_SPAN;
+		} else {
+			put(at, bits_within(range, at) & bytes_with(*fp_shadow_of(at), from), to);
+			at += FP_GRANULE;
+		}
+	}
+}
+
+/* range has at most FP_SHADOW_WORD_BYTES. */
+static void copy_word(struct fp_range range, uintptr_t source)
+{
+	size_t size = range.end - range.start;
+	uint64_t wanted = bytes_with(fp_shadow_load(source, size), FP_SHADE_UNSET);
+	uint64_t found = fp_shadow_load(range.start, size);
+	uint64_t changed = (wanted ^ found) & ~(found << 1) & FP_SHADOW_REPEAT(FP_SHADE_UNSET);
+	uint8_t *shadow = fp_shadow_of(range.start);
+
+	/* Nothing outside range is written: another thread may be painting what lies next to it. */
+	if (changed && size == FP_SHADOW_WORD_BYTES && range.start % FP_GRANULE == 0) {
+		typedef uint32_t half __attribute__((aligned(1), may_alias));
+		uint64_t result = found ^ changed;
+
+		*(half *)shadow = (uint32_t)result;
+		*(half *)(shadow + 3) = (uint32_t)(result >> 24);
+		return;
+	}
+	for (changed <<= 2 * (range.start % FP_GRANULE); changed; changed >>= 8, shadow++)
+		if ((uint8_t)changed)
+			*shadow ^= (uint8_t)changed;
+}
+
+void fp_shadow_copy(struct fp_range range, uintptr_t source)
+{
+	size_t size = range.end - range.start;
+	bool backwards = range.start - source < size;
+
+	for (size_t done = 0, part; done < size; done += part) {
+		part = FP_MIN(size - done, FP_SHADOW_WORD_BYTES);
+
+		size_t at = backwards ? size - done - part : done;
+		copy_word((struct fp_range){ range.start + at, range.start + at + part },
+			  source + at);
+	}
+}
