@@ -52,5 +52,7 @@ include packaging/local.mk
 include tests/local.mk
 include tests/package.mk
 include tests/report.mk
+include tests/page.mk
+include tests/profile.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -29,6 +29,7 @@ include lib/os/local.mk
 include lib/pages/local.mk
 include lib/process/local.mk
 include lib/procfs/local.mk
+include lib/profile/local.mk
 include lib/record/local.mk
 include lib/signal/local.mk
 include lib/stack/local.mk

@@ -13,6 +13,7 @@
 #include "lib/os/signals.h"
 #include "lib/process/ending.h"
 #include "lib/process/stderr.h"
+#include "lib/profile/profile.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"
 
@@ -35,6 +36,7 @@ static void lock(void)
 		return;
 	fp_api_lock();
 	fp_heap_lock();
+	fp_profile_lock();
 	fp_session_enter();
 	fp_stack_lock();
 	fp_memory_lock();
@@ -48,6 +50,7 @@ static void unlock(bool child)
 		if (child)
 			fp_session_forked();
 		fp_session_leave();
+		fp_profile_unlock();
 		fp_heap_unlock();
 		fp_api_unlock();
 	}
@@ -68,6 +71,7 @@ static void resume_child(void)
 	fp_stderr_forked();
 	if (forking.locked) {
 		fp_heap_forked();
+		fp_profile_forked();
 		fp_failure_forked();
 		fp_ending_start();
 		if (!fp_session_is_idle())

@@ -230,7 +230,7 @@ check_PROGRAMS += \
 	tests/unit/suppress
 tests_unit_suppress_LDADD = tests/support/libharness.la libreport.la
 victims: tests/victims/formats/bugs
-EXTRA_DIST += tests/formats/check.py tests/formats/drive.js
+EXTRA_DIST += tests/formats/check.py
 
 # The SARIF schema is not ours to distribute; its test is skipped until this has fetched it.
 SARIF_PACKAGE = @microsoft/jest-sarif@1.0.0-beta.0

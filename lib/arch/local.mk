@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	lib/arch/x86_64/stub.h \
 	lib/arch/x86_64/switch.c lib/arch/x86_64/switch.h \
 	lib/arch/x86_64/syscall.h \
+	lib/arch/x86_64/ticks.h \
 	lib/arch/x86_64/tls.h \
 	lib/arch/x86_64/variadic.h \
 	lib/arch/x86_64/zero.h

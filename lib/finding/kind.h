@@ -8,6 +8,9 @@
 /* The status of a run that fencepost could not check, bad options included. */
 #define FP_EXIT_UNCHECKED 125
 
+/* Of damage that was found late, so many bytes have a bit each to say whether they were spared. */
+#define FP_INTACT_BYTES 64
+
 #define FP_KINDS(X) /* id, name, description */                                                   \
 	X(OVERFLOW, "overflow", "Access after the end of a heap block")                           \
 	X(UNDERFLOW, "underflow", "Access before the start of a heap block")                      \

@@ -58,6 +58,9 @@ struct fp_range fp_block_rear_damage(const struct fp_block *block);
 
 /* What belongs at an address in a block's extent, other than in a live block's data. */
 uint8_t fp_block_expected_byte(const struct fp_block *block, uintptr_t address);
+/* Bit i is set if byte i of range, a damaged one, is as it should be. 0 unless all of range
+ * is in the block's extent: other slots may have been mended already. */
+uint64_t fp_block_intact_bytes(const struct fp_block *block, struct fp_range range);
 
 void fp_block_write_header(const struct fp_block *block);
 /* Writes the header and both fences. */

@@ -16,6 +16,7 @@ struct fp_thread {
 	struct fp_cache cache;
 	uint64_t skipped; /* numbers below next_request that were in no batch of its own, or void */
 	uint64_t guarded_blocks;
+	struct fp_profile_batch *profile; /* for lib/profile/; the heap never looks at it */
 	bool borrowed;
 	struct fp_thread *next, *next_idle;
 };

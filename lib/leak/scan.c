@@ -20,10 +20,10 @@ static unsigned classes_to_record(const struct fp_scan_state *scan)
 	unsigned classes = CLASS(DEFINITE) | CLASS(POSSIBLE);
 
 	/* Otherwise they are shown as part of their root. */
-	if ((fp_options.leaks & (CLASS(DEFINITE) | CLASS(INDIRECT))) == CLASS(INDIRECT) ||
-	    !(fp_options.show_leaks & CLASS(DEFINITE)))
-		classes |= fp_options.show_leaks & CLASS(INDIRECT);
-	classes |= fp_options.show_leaks & CLASS(REACHABLE);
+	if ((scan->leaks & (CLASS(DEFINITE) | CLASS(INDIRECT))) == CLASS(INDIRECT) ||
+	    !(scan->show_leaks & CLASS(DEFINITE)))
+		classes |= scan->show_leaks & CLASS(INDIRECT);
+	classes |= scan->show_leaks & CLASS(REACHABLE);
 	/* Blocks that are not lost may yet be freed. */
 	if (!scan->last && !scan->snapshot)
 		classes &= CLASS(DEFINITE) | CLASS(INDIRECT);
@@ -53,7 +53,7 @@ static void classify(struct fp_scan_state *scan)
 {
 	find_own_stack(scan);
 	fp_touched_open(&scan->pages);
-	scan->tracing = scan->listed & fp_options.show_leaks & (CLASS(POSSIBLE) | CLASS(REACHABLE));
+	scan->tracing = scan->listed & scan->show_leaks & (CLASS(POSSIBLE) | CLASS(REACHABLE));
 	fp_roots_mark(scan);
 	fp_mark_possible(scan);
 	fp_groups_add_chains(scan);
@@ -85,6 +85,10 @@ void fp_scan_run(struct fp_scan_state *scan)
 	int saved = errno;
 
 	scan->since = FP_MAX(scan->since, fp_request_first_own());
+	if (!scan->snapshot) {
+		scan->leaks = fp_options.leaks;
+		scan->show_leaks = fp_options.show_leaks;
+	}
 	scan->listed = classes_to_record(scan);
 
 	if (source)

@@ -13,6 +13,7 @@
 #define FP_LEAK_SCAN_H
 
 #include "lib/container/vector.h"
+#include "lib/finding/profile.h"
 #include "lib/leak/leak.h"
 #include "lib/leak/live.h"
 #include "lib/procfs/touched.h"
@@ -61,10 +62,6 @@ struct fp_work {
 	size_t size, from;
 };
 
-struct fp_amount {
-	uint64_t bytes, blocks;
-};
-
 struct fp_tally {
 	FP_VECTOR(struct fp_amount) stacks; /* what is live, by stack id */
 };
@@ -89,10 +86,11 @@ struct fp_scan_state {
 	uintptr_t sp;
 	unsigned frames_out;
 	uint64_t since;
-	uint32_t snapshot;	   /* its number, or 0 */
-	struct fp_tally *previous; /* of the snapshot before; this one's replaces it */
-	bool last;		   /* the process is ending */
-	unsigned listed;	   /* the classes that make findings, as 1 << enum fp_leak_class */
+	unsigned leaks, show_leaks; /* for a snapshot, in place of those options */
+	uint32_t snapshot;	    /* its number, or 0 */
+	struct fp_tally *previous;  /* of the snapshot before; this one's replaces it */
+	bool last;		    /* the process is ending */
+	unsigned listed;	    /* the classes that make findings, as 1 << enum fp_leak_class */
 
 	/* The census. A pool object is a block without a span. */
 	FP_VECTOR(struct fp_span *) spans;

@@ -8,6 +8,8 @@
 #include "lib/os/lock.h"
 #include "lib/os/scratch.h"
 #include "lib/os/sigstack.h"
+#include "lib/profile/profile.h"
+#include "lib/record/profile.h"
 #include "lib/record/session.h"
 #include "lib/record/snapshot.h"
 
@@ -60,12 +62,19 @@ static void send_part(const void *bytes, size_t size, void *context)
 
 static void take(struct answer *answer, struct fp_snapshot_reply *reply)
 {
+	union fp_snapshot_request request = { answer->token };
 	struct fp_scan_state scan = { .context = answer->context,
+				      .leaks = request.leaks,
+				      .show_leaks = request.show_leaks,
 				      .snapshot = ++snapshots.taken,
 				      .previous = &snapshots.previous };
 
 	fp_scan_run(&scan);
 	fp_fence_check_all(NULL);
+	if (scan.tally.stacks.count)
+		fp_record_ranking(scan.snapshot, FP_RANKING_LIVE, scan.tally.stacks.items,
+				  scan.tally.stacks.count);
+	fp_profile_record(scan.snapshot);
 	reply->version = FP_SNAPSHOT_VERSION;
 	reply->number = scan.snapshot;
 	reply->totals = scan.totals;

@@ -12,6 +12,7 @@
 #include "lib/malloc/malloc.h"
 #include "lib/malloc/start.h"
 #include "lib/os/defer.h"
+#include "lib/profile/profile.h"
 
 #include <errno.h>
 
@@ -61,6 +62,7 @@ void *fp_alloc_general(struct fp_request *request, const struct fp_caller *calle
 	if (fp_alloc_admit(thread, request, caller) && fp_alloc_take(thread, request, &block)) {
 		data = fp_heap_finish(thread, request, &block, 0);
 		fp_control_allocated(request, &block, 0);
+		fp_profile_allocated(data, request->stack, request->size);
 	}
 	fp_thread_leave(thread);
 	errno = data ? saved : ENOMEM;

@@ -8,6 +8,7 @@
 #include "lib/malloc/malloc.h"
 #include "lib/malloc/realloc.h"
 #include "lib/os/defer.h"
+#include "lib/profile/profile.h"
 #include "lib/stack/capture.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ FP_INLINE void *alloc(size_t size, enum fp_family family, bool zeroed,
 		stack = fp_capture(caller);
 		void *data = take_unsampled(thread, size, family, 0, zeroed, stack);
 		if (FP_LIKELY(data))
-			return data;
+			return fp_profile_allocated(data, stack, size);
 	}
 	return fp_scrub_frames(fp_alloc_general(
 		&(struct fp_request){
@@ -120,7 +121,7 @@ FP_INLINE void *resize(void *pointer, size_t size, const struct fp_caller *calle
 			       (uintptr_t)pointer);
 	if (FP_UNLIKELY(!fp_fast_put(thread, &old, record, kept, stack)))
 		fp_free(pointer, FP_FAMILY_MALLOC, caller);
-	return data;
+	return fp_profile_allocated(data, stack, size);
 }
 
 FP_SCRUBS_REGISTERS void *fp_realloc(void *pointer, size_t size, const struct fp_caller *caller)

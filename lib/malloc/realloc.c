@@ -15,6 +15,7 @@
 #include "lib/malloc/bypass.h"
 #include "lib/malloc/free.h"
 #include "lib/malloc/start.h"
+#include "lib/profile/profile.h"
 
 #include <errno.h>
 #include <string.h>
@@ -30,6 +31,7 @@ static void *resize_in_place(struct fp_thread *thread, struct fp_block *block,
 	size_t kept = FP_MIN(block->size, request->size);
 
 	fp_damage_check_resize(block, request->size, request->stack);
+	fp_profile_resizing(block->record->alloc_stack, block->size);
 	void *data = fp_heap_resize(thread, request, block);
 	fp_control_allocated(request, block, kept);
 	return data;
@@ -109,6 +111,8 @@ void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,
 	bool valid = fp_free_resolve(&release, &old);
 	if (admitted)
 		data = valid ? resize(thread, &old, &request) : move(thread, NULL, &request);
+	if (data)
+		fp_profile_allocated(data, request.stack, size);
 	fp_thread_leave(thread);
 	errno = data ? saved : ENOMEM;
 	return data;

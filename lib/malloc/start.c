@@ -4,6 +4,7 @@
 #include "lib/detect/fence/damage.h"
 #include "lib/heap/events.h"
 #include "lib/malloc/malloc.h"
+#include "lib/profile/profile.h"
 
 #include <stdatomic.h>
 
@@ -18,6 +19,7 @@ FP_COLD static void enter_first_time(void)
 	if (!atomic_flag_test_and_set(&connected)) {
 		fp_heap_observe_reuse(fp_damage_check_freed);
 		fp_rerun_attach();
+		fp_profile_start();
 	}
 	if (thread_started)
 		thread_started();

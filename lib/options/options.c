@@ -255,6 +255,7 @@ size_t fp_options_apply(struct fp_options *options, const char *const *words,
 	if (!set(options, option, value, error))
 		return 0;
 	options->show_leaks = options->leaks | options->also_shown;
+	options->profile |= options->massif.count > 0;
 	return used;
 }
 

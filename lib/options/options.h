@@ -20,7 +20,8 @@ struct fp_list {
 };
 
 struct fp_options {
-	struct fp_list json, sarif, junit, xml, html;
+	struct fp_list json, sarif, junit, xml, html, massif;
+	bool profile;
 	bool github, quiet;
 	const char *log_file, *records;
 	enum fp_color color;

@@ -13,6 +13,9 @@
 	X(junit, { 0 }, "junit", LIST, "FILE", "also write a JUnit XML report", .report = true) \
 	X(xml, { 0 }, "xml", LIST, "FILE", "also write a report in Valgrind's XML", .report = true) \
 	X(html, { 0 }, "html", LIST, "FILE", "also write a self-contained HTML page", .report = true) \
+	X(profile, false, "profile", FLAG, NULL, "show what held the peak, and who allocates most", \
+	  .inherited = true) \
+	X(massif, { 0 }, "massif", LIST, "FILE", "also write that profile for ms_print", .report = true) \
 	X(github, false, "github", FLAG, NULL, "also print GitHub Actions annotations") \
 	X(records, NULL, "records", TEXT, "DIR", "keep the raw records, for 'fencepost report'") \
 	X(debug_dir, { 0 }, "debug-dir", LIST, "DIR", "look for separate debug files in DIR too") \

@@ -6,6 +6,7 @@
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"
 #include "lib/process/standalone.h"
+#include "lib/profile/profile.h"
 #include "lib/record/session.h"
 
 #include <stdio.h>
@@ -45,6 +46,8 @@ static void count_blocks(void)
 static int conclude(int status)
 {
 	count_blocks();
+	if (!fp_session_is_idle())
+		fp_profile_record(0);
 	fp_session_end(status);
 	if (!fp_session.standalone)
 		return KEEP_STATUS;

@@ -33,15 +33,14 @@ void fp_put_module(struct fp_encoder *out, const void *subject)
 	fp_put_number(out, module->runtime);
 }
 
-static void put_place(struct fp_encoder *out, const struct fp_finding_event *event,
-		      struct fp_frame place)
+static void put_place(struct fp_encoder *out, fp_module_id *last_module, struct fp_frame place)
 {
-	*event->last_module = FP_MAX(*event->last_module, place.module);
+	*last_module = FP_MAX(*last_module, place.module);
 	fp_put_number(out, place.module);
 	fp_put_number(out, place.pc - (place.module ? fp_module_get(place.module)->bias : 0));
 }
 
-static void put_stack(struct fp_encoder *out, const struct fp_finding_event *event, fp_stack_id id)
+void fp_put_stack(struct fp_encoder *out, fp_module_id *last_module, fp_stack_id id)
 {
 	static struct fp_frame frames[FP_MAX_FRAMES]; /* too large for a small thread's stack */
 	size_t depth = fp_stack_frames(id, frames, FP_COUNT(frames));
@@ -49,7 +48,7 @@ static void put_stack(struct fp_encoder *out, const struct fp_finding_event *eve
 	fp_put_string(out, fp_stack_entry(id));
 	fp_put_number(out, depth);
 	for (size_t i = 0; i < depth; i++)
-		put_place(out, event, frames[i]);
+		put_place(out, last_module, frames[i]);
 }
 
 /* An address that the CLI may name, if it is that of a global. */
@@ -58,7 +57,7 @@ static void put_address(struct fp_encoder *out, const struct fp_finding_event *e
 {
 	fp_module_id module = address ? fp_module_at(address) : 0;
 
-	put_place(out, event, (struct fp_frame){ module ? address : 0, module });
+	put_place(out, event->last_module, (struct fp_frame){ module ? address : 0, module });
 }
 
 static void put_chain(struct fp_encoder *out, const struct fp_finding_event *event)
@@ -72,7 +71,7 @@ static void put_chain(struct fp_encoder *out, const struct fp_finding_event *eve
 		fp_put_number(out, link->holder);
 		fp_put_number(out, link->size);
 		put_address(out, event, link->holder == FP_HOLDER_GLOBAL ? link->address : 0);
-		put_stack(out, event, link->alloc);
+		fp_put_stack(out, event->last_module, link->alloc);
 	}
 }
 
@@ -85,10 +84,10 @@ void fp_put_finding(struct fp_encoder *out, const void *subject)
 	fp_put_string(out, from->message);
 	fp_put_string(out, from->focus);
 	fp_put_number(out, event->system);
-	put_stack(out, event, from->error);
-	put_stack(out, event, from->free);
-	put_stack(out, event, from->alloc);
-	put_stack(out, event, from->leak.origin);
+	fp_put_stack(out, event->last_module, from->error);
+	fp_put_stack(out, event->last_module, from->free);
+	fp_put_stack(out, event->last_module, from->alloc);
+	fp_put_stack(out, event->last_module, from->leak.origin);
 	put_address(out, event, from->block.address ? 0 : from->address);
 	fp_put_bytes(out, event->data, event->data_size);
 	put_chain(out, event);

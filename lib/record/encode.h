@@ -22,6 +22,9 @@ void fp_put_start(struct fp_encoder *out, const void *subject);
 /* subject is an fp_module_id. */
 void fp_put_module(struct fp_encoder *out, const void *subject);
 
+/* Part of a payload. Raises last_module to the highest module that the stack names. */
+void fp_put_stack(struct fp_encoder *out, fp_module_id *last_module, fp_stack_id id);
+
 struct fp_finding_event {
 	const struct fp_finding *finding;
 	bool system;		   /* a leak of system code alone */

@@ -19,7 +19,7 @@
 	X(leak.leak_class) X(leak.bytes) X(leak.blocks) X(leak.held_bytes) X(leak.held_blocks) \
 	X(leak.cycle_blocks) X(leak.chain_omitted) X(leak.growth) X(leak.snapshot)
 /* Those that follow its chain. */
-#define FP_FINDING_LAST_FIELDS(X) X(in_bounds) X(use) X(uncertain)
+#define FP_FINDING_LAST_FIELDS(X) X(in_bounds) X(use) X(uncertain) X(intact)
 /* clang-format on */
 
 #endif

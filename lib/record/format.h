@@ -46,6 +46,9 @@ enum fp_record_type {
 	FP_RECORD_END,	     /* pid, time, exit status or 128 + signal */
 	FP_RECORD_UNCHECKED, /* pid, executable, cause; without a cause it need not be checked */
 	FP_RECORD_COVERAGE,  /* path of a module, system; the tally holds the counts */
+	/* snapshot, enum fp_ranking, bytes, blocks, stacks, then bytes, blocks and stack of each */
+	FP_RECORD_RANKING,
+	FP_RECORD_TIMELINE, /* snapshot, points, then nanoseconds and bytes of each */
 };
 
 enum fp_start_flags {

@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	lib/record/coverage.c lib/record/coverage.h \
 	lib/record/wording.c lib/record/wording.h \
 	lib/record/encode.c lib/record/encode.h \
+	lib/record/profile.c lib/record/profile.h \
 	lib/record/record.c lib/record/record.h \
 	lib/record/session.c lib/record/session.h \
 	lib/record/snapshot.h

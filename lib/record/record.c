@@ -80,6 +80,15 @@ static bool may_gate(const struct fp_finding *finding)
 	       fp_gating_gates(&fp_options, facts_of(finding, is_system_leak(finding)));
 }
 
+void fp_record_modules(fp_module_id last)
+{
+	forget_parent();
+	while (written.modules < last) {
+		written.modules++;
+		fp_session_append(FP_RECORD_MODULE, fp_put_module, &written.modules);
+	}
+}
+
 static size_t write_finding(const struct fp_finding *finding)
 {
 	fp_module_id last_module = 0;
@@ -90,10 +99,7 @@ static size_t write_finding(const struct fp_finding *finding)
 	if (fp_options.show_data && finding->block.address)
 		copy_data(&event);
 	fp_put_finding(&(struct fp_encoder){ 0 }, &event);
-	while (written.modules < last_module) {
-		written.modules++;
-		fp_session_append(FP_RECORD_MODULE, fp_put_module, &written.modules);
-	}
+	fp_record_modules(last_module);
 	fp_session.listed |= fp_record_is_listed(finding, event.system);
 	fp_session.gating |= may_gate(finding);
 	fp_session.last_finder = getpid();

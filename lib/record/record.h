@@ -45,6 +45,7 @@ struct fp_finding {
 	size_t access_size; /* bytes that were accessed, found damaged or unset; 0 at a guard page
 			     */
 	size_t in_bounds;   /* how many of them come before the first bad one */
+	uint64_t intact;    /* of damage: bit i is set if the byte at address + i is unchanged */
 	enum fp_use use;    /* of unset bytes */
 	bool uncertain;	    /* they may have been written by code that we do not see */
 	uintptr_t address; /* first bad byte, or the bad pointer; the CLI names it if it is a global

@@ -48,6 +48,9 @@ void fp_session_restart(void);
 /* Returns the record's offset in the store, or 0 if it was lost. Between enter and leave. */
 size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const void *subject);
 
+/* Records the modules up to last that have no record yet. Likewise. */
+void fp_record_modules(fp_module_id last);
+
 /* Records that this process goes unchecked, unless it is the system's. Likewise. */
 void fp_session_give_up(const char *cause);
 

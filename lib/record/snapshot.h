@@ -16,7 +16,7 @@
 #include <sys/un.h>
 
 #define FP_SNAPSHOT_SIGNAL FP_SIGNAL_SETXID
-#define FP_SNAPSHOT_VERSION 1
+#define FP_SNAPSHOT_VERSION 2
 
 struct fp_snapshot_reply {
 	uint32_t version;
@@ -25,7 +25,16 @@ struct fp_snapshot_reply {
 	struct fp_usage usage;
 };
 
-/* token is the signal's value, and is not 0. */
+/* The signal's value. It is never 0, since id is not. */
+union fp_snapshot_request {
+	uint64_t token;
+	struct {
+		uint64_t id : 48;
+		uint64_t leaks : 8, show_leaks : 8; /* the options of the one who asks */
+	};
+};
+
+/* token is that of the request. */
 static inline struct sockaddr_un fp_snapshot_address(uint64_t token)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };

@@ -8,9 +8,9 @@
 /* The summary is one line. */
 #define MAX_MODULES_NAMED 3
 
-/* One entry for each module. Processes mostly run the same functions, so a sum over them would
+/* Processes mostly run the same functions, so a sum over them would
  * count those many times; the largest count is taken. */
-static GArray *merge_modules(const struct fp_report *report)
+GArray *fp_merge_coverage(const struct fp_report *report)
 {
 	GArray *modules = g_array_new(false, false, sizeof(struct fp_report_coverage));
 	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL); /* path to index plus one */
@@ -79,7 +79,7 @@ static void append_gap(GString *out, const struct fp_report_coverage *module)
 
 void fp_append_coverage(GString *out, const struct fp_report *report)
 {
-	g_autoptr(GArray) modules = merge_modules(report);
+	g_autoptr(GArray) modules = fp_merge_coverage(report);
 	g_autoptr(GString) gaps = g_string_new(NULL);
 	uint64_t translated = 0, native = 0;
 	unsigned incomplete = 0;

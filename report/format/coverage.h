@@ -8,4 +8,7 @@
  * then the user's modules that were not checked in full, with the causes. */
 void fp_append_coverage(GString *out, const struct fp_report *report);
 
+/* A new array of struct fp_report_coverage, with one entry for each module. */
+GArray *fp_merge_coverage(const struct fp_report *report);
+
 #endif

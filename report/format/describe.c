@@ -227,7 +227,7 @@ bool fp_append_rerun(GString *out, const struct fp_report_finding *finding)
 	return true;
 }
 
-static void append_advice(GString *out, const struct fp_report_finding *finding, bool color)
+static void append_next_step(GString *out, const struct fp_report_finding *finding, bool color)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
 
@@ -326,9 +326,20 @@ static void append_evidence(GString *out, const struct fp_report_finding *findin
 	append_processes(out, finding);
 }
 
+void fp_append_facts(GString *out, const struct fp_report_finding *finding)
+{
+	append_baseline(out, finding);
+	append_leak(out, &finding->leak);
+}
+
+void fp_append_advice(GString *out, const struct fp_report_finding *finding, bool color)
+{
+	append_next_step(out, finding, color);
+	append_symbol_advice(out, finding);
+}
+
 void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color)
 {
 	append_evidence(out, finding, color);
-	append_advice(out, finding, color);
-	append_symbol_advice(out, finding);
+	fp_append_advice(out, finding, color);
 }

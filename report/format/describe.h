@@ -12,6 +12,11 @@ void fp_append_title(GString *out, const struct fp_report_finding *finding);
 /* The title, stacks, block, command and what to try next, with terminal colours if asked. */
 void fp_append_finding(GString *out, const struct fp_report_finding *finding, bool color);
 
+/* Two parts of that, in whole lines: how it stands to the baseline, and what holds what; and what
+ * to try next. */
+void fp_append_facts(GString *out, const struct fp_report_finding *finding);
+void fp_append_advice(GString *out, const struct fp_report_finding *finding, bool color);
+
 /* "allocated at", "freed at" and so on, as suits the finding. */
 const char *fp_stack_heading(const struct fp_report_finding *finding, enum fp_stack_role role);
 /* The shell line that shows finding better or alone. False, with nothing added, if it has none. */

@@ -19,6 +19,6 @@ struct fp_format {
 extern const struct fp_format fp_formats[];
 
 fp_writer fp_write_text, fp_write_json, fp_write_sarif, fp_write_junit, fp_write_xml, fp_write_html,
-	fp_write_github;
+	fp_write_massif, fp_write_github;
 
 #endif

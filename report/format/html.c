@@ -4,9 +4,11 @@
  * index.
  */
 #include "report/format/checkout.h"
+#include "report/format/coverage.h"
 #include "report/format/describe.h"
 #include "report/format/format.h"
 #include "report/format/markup.h"
+#include "report/model/profile.h"
 #include "report/text/safe.h"
 
 #include <string.h>
@@ -39,101 +41,134 @@ static json_t *frame_index(struct data *data, const struct fp_report_frame *fram
 		return json_incref(index);
 	index = number(json_array_size(data->frames));
 	g_hash_table_insert(data->frame_indexes, (void *)frame, json_incref(index));
-	json_array_append_new(data->frames,
-			      json_pack("[ooioobbb]", fp_json_text(frame->function),
-					fp_json_text(fp_checkout_path(data->checkout, frame)),
-					(int)(frame->file ? frame->line : 0), number(frame->offset),
-					fp_json_text(frame->source), frame->user, frame->inlined,
-					frame->entry));
+	json_array_append_new(
+		data->frames,
+		json_pack("[ooiooobbb]", fp_json_text(frame->function),
+			  fp_json_text(fp_checkout_path(data->checkout, frame)),
+			  (int)(frame->file ? frame->line : 0), number(frame->offset),
+			  fp_json_text(frame->module ? basename(frame->module) : NULL),
+			  fp_json_text(frame->source), frame->user, frame->inlined, frame->entry));
 	return index;
 }
 
+/* Adds the frames of stack, and the position of marked among them, to object. Both may be NULL. */
+static json_t *with_stack(struct data *data, json_t *object, const struct fp_report_stack *stack,
+			  const struct fp_report_frame *marked)
+{
+	json_t *frames = json_array();
+
+	for (size_t i = 0; stack && i < stack->depth; i++)
+		json_array_append_new(frames, frame_index(data, &stack->frames[i]));
+	json_object_set_new(object, "frames", frames);
+	if (stack && marked)
+		json_object_set_new(object, "marked", json_integer(marked - stack->frames));
+	return object;
+}
+
+/* Where late damage was noticed is not to blame, so that stack comes last and has no mark. */
 static json_t *stacks(struct data *data, const struct fp_report_finding *finding)
 {
+	size_t first = fp_finding_is_late(finding) ? FP_ROLE_ERROR + 1 : FP_ROLE_ERROR;
 	json_t *list = json_array();
 
-	for (enum fp_stack_role role = 0; role < FP_ROLE_COUNT; role++) {
-		const struct fp_report_stack *stack = finding->stacks[role];
+	for (size_t i = 0; i < FP_ROLE_COUNT; i++) {
+		enum fp_stack_role role = (first + i) % FP_ROLE_COUNT;
+		bool bystander = role < first;
 
-		if (!stack)
+		if (!finding->stacks[role])
 			continue;
 
-		json_t *frames = json_array();
+		json_t *stack = json_pack("{sssbsb}", "heading", fp_stack_heading(finding, role),
+					  "alloc", role == FP_ROLE_ALLOC, "bystander", bystander);
 
-		for (size_t i = 0; i < stack->depth; i++)
-			json_array_append_new(frames, frame_index(data, &stack->frames[i]));
-		json_array_append_new(list, json_pack("{sssbso}", "heading",
-						      fp_stack_heading(finding, role), "alloc",
-						      role == FP_ROLE_ALLOC, "frames", frames));
+		json_array_append_new(
+			list, with_stack(data, stack, finding->stacks[role],
+					 bystander ? NULL : fp_finding_user_frame(finding, role)));
 	}
 	return list;
 }
 
 static json_t *block(const struct fp_report_finding *finding)
 {
-	/* A call's size includes the bytes that it touched before the first bad one. */
-	uint64_t length = finding->detected == FP_DETECTED_CALL ? 1 : finding->access_size;
+	bool damage = fp_finding_is_late(finding) && finding->access == FP_ACCESS_WRITE;
+	char intact[FP_INTACT_BYTES + 1] = "";
 
 	if (!finding->block.present || finding->kind == FP_KIND_LEAK)
 		return NULL;
-	return json_pack("{sososIsosbsbso}", "size", number(finding->block.size), "request",
-			 number(finding->block.request), "offset",
-			 (json_int_t)finding->block.offset, "length", number(length), "guarded",
-			 finding->block.guarded, "touched", finding->access != FP_ACCESS_NONE,
-			 "data", fp_json_text(finding->block.data));
+	for (size_t i = 0; damage && i < FP_INTACT_BYTES; i++)
+		intact[i] = finding->intact >> i & 1 ? '1' : '0';
+	return json_pack("{sososbsosIsIsossss}", "size", number(finding->block.size), "request",
+			 number(finding->block.request), "guarded", finding->block.guarded, "data",
+			 fp_json_text(finding->block.data), "offset",
+			 (json_int_t)finding->block.offset, "start",
+			 (json_int_t)((uint64_t)finding->block.offset - finding->in_bounds),
+			 "length", number(finding->access_size), "intact", intact, "use",
+			 damage ? "damage" : fp_access_names[finding->access]);
 }
 
-static json_t *chain(struct data *data, const struct fp_report_leak *leak)
-{
-	json_t *links = json_array();
-
-	for (size_t i = 0; i < leak->chain_length; i++) {
-		const struct fp_report_link *link = &leak->chain[i];
-		const struct fp_report_frame *site = fp_stack_user_frame(link->alloc);
-
-		json_array_append_new(links, json_pack("{sssososo*}", "holder",
-						       fp_holder_names[link->holder], "name",
-						       fp_json_text(link->name), "size",
-						       number(link->size), "site",
-						       site ? frame_index(data, site) : NULL));
-	}
-	return links;
-}
-
-static json_t *leak(struct data *data, const struct fp_report_finding *finding)
+static json_t *leak(const struct fp_report_finding *finding)
 {
 	const struct fp_report_leak *lost = &finding->leak;
 
 	if (finding->kind != FP_KIND_LEAK)
 		return NULL;
-	return json_pack("{sssosososososo}", "class", fp_leak_class_names[lost->leak_class],
-			 "bytes", number(lost->bytes), "held", number(lost->held_bytes),
-			 "heldBlocks", number(lost->held_blocks), "cycle",
-			 number(lost->cycle_blocks), "omitted", number(lost->chain_omitted),
-			 "chain", chain(data, lost));
+	return json_pack("{ssso}", "class",
+			 lost->growth ? "growth" : fp_leak_class_names[lost->leak_class], "bytes",
+			 number(lost->bytes));
+}
+
+/* Leaves out the processes of another report, as those of a fixed finding are. */
+static json_t *indexes_of(const struct data *data, const GPtrArray *processes)
+{
+	json_t *list = json_array();
+
+	for (guint i = 0; processes && i < processes->len; i++) {
+		void *index = NULL;
+
+		if (g_hash_table_lookup_extended(data->process_indexes, processes->pdata[i], NULL,
+						 &index))
+			json_array_append_new(list, number(GPOINTER_TO_UINT(index)));
+	}
+	return list;
 }
 
 static json_t *finding_data(struct data *data, const struct fp_report_finding *finding,
-			    const char *state)
+			    const char *state, bool listed)
 {
 	const struct fp_report_frame *place = fp_checkout_location(data->checkout, finding);
-	g_autoptr(GString) rerun = g_string_new(NULL);
-	json_t *processes = json_array();
+	g_autoptr(GString) facts = g_string_new(NULL);
+	g_autoptr(GString) advice = g_string_new(NULL);
 
-	for (guint i = 0; finding->processes && i < finding->processes->len; i++) {
-		void *index = NULL;
-
-		if (g_hash_table_lookup_extended(data->process_indexes,
-						 finding->processes->pdata[i], NULL, &index))
-			json_array_append_new(processes, number(GPOINTER_TO_UINT(index)));
-	}
-	fp_append_rerun(rerun, finding);
-	return json_pack("{sssssososososo*so*so*soss}", "kind", fp_kind_names[finding->kind],
+	fp_append_facts(facts, finding);
+	if (listed)
+		fp_append_advice(advice, finding, false);
+	return json_pack("{sssssososososo*so*so*sossssso*}", "kind", fp_kind_names[finding->kind],
 			 "state", state, "message", fp_json_text(finding->message), "count",
 			 number(finding->count), "fingerprint", fp_json_text(finding->fingerprint),
-			 "processes", processes, "place", place ? frame_index(data, place) : NULL,
-			 "block", block(finding), "leak", leak(data, finding), "stacks",
-			 stacks(data, finding), "rerun", rerun->str);
+			 "processes", indexes_of(data, finding->processes), "place",
+			 place ? frame_index(data, place) : NULL, "block", block(finding), "leak",
+			 leak(finding), "stacks", stacks(data, finding), "facts", facts->str,
+			 "advice", advice->str, "cause", listed ? number(finding->cause) : NULL);
+}
+
+static json_t *coverage_data(const struct fp_report *report)
+{
+	g_autoptr(GArray) modules = fp_merge_coverage(report);
+	json_t *list = json_array();
+
+	for (guint i = 0; i < modules->len; i++) {
+		const struct fp_report_coverage *module =
+			&g_array_index(modules, struct fp_report_coverage, i);
+		bool whole = !module->native && !module->cause;
+
+		json_array_append_new(
+			list,
+			json_pack("{sosbsososs}", "module", fp_json_text(module->module), "system",
+				  module->system, "translated", number(module->translated),
+				  "native", number(module->native), "cause",
+				  whole ? "" : fp_obstacle_descriptions[module->cause]));
+	}
+	return list;
 }
 
 static json_t *usage_data(const struct fp_usage *usage)
@@ -145,17 +180,54 @@ static json_t *usage_data(const struct fp_usage *usage)
 			 number(usage->free_bytes), "largestFree", number(usage->largest_free));
 }
 
-static json_t *process_data(const struct fp_report_process *process)
+static json_t *amount_data(struct fp_amount amount)
+{
+	return json_pack("{soso}", "bytes", number(amount.bytes), "blocks", number(amount.blocks));
+}
+
+static json_t *ranking_data(struct data *data, const struct fp_report_ranking *ranking)
+{
+	json_t *object = amount_data(ranking->total), *list = json_array();
+
+	for (size_t i = 0; i < ranking->count; i++) {
+		const struct fp_report_share *share = &ranking->shares[i];
+
+		json_array_append_new(list,
+				      with_stack(data, amount_data(share->amount), share->alloc,
+						 fp_stack_user_frame(share->alloc)));
+	}
+	json_object_set_new(object, "stacks", list);
+	return object;
+}
+
+static json_t *profile_data(struct data *data, const struct fp_report_profile *profile)
+{
+	if (!profile)
+		return NULL;
+
+	json_t *timeline = json_array(), *object = json_pack("{so}", "timeline", timeline);
+
+	for (size_t i = 0; i < profile->points; i++)
+		json_array_append_new(timeline, json_pack("[fo]", profile->timeline[i].seconds,
+							  number(profile->timeline[i].bytes)));
+	for (size_t which = 0; which < FP_RANKING_COUNT; which++)
+		if (profile->rankings[which].present)
+			json_object_set_new(object, fp_ranking_names[which],
+					    ranking_data(data, &profile->rankings[which]));
+	return object;
+}
+
+static json_t *process_data(struct data *data, const struct fp_report_process *process)
 {
 	g_autoptr(GString) command = g_string_new(NULL);
 
 	fp_append_command(command, process->argv);
-	return json_pack("{sisssbso*sssososo*}", "pid", process->pid, "command", command->str,
-			 "system", process->system, "status",
-			 process->ended ? json_integer(process->status) : NULL, "scan",
-			 fp_scan_names[process->leak_scan], "allocations",
-			 number(process->allocations), "guarded", number(process->guarded), "usage",
-			 usage_data(process->usage));
+	return json_pack(
+		"{sisssbso*sssososo*so*}", "pid", process->pid, "command", command->str, "system",
+		process->system, "status", process->ended ? json_integer(process->status) : NULL,
+		"scan", fp_scan_names[process->leak_scan], "allocations",
+		number(process->allocations), "guarded", number(process->guarded), "usage",
+		usage_data(process->usage), "profile", profile_data(data, process->profile));
 }
 
 /* Summed over the user's processes, or over all if none is theirs. */
@@ -224,25 +296,30 @@ static const char *state_of(const struct fp_report_finding *finding)
 static bool write_data(FILE *out, const struct fp_report *report, struct data *data)
 {
 	guint listed = report->findings->len;
+	g_autoptr(GPtrArray) profiled = fp_report_profiled(report);
 	json_t *processes = json_array();
 
 	for (guint i = 0; i < report->processes->len; i++) {
 		g_hash_table_insert(data->process_indexes, report->processes->pdata[i],
 				    GUINT_TO_POINTER(i));
-		json_array_append_new(processes, process_data(report->processes->pdata[i]));
+		json_array_append_new(processes, process_data(data, report->processes->pdata[i]));
 	}
 
 	bool ok = write_json(out, "{\"processes\":", processes);
 
 	ok &= write_json(out, ",\n\"classes\":", size_classes(report));
+	ok &= write_json(out, ",\n\"coverage\":", coverage_data(report));
+	ok &= write_json(out, ",\n\"hasBaseline\":", json_boolean(report->baseline));
+	ok &= write_json(out, ",\n\"profiled\":", indexes_of(data, profiled));
 	fputs(",\n\"findings\":[", out);
 	for (guint i = 0; i < listed + report->fixed->len; i++) {
 		const struct fp_report_finding *finding =
 			i < listed ? report->findings->pdata[i] : report->fixed->pdata[i - listed];
 
-		ok &= write_json(
-			out, i > 0 ? ",\n" : "\n",
-			finding_data(data, finding, i < listed ? state_of(finding) : "fixed"));
+		ok &= write_json(out, i > 0 ? ",\n" : "\n",
+				 finding_data(data, finding,
+					      i < listed ? state_of(finding) : "fixed",
+					      i < listed));
 	}
 	ok &= write_json(out, "],\n\"frames\":", data->frames);
 	fputs("}", out);

@@ -2,6 +2,7 @@
 #include "report/format/format.h"
 #include "report/format/markup.h"
 #include "report/json/emit.h"
+#include "report/json/profile.h"
 
 struct writer {
 	FILE *file;
@@ -24,8 +25,10 @@ static const char *frame_text(struct writer *writer, const struct fp_report_fram
 	return text;
 }
 
-static void write_stack(struct writer *writer, const char *key, const struct fp_report_stack *stack)
+static void write_stack(void *context, const char *key, const struct fp_report_stack *stack)
 {
+	struct writer *writer = context;
+
 	fp_emit_open(&writer->out, key, '[', FP_LAYOUT_LINES);
 	for (size_t i = 0; stack && i < stack->depth; i++)
 		fp_emit_raw(&writer->out, NULL, frame_text(writer, &stack->frames[i]));
@@ -127,8 +130,10 @@ static void write_usage(struct fp_emitter *out, const struct fp_usage *usage)
 	fp_emit_close(out, '}');
 }
 
-static void write_process(struct fp_emitter *out, const struct fp_report_process *process)
+static void write_process(struct writer *writer, const struct fp_report_process *process)
 {
+	struct fp_emitter *out = &writer->out;
+
 	fp_emit_open(out, NULL, '{', FP_LAYOUT_LINES);
 	fp_emit_fields(out, fp_process_fields, process);
 	fp_emit_open(out, "argv", '[', FP_LAYOUT_FLAT);
@@ -153,6 +158,8 @@ static void write_process(struct fp_emitter *out, const struct fp_report_process
 	}
 	if (process->usage)
 		write_usage(out, process->usage);
+	if (process->profile)
+		fp_json_write_profile(out, process->profile, write_stack, writer);
 	fp_emit_close(out, '}');
 }
 
@@ -183,7 +190,7 @@ bool fp_write_json(FILE *out, const struct fp_report *report,
 	fp_emit_open(json, "processes", '[', FP_LAYOUT_LINES);
 	for (guint i = 0; i < report->processes->len; i++) {
 		g_hash_table_insert(indexes, report->processes->pdata[i], GUINT_TO_POINTER(i + 1));
-		write_process(json, report->processes->pdata[i]);
+		write_process(&writer, report->processes->pdata[i]);
 		fp_flush(out, text);
 	}
 	fp_emit_close(json, ']');

@@ -11,7 +11,9 @@ libreport_la_SOURCES += \
 	report/format/json.c \
 	report/format/junit.c \
 	report/format/markup.c report/format/markup.h \
+	report/format/massif.c \
 	report/format/memcheck.c report/format/memcheck.h \
+	report/format/profile.c report/format/profile.h \
 	report/format/sarif.c \
 	report/format/summary.c \
 	report/format/table.c \
@@ -22,11 +24,16 @@ libreport_la_SOURCES += \
 PAGE = report/format/page
 PAGE_JS = \
 	$(PAGE)/common.js \
+	$(PAGE)/address.js \
+	$(PAGE)/tables.js \
+	$(PAGE)/stack.js \
 	$(PAGE)/block.js \
 	$(PAGE)/detail.js \
-	$(PAGE)/findings.js \
 	$(PAGE)/flame.js \
-	$(PAGE)/tables.js \
+	$(PAGE)/leaks.js \
+	$(PAGE)/filter.js \
+	$(PAGE)/findings.js \
+	$(PAGE)/profile.js \
 	$(PAGE)/main.js
 EXTRA_DIST += $(PAGE)/page.html $(PAGE)/page.css $(PAGE_JS)
 BUILT_SOURCES += $(PAGE)/page.inc

@@ -12,6 +12,7 @@ PATHS(sarif)
 PATHS(junit)
 PATHS(xml)
 PATHS(html)
+PATHS(massif)
 
 static struct fp_list github_paths(const struct fp_options *options)
 {
@@ -21,11 +22,8 @@ static struct fp_list github_paths(const struct fp_options *options)
 }
 
 const struct fp_format fp_formats[] = {
-	{ fp_write_json, json_paths },
-	{ fp_write_sarif, sarif_paths },
-	{ fp_write_junit, junit_paths },
-	{ fp_write_xml, xml_paths },
-	{ fp_write_html, html_paths },
-	{ fp_write_github, github_paths },
-	{ NULL, NULL },
+	{ fp_write_json, json_paths },	   { fp_write_sarif, sarif_paths },
+	{ fp_write_junit, junit_paths },   { fp_write_xml, xml_paths },
+	{ fp_write_html, html_paths },	   { fp_write_massif, massif_paths },
+	{ fp_write_github, github_paths }, { NULL, NULL },
 };

@@ -3,6 +3,7 @@
 #include "report/format/format.h"
 #include "report/format/frames.h"
 #include "report/format/markup.h"
+#include "report/format/profile.h"
 #include "report/text/safe.h"
 #include "report/text/words.h"
 #include "report/verdict/cause.h"
@@ -135,6 +136,7 @@ bool fp_write_text(FILE *out, const struct fp_report *report, const struct fp_op
 	if (options->quiet && clean)
 		return true;
 	if (!options->quiet) {
+		fp_append_profiles(text, PREFIX, report, options, color);
 		append_fixed(text, report->fixed);
 		for (guint i = 0; i < report->suppressions->len;)
 			i = append_unused(text, report->suppressions, i);

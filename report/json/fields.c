@@ -1,5 +1,7 @@
 #include "report/json/fields.h"
 
+#include "report/model/profile.h"
+
 #include <stddef.h>
 
 #define FIELD(key, type, use, member)                                                  \
@@ -42,6 +44,7 @@ const struct fp_field fp_finding_fields[] = {
 	NAMED("access", fp_access_names, SPARSE, access),
 	FIELD("access_size", WORD, SPARSE, access_size),
 	FIELD("in_bounds", COUNT, SPARSE, in_bounds),
+	FIELD("intact", WORD, SPARSE, intact),
 	NAMED("use", fp_use_names, SPARSE, use),
 	FIELD("uncertain", BOOL, SPARSE, uncertain),
 	FIELD("focus", STRING, SPARSE, focus),
@@ -141,6 +144,22 @@ const struct fp_field fp_usage_class_fields[] = {
 	FIELD("free_bytes", COUNT, ALWAYS, free_bytes),
 	FIELD("slab_bytes", COUNT, ALWAYS, slab_bytes),
 	FIELD("peak_slab_bytes", COUNT, ALWAYS, peak_slab_bytes),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct fp_amount
+const struct fp_field fp_amount_fields[] = {
+	FIELD("bytes", COUNT, ALWAYS, bytes),
+	FIELD("blocks", COUNT, ALWAYS, blocks),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct fp_report_point
+const struct fp_field fp_point_fields[] = {
+	FIELD("seconds", REAL, ALWAYS, seconds),
+	FIELD("bytes", COUNT, ALWAYS, bytes),
 	{ 0 },
 };
 #undef OWNER

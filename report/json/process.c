@@ -1,5 +1,7 @@
 #include "report/json/process.h"
 
+#include "report/json/profile.h"
+
 /* A size class as stored: only those in use are. */
 struct indexed_class {
 	struct fp_usage_class counts; /* first, so that its table of fields applies */
@@ -91,6 +93,8 @@ static bool read_process_member(struct fp_cursor *in, void *owner)
 		}
 	} else if (fp_cursor_at(in, "coverage")) {
 		read_coverage(in, process);
+	} else if (fp_cursor_at(in, "profile")) {
+		fp_json_read_profile(in, fp_process_profile(in->report, process));
 	} else if (fp_cursor_at(in, "usage")) {
 		struct fp_usage usage = { 0 };
 

@@ -55,7 +55,7 @@ static void read_frame(struct reader *reader, struct fp_report_frame *frame)
 				    g_memdup2(frame, sizeof(*frame)));
 }
 
-static const struct fp_report_stack *read_stack(struct fp_cursor *in)
+const struct fp_report_stack *fp_json_read_stack(struct fp_cursor *in)
 {
 	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct fp_report_frame));
 
@@ -72,7 +72,7 @@ static bool read_link_member(struct fp_cursor *in, void *link)
 {
 	if (!fp_cursor_at(in, "alloc"))
 		return false;
-	((struct fp_report_link *)link)->alloc = read_stack(in);
+	((struct fp_report_link *)link)->alloc = fp_json_read_stack(in);
 	return true;
 }
 
@@ -103,7 +103,7 @@ static void read_stacks(struct fp_cursor *in, struct fp_report_finding *finding)
 		if (role < 0)
 			fp_cursor_skip(in);
 		else
-			finding->stacks[role] = read_stack(in);
+			finding->stacks[role] = fp_json_read_stack(in);
 	}
 }
 

@@ -2,10 +2,14 @@
 #ifndef FP_JSON_READ_H
 #define FP_JSON_READ_H
 
+#include "report/json/cursor.h"
 #include "report/model/model.h"
 
 /* Adds the file's contents, but for its fixed findings, to report. On failure the
  * error names file, line and cause, and report may hold a part of the file. */
 bool fp_json_read(struct fp_report *report, const char *path, GError **error);
+
+/* For the readers of its members: in is a cursor that fp_json_read() made. */
+const struct fp_report_stack *fp_json_read_stack(struct fp_cursor *in);
 
 #endif

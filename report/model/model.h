@@ -72,7 +72,8 @@ struct fp_report_process {
 	enum fp_scan leak_scan;
 	uint64_t allocations, guarded;
 	uint64_t leak_bytes[FP_LEAK_COUNT], leak_blocks[FP_LEAK_COUNT];
-	const struct fp_usage *usage; /* or NULL */
+	const struct fp_usage *usage;	   /* or NULL */
+	struct fp_report_profile *profile; /* or NULL; see profile.h */
 	const struct fp_report_coverage *coverage;
 	size_t coverage_count;
 };
@@ -108,6 +109,7 @@ struct fp_report_finding {
 	enum fp_access access;
 	uint64_t access_size; /* 0 if unknown, as at a guard page */
 	uint64_t in_bounds;   /* bytes of the access before the first bad one */
+	uint64_t intact;      /* of damage: bit i is set if its byte i is unchanged */
 	enum fp_use use;      /* of unset bytes */
 	bool uncertain;	      /* that they were unset */
 	struct {

@@ -157,6 +157,17 @@ static const struct fp_report_stack *get_stack(struct source *from)
 	return fp_symbols_stack(from->to->symbols, entry, frames, depth);
 }
 
+const struct fp_report_stack *fp_decode_stack(const struct fp_decoding *to,
+					      const struct fp_image_records *image,
+					      struct fp_decoder *in)
+{
+	struct source from = { to, image->modules, *in };
+	const struct fp_report_stack *stack = get_stack(&from);
+
+	*in = from.in;
+	return stack;
+}
+
 static const char *get_global(struct source *from)
 {
 	struct fp_raw_frame place = get_place(from);

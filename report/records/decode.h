@@ -19,6 +19,7 @@ struct fp_image_records {
 	struct fp_report_process *listed; /* its copy in the report, once it has one */
 	GHashTable *modules;		  /* id to struct fp_binary; NULL until there is one */
 	GArray *coverage;		  /* struct fp_report_coverage; likewise */
+	GSList *profile_records;	  /* struct fp_record_head */
 	const char *invoked;
 	uint64_t started;
 	unsigned flags; /* enum fp_start_flags */
@@ -34,6 +35,10 @@ void fp_decode_coverage(const struct fp_decoding *to, struct fp_image_records *i
 			const struct fp_record_head *head);
 void fp_decode_scan(const struct fp_decoding *to, struct fp_image_records *image,
 		    struct fp_decoder in);
+
+const struct fp_report_stack *fp_decode_stack(const struct fp_decoding *to,
+					      const struct fp_image_records *image,
+					      struct fp_decoder *in);
 
 /* Adds the finding to image->listed. False if this release does not know its kind. */
 bool fp_decode_finding(const struct fp_decoding *to, const struct fp_image_records *image,

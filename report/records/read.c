@@ -3,6 +3,7 @@
 #include "lib/options/select.h"
 #include "lib/os/file.h"
 #include "report/records/decode.h"
+#include "report/records/profile.h"
 #include "report/records/walk.h"
 #include "report/text/progress.h"
 
@@ -67,6 +68,7 @@ static void free_image(void *pointer)
 
 	g_clear_pointer(&image->modules, g_hash_table_unref);
 	g_clear_pointer(&image->coverage, g_array_unref);
+	g_slist_free(image->profile_records);
 	g_free(image);
 }
 
@@ -167,6 +169,10 @@ static void read_life(struct file *file, const struct fp_record_head *head)
 	case FP_RECORD_COVERAGE:
 		fp_decode_coverage(to, image_of(file, head), head);
 		break;
+	case FP_RECORD_RANKING:
+	case FP_RECORD_TIMELINE:
+		fp_profile_collect(to, image_of(file, head), head);
+		break;
 	case FP_RECORD_END:
 		read_end(file, head);
 		break;
@@ -223,6 +229,7 @@ void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void 
 		fp_progress_show("reading record", i + 1, heads->len);
 		read_finding(&file, heads->pdata[i]);
 	}
+	fp_profile_decode(&reader->to, images);
 	if (file.fault)
 		fp_reader_add_reason(reader, "records were lost from %s: %s", name, file.fault);
 }

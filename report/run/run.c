@@ -131,7 +131,7 @@ int fp_run_snapshot(const struct fp_options *options, const char *pid)
 
 	if (!fp_pipeline_begin(&pipeline, options))
 		return status;
-	if (fp_snapshot_take(pipeline.reader, pipeline.report, pid, &error))
+	if (fp_snapshot_take(pipeline.reader, pipeline.report, options, pid, &error))
 		status = fp_pipeline_finish(&pipeline, fp_write_text, first_pid(pipeline.report));
 	else
 		fp_print_error("%s", error->message);
@@ -171,7 +171,7 @@ int fp_run_for_process(const struct fp_options *given, bool print)
 	/* --require is about the whole run, and this report covers only one of its processes. */
 	options.require.count = 0;
 	/* Tests often compare a program's standard error, so a clean run adds nothing to it. */
-	options.quiet |= !options.log_file;
+	options.quiet |= !options.log_file && !options.profile;
 	g_io_channel_set_encoding(input, NULL, NULL);
 	g_io_channel_read_to_end(input, &bytes, &size, NULL);
 	return FP_ANSWER_BASE + (int)answer_for(&options, bytes, size, print);

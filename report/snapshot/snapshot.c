@@ -113,16 +113,19 @@ static int ask(pid_t pid, int listener, uint64_t token, GError **error)
 	return -1;
 }
 
-static int connect_to(pid_t pid, GError **error)
+static int connect_to(pid_t pid, const struct fp_options *options, GError **error)
 {
-	uint64_t token = (uint64_t)g_random_int() << 32 | (uint64_t)getpid();
-	struct sockaddr_un address = fp_snapshot_address(token);
+	union fp_snapshot_request request = { .id = (uint64_t)g_random_int() << 24 |
+						    (uint64_t)getpid(),
+					      .leaks = options->leaks,
+					      .show_leaks = options->show_leaks };
+	struct sockaddr_un address = fp_snapshot_address(request.token);
 	int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	int connection = -1;
 
 	if (listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof(address)) == 0 &&
 	    listen(listener, SOMAXCONN) == 0)
-		connection = ask(pid, listener, token, error);
+		connection = ask(pid, listener, request.token, error);
 	else
 		fail(error, "cannot listen for a snapshot: %s", g_strerror(errno));
 	if (listener >= 0)
@@ -140,10 +143,12 @@ static GByteArray *read_all(int connection)
 	return bytes;
 }
 
-static void describe(struct fp_report *report, const struct fp_snapshot_reply *reply)
+static void describe(struct fp_report *report, const struct fp_options *options,
+		     const struct fp_snapshot_reply *reply)
 {
 	struct fp_report_process *process = report->processes->pdata[0];
 
+	process->reachable_listed = options->show_leaks & 1U << FP_LEAK_REACHABLE;
 	process->leak_scan = reply->totals.scan;
 	memcpy(process->leak_bytes, reply->totals.bytes, sizeof(process->leak_bytes));
 	memcpy(process->leak_blocks, reply->totals.blocks, sizeof(process->leak_blocks));
@@ -152,8 +157,9 @@ static void describe(struct fp_report *report, const struct fp_snapshot_reply *r
 	process->usage = fp_report_copy(report, &reply->usage, sizeof(reply->usage));
 }
 
-static bool read_reply(struct fp_reader *reader, struct fp_report *report, pid_t pid,
-		       const GByteArray *bytes, GError **error)
+static bool read_reply(struct fp_reader *reader, struct fp_report *report,
+		       const struct fp_options *options, pid_t pid, const GByteArray *bytes,
+		       GError **error)
 {
 	const struct fp_snapshot_reply *reply = (const void *)bytes->data;
 
@@ -168,12 +174,12 @@ static bool read_reply(struct fp_reader *reader, struct fp_report *report, pid_t
 	fp_reader_add_bytes(reader, fp_report_printf(report, "the snapshot of process %d", pid),
 			    reply + 1, bytes->len - sizeof(*reply));
 	if (report->processes->len)
-		describe(report, reply);
+		describe(report, options, reply);
 	return true;
 }
 
-bool fp_snapshot_take(struct fp_reader *reader, struct fp_report *report, const char *pid,
-		      GError **error)
+bool fp_snapshot_take(struct fp_reader *reader, struct fp_report *report,
+		      const struct fp_options *options, const char *pid, GError **error)
 {
 	guint64 number;
 
@@ -181,11 +187,11 @@ bool fp_snapshot_take(struct fp_reader *reader, struct fp_report *report, const 
 		return fail(error, "'%s' is not a process id", pid);
 
 	pid_t process = process_meant((pid_t)number);
-	int connection = connect_to(process, error);
+	int connection = connect_to(process, options, error);
 	if (connection < 0)
 		return false;
 
 	g_autoptr(GByteArray) bytes = read_all(connection);
 	close(connection);
-	return read_reply(reader, report, process, bytes, error);
+	return read_reply(reader, report, options, process, bytes, error);
 }

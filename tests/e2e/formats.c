@@ -163,32 +163,6 @@ static void hostile_text_stays_text(G_GNUC_UNUSED void **state)
 	assert_contains(check("xml", "r.xml"), HOSTILE_FILE);
 }
 
-static void page_works_in_a_browser(G_GNUC_UNUSED void **state)
-{
-	require_program("chromium");
-	assert_status(run_shell("fencepost --html=r.html --log-file=log " BUGS
-				" overflow hostile ten-thousand " HOSTILE_WORD),
-		      STATUS_FINDINGS);
-
-	const struct run *run = run_shell(
-		"{ echo '<script>'; cat \"$SRCDIR/tests/formats/drive.js\"; echo '</script>'; } "
-		">>r.html\n"
-		"HOME=$PWD chromium --headless --disable-gpu --no-first-run "
-		"--user-data-dir=profile "
-		"--disable-background-networking --disable-component-update --disable-sync "
-		"--host-resolver-rules='MAP * ~NOTFOUND' %s --virtual-time-budget=10000 "
-		"--dump-dom \"file://$PWD/r.html\"",
-		geteuid() == 0 ? "--no-sandbox" : "");
-
-	assert_contains(run->out,
-			"verdict: Failed\nall: 10,002 of 10,002 findings\nfew rows: true\n",
-			"filtered: 1 of", "source: block[32] = 1;", "damaged: ×\n", "nothing: 0 of",
-			"found: 1 of", "path: hostile()|", "&lt;img src=x onerror", "images: 0\n",
-			"zoomed: all leaks", "|main (", "|void step&lt;7&gt;(int, int) (7.8 KiB)",
-			"smallest class: up to ", "|10,00", "command: ", "&lt;img src=x&gt;");
-	assert_lacks(run->out, "ERROR");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -200,7 +174,6 @@ int main(void)
 		harness_test(clean_run_passes_everywhere),
 		harness_test(unchecked_run_passes_nowhere),
 		harness_test(hostile_text_stays_text),
-		harness_test(page_works_in_a_browser),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,6 +63,38 @@ static void the_second_snapshot_names_the_stack_that_grew(void **state)
 	assert_null(finding_from("3.json", "grow"));
 }
 
+static void the_first_snapshot_shows_the_largest_holders(G_GNUC_UNUSED void **state)
+{
+	const struct run *run = with_server(UNDER_CLI, "grow", "ask; ask; snap 1.json");
+	const json_t *live = json_at(read_scratch_json("1.json"), "processes.0.profile.live");
+
+	assert_string_equal(run->out, "0\n");
+	assert_int_equal(json_int_at(live, "bytes"),
+			 json_int_at(read_scratch_json("1.json"), "processes.0.usage.live_bytes"));
+	assert_contains(run->err, "live now: ", "%  128 bytes in 2 blocks from");
+	assert_null(json_at(read_scratch_json("end.json"), "processes.0.profile"));
+}
+
+static void a_snapshot_has_the_profile_so_far(G_GNUC_UNUSED void **state)
+{
+	const struct run *run = with_server("fencepost --profile --", "grow", "ask; snap 1.json");
+
+	assert_contains(run->err, "live now: ", "peak: ", "allocated in all: ");
+}
+
+static void reachable_blocks_are_listed_on_request(G_GNUC_UNUSED void **state)
+{
+	const struct run *run = with_server(
+		BY_PRELOAD, "grow",
+		"ask; fencepost snapshot --show-leaks=reachable --json=1.json $pid; echo $?");
+
+	assert_string_equal(run->out, "0\n");
+	assert_string_equal(json_text_at(finding_from("1.json", "grow"), "leak.class"),
+			    "reachable");
+	assert_contains(run->err, "held by: global");
+	assert_null(finding_from("end.json", "grow"));
+}
+
 static void damage_is_in_the_snapshot_and_in_the_final_report(void **state)
 {
 	const struct run *run = with_server(UNDER_CLI, "damage", "ask; snap 1.json");
@@ -129,6 +161,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		harness_test(the_second_snapshot_names_the_stack_that_grew),
+		harness_test(the_first_snapshot_shows_the_largest_holders),
+		harness_test(a_snapshot_has_the_profile_so_far),
+		harness_test(reachable_blocks_are_listed_on_request),
 		harness_test(damage_is_in_the_snapshot_and_in_the_final_report),
 		harness_test(nothing_stays_behind),
 		harness_test(other_processes_are_refused_unharmed),

@@ -171,6 +171,7 @@ static void report(const struct fp_block *culprit, struct fp_range bytes, struct
 	struct fp_finding finding = { .detected = found.detected,
 				      .access = FP_ACCESS_WRITE,
 				      .access_size = bytes.end - bytes.start,
+				      .intact = fp_block_intact_bytes(culprit, bytes),
 				      .address = bytes.start,
 				      .error = found.stack };
 

@@ -3,55 +3,114 @@
 const HEADER_BYTES = 32;
 // The end of the header, and the least that follows the data.
 const FENCE_BYTES = 4;
-// Bytes drawn on each side of a boundary; longer stretches are left out.
-const CONTEXT_BYTES = 3;
+// Bytes drawn on each side of a boundary.
+const CONTEXT_BYTES = 2;
+// An access up to this long is drawn byte by byte.
+const WHOLE_ACCESS_BYTES = 24;
 
-/** @param {Block} block @param {boolean} freed @param {number} offset */
-function zoneAt(block, freed, offset) {
+const MARK_SIGNS = { bad: "×", unsure: "?", pointer: "▲" };
+const FILL_WORDS = { fd: "intact fence", dd: "freed", "·": "any value", "…": "bytes left out" };
+
+/** @param {Finding} finding @param {number} offset */
+function zoneAt({ block, kind }, offset) {
 	if (offset < -HEADER_BYTES)
-		return { style: "outside", label: "before the block", fill: "" };
+		return { style: "outside", label: "before", fill: "·" };
 	if (offset < -FENCE_BYTES)
-		return { style: "header", label: "header", fill: "" };
+		return { style: "header", label: "header", fill: "·" };
 	if (offset < 0)
 		return { style: "fence", label: "fence", fill: "fd" };
+	if (offset >= block.size + FENCE_BYTES)
+		return { style: "outside", label: "beyond", fill: "·" };
 	if (offset >= block.size)
-		return { style: "fence", label: block.guarded ? "fence or guard page" : "fence", fill: "fd" };
-	if (freed)
+		return { style: "fence", label: block.guarded ? "fence or guard" : "fence", fill: "fd" };
+	if (kind === "use-after-free" || kind === "double-free")
 		return { style: "freed", label: `freed data, ${plural(block.size, "byte")}`, fill: "dd" };
 	return { style: "data", label: `data, ${plural(block.size, "byte")}`,
-		fill: block.data.substr(2 * offset, 2) };
+		fill: block.data.substr(2 * offset, 2) || "·" };
 }
 
-/** The offsets worth a cell, ascending. @param {Block} block @param {number} badEnd */
-function offsetsToDraw(block, badEnd) {
-	const low = Math.min(-HEADER_BYTES, block.offset);
-	const high = Math.max(block.size + FENCE_BYTES, badEnd);
-	const offsets = new Set([low, -HEADER_BYTES, -FENCE_BYTES - 1, -FENCE_BYTES, high - 1]);
+/** @param {Finding} finding @param {number} offset @returns {""|"bad"|"within"|"unsure"|"pointer"} */
+function markAt({ block, kind }, offset) {
+	const index = offset - block.start;
 
-	for (const boundary of [0, block.size, block.offset, badEnd])
-		for (let step = -CONTEXT_BYTES; step < CONTEXT_BYTES; step++)
-			offsets.add(boundary + step);
-	for (let offset = 0; offset < block.data.length / 2; offset++)
-		offsets.add(offset);
+	if (block.use === "none")
+		return kind === "invalid-free" && offset === block.offset ? "pointer" : "";
+	if (index < 0 || index >= Math.max(block.length, 1))
+		return "";
+	// The first and last bytes of damage are certain, since they are what its length is measured by.
+	if (block.use === "damage" && index > 0 && index < block.length - 1)
+		return { 0: "bad", 1: "" }[block.intact[index]] ?? "unsure";
+	if (block.use === "damage" || kind === "use-after-free" || kind === "uninitialized")
+		return "bad";
+	return offset < 0 || offset >= block.size ? "bad" : "within";
+}
+
+/** @param {Finding} finding */
+function markWords({ block, kind }) {
+	const verb = block.use === "read" ? "read" : "written";
+	const fault = { "use-after-free": `${verb} after the free`, "uninitialized": "used, but never written" };
+
+	return { bad: block.use === "damage" ? "damaged" : fault[kind] ?? `${verb} out of bounds`,
+		within: `${verb} within the block`, unsure: "perhaps damaged", pointer: "the pointer that was released" };
+}
+
+/** The offsets worth a cell, ascending. Those left out are marked like their neighbours.
+ * @param {Finding} finding */
+function offsetsToDraw(finding) {
+	const { block } = finding;
+	const end = block.start + Math.max(block.length, 1);
+	const low = Math.min(-HEADER_BYTES, block.start);
+	const high = Math.max(block.size + FENCE_BYTES, end);
+	const offsets = new Set([low, -HEADER_BYTES, -FENCE_BYTES - 1, high - 1]);
+	const add = (/** @type {number} */ first, /** @type {number} */ count) => {
+		for (let step = 0; step < count; step++)
+			offsets.add(first + step);
+	};
+
+	add(-FENCE_BYTES, FENCE_BYTES + block.data.length / 2);
+	add(block.size, FENCE_BYTES + 1);
+	add(block.start, block.length <= WHOLE_ACCESS_BYTES ? block.length : 0);
+	for (const boundary of [0, block.size, block.start, block.offset, end])
+		add(boundary - CONTEXT_BYTES, 2 * CONTEXT_BYTES);
+	for (let offset = block.start; offset <= block.start + block.intact.length; offset++)
+		if (markAt(finding, offset - 1) !== markAt(finding, offset))
+			add(offset - 1, 2);
+	// An ellipsis is no shorter than one byte.
+	for (const offset of [...offsets])
+		if (offsets.has(offset + 2))
+			offsets.add(offset + 1);
 	return [...offsets].filter((offset) => offset >= low && offset < high).sort((a, b) => a - b);
+}
+
+/** Explains what the picture shows, and no more. @param {Finding} finding @param {HTMLElement} picture */
+function drawLegend(finding, picture) {
+	const plain = [...picture.querySelectorAll(".cell")].map((cell) => cell.textContent);
+	const marks = Object.entries(markWords(finding)).filter(([mark]) => picture.querySelector(`.${mark}`))
+		.map(([mark, words]) => make("span", make(`span.cell.${mark}`, MARK_SIGNS[mark] ?? "·"), words));
+	const fills = Object.entries(FILL_WORDS).filter(([fill]) => plain.includes(fill)).map(([fill, words]) =>
+		make("span", make(`span.cell.${{ fd: "fence", dd: "freed" }[fill] ?? ""}`, fill), words));
+
+	return make("div.legend", ...marks, ...fills);
 }
 
 /** @param {Finding} finding */
 function drawBlock(finding) {
 	const { block } = finding;
-	const freed = finding.kind === "use-after-free" || finding.kind === "double-free";
-	const marked = block.touched || block.offset !== 0;
-	const badEnd = block.offset + (marked ? Math.max(block.length, 1) : 0);
-	const isBad = (/** @type {number} */ offset) => offset >= block.offset && offset < badEnd;
-	const picture = make("div.panel.block");
-	const offsets = offsetsToDraw(block, badEnd);
+	const picture = make("div.block");
+	const offsets = offsetsToDraw(finding);
+	const numbered = [block.offset];
 	let cells;
 	let label;
 
+	// Numbers under neighbouring cells would run together.
+	for (const offset of [0, block.size, block.start, block.start + Math.max(block.length - 1, 0)])
+		if (numbered.every((other) => Math.abs(other - offset) > String(offset).length / 3))
+			numbered.push(offset);
 	offsets.forEach((offset, index) => {
-		const zone = zoneAt(block, freed, offset);
-		const cell = make(isBad(offset) ? "div.cell.bad" : "div.cell",
-			isBad(offset) ? "×" : zone.fill || "·");
+		const zone = zoneAt(finding, offset);
+		const mark = markAt(finding, offset);
+		const cell = make(`div.cell.${mark}`, MARK_SIGNS[mark] ?? zone.fill);
+		const omitted = offsets[index + 1] - offset - 1;
 
 		if (zone.label !== label) {
 			label = zone.label;
@@ -59,12 +118,12 @@ function drawBlock(finding) {
 			picture.append(make(`div.zone.${zone.style}`, label, cells));
 		}
 		cell.title = `offset ${offset}`;
-		if (offset === block.offset || ((offset === 0 || offset === block.size) &&
-			Math.abs(offset - block.offset) > 1))
+		if (numbered.includes(offset))
 			cell.dataset.offset = formatCount(offset);
 		cells.append(cell);
-		if (offsets[index + 1] > offset + 1)
-			cells.append(make(isBad(offset + 1) ? "div.cell.bad" : "div.cell", "…"));
+		if (omitted > 0)
+			cells.append(Object.assign(make(`div.cell.${markAt(finding, offset + 1)}`, "…"),
+				{ title: plural(omitted, "byte") }));
 	});
-	return picture;
+	return make("div.panel", picture, drawLegend(finding, picture));
 }

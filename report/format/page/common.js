@@ -2,17 +2,19 @@
 // The program's text reaches the page only as text nodes and attribute values.
 
 /**
- * @typedef {{name: string, path: string, line: number, offset: number, source: string,
- *            user: boolean, inlined: boolean, entry: boolean}} Frame
- * @typedef {{size: number, request: number, offset: number, length: number, guarded: boolean,
- *            touched: boolean, data: string}} Block
- * @typedef {{holder: string, name: string, size: number, site?: number}} Link
- * @typedef {{class: string, bytes: number, held: number, heldBlocks: number, cycle: number,
- *            omitted: number, chain: Link[]}} Leak
- * @typedef {{heading: string, alloc: boolean, frames: number[]}} Stack
- * @typedef {{kind: string, state: string, message: string, count: number, fingerprint: string,
- *            processes: number[], place?: number, block?: Block, leak?: Leak, stacks: Stack[],
- *            rerun: string}} Finding
+ * @typedef {{name: string, path: string, line: number, offset: number, module: string,
+ *            source: string, user: boolean, inlined: boolean, entry: boolean}} Frame
+ * @typedef {{size: number, request: number, guarded: boolean, data: string, offset: number,
+ *            start: number, length: number, intact: string,
+ *            use: "none"|"read"|"write"|"damage"}} Block
+ *   offset is that of the first bad byte, and start that of the access. intact has a "1" or a "0"
+ *   for each byte from start on, as far as is known.
+ * @typedef {{class: "definite"|"indirect"|"possible"|"reachable"|"growth", bytes: number}} Leak
+ * @typedef {{heading: string, alloc: boolean, bystander: boolean, frames: number[], marked?: number}} Stack
+ * @typedef {{kind: string, state: "gating"|"advisory"|"baseline"|"fixed", message: string,
+ *            count: number, fingerprint: string, cause?: number, processes: number[],
+ *            place?: number, block?: Block, leak?: Leak, stacks: Stack[], facts: string,
+ *            advice: string, id: string}} Finding
  */
 
 /** @param {string} id */
@@ -21,8 +23,8 @@ const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
 
 /** @type {Frame[]} */
-const allFrames = report.frames.map(([name, path, line, offset, source, user, inlined, entry]) =>
-	({ name: name || "???", path, line, offset, source, user, inlined, entry }));
+const allFrames = report.frames.map(([name, path, line, offset, module, source, user, inlined, entry]) =>
+	({ name, path, line, offset, module, source, user, inlined, entry }));
 
 /**
  * @param {string} tag "div", or with classes "div.row.chosen"
@@ -57,4 +59,41 @@ function formatPlace(frame) {
 	if (frame.entry)
 		return "";
 	return frame.line ? `${frame.path}:${frame.line}` : `${frame.path}+0x${frame.offset.toString(16)}`;
+}
+
+/** Its function, or without symbols its module. @param {Frame} frame */
+const frameLabel = (frame) => frame.name || `[${frame.module || "unknown"}]`;
+
+/**
+ * @template Item, Key
+ * @param {Iterable<Item>} items @param {(item: Item) => Key} keyOf
+ * @returns {Map<Key, Item[]>} in order of first appearance
+ */
+function groupBy(items, keyOf) {
+	const groups = new Map();
+
+	for (const item of items) {
+		const key = keyOf(item);
+
+		if (!groups.has(key))
+			groups.set(key, []);
+		groups.get(key).push(item);
+	}
+	return groups;
+}
+
+/** @template Item @param {Item[]} items @param {(item: Item) => number} valueOf */
+const sumOf = (items, valueOf) => items.reduce((sum, item) => sum + valueOf(item), 0);
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+/**
+ * Numbers go from the largest down, and text from A up. Equal items keep their order.
+ * @template Item
+ * @param {Item[]} items @param {(item: Item) => number|string} keyOf
+ */
+function sortBy(items, keyOf) {
+	return items.map((item) => ({ item, key: keyOf(item) }))
+		.sort((a, b) => typeof a.key === "number" ? b.key - a.key : collator.compare(a.key, b.key))
+		.map(({ item }) => item);
 }

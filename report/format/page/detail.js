@@ -1,47 +1,18 @@
 // detail.js - everything about one finding.
 
 const MAX_COMMANDS = 10;
-const STATE_WORDS = { gating: "fails the run", advisory: "does not fail the run",
-	baseline: "in the baseline", fixed: "fixed since the baseline" };
+const STATES = {
+	gating: { word: report.hasBaseline ? "new" : "fails", meaning: "fails the run" },
+	advisory: { word: "info", meaning: "does not fail the run" },
+	baseline: { word: "known", meaning: "in the baseline" },
+	fixed: { word: "fixed", meaning: "fixed since the baseline" },
+};
 
-/** @param {Finding} finding */
-const drawKind = (finding) => make(`span.kind.${finding.state}`, finding.kind);
+/** The state is spelt out, since not every reader can tell the colours apart. @param {Finding} finding */
+function drawTitle({ state, kind, message }) {
+	const usual = state === "gating" && !report.hasBaseline;
 
-/** @param {Stack} stack @param {Finding} finding */
-function drawStack(stack, finding) {
-	const panel = make("div.panel");
-
-	for (const index of stack.frames) {
-		const frame = allFrames[index];
-
-		panel.append(make(`div.frame.${frame.user ? "user" : ""}.${index === finding.place ? "culprit" : ""}`,
-			make("code", frame.name),
-			make("code", frame.inlined && "inlined, ", formatPlace(frame)),
-			frame.source && make("pre", frame.source.replace(/^(\s|\\x09)+/, ""))));
-	}
-	return panel;
-}
-
-/** @param {Link} link */
-function formatLink(link) {
-	if (link.holder !== "block")
-		return `${link.holder} ${link.name}`.trim();
-	return `${formatCount(link.size)}-byte block` +
-		(link.site === undefined ? "" : ` from ${allFrames[link.site].name}`);
-}
-
-/** @param {Leak} leak @returns {string[]} */
-function explainLeak(leak) {
-	const steps = leak.chain.map(formatLink);
-
-	if (leak.omitted)
-		steps.splice(1, 0, `${formatCount(leak.omitted)} more`);
-	return [
-		leak.heldBlocks && `${plural(leak.held, "byte")} in ${plural(leak.heldBlocks, "block")} ` +
-			"of this are lost only because the first are",
-		leak.cycle && `a cycle of ${plural(leak.cycle, "block")}`,
-		steps.length && [leak.cycle && "this block", ...steps, "this block"].filter(Boolean).join(" → "),
-	].filter(Boolean);
+	return [!usual && make(`span.badge.${state}`, STATES[state].word), make(`span.kind.${state}`, kind), message];
 }
 
 /** @param {Finding} finding @returns {string[]} */
@@ -55,24 +26,42 @@ function commandsOf(finding) {
 
 /** @param {string} heading @param {string[]} lines */
 function drawLines(heading, lines) {
-	if (lines.length === 0)
-		return [];
-	return [make("h3", heading), make("div.panel", ...lines.map((line) => make("code", line)))];
+	const codes = lines.map((line) => line.trim()).filter(Boolean).map((line) => make("code", line));
+
+	return codes.length ? [make("h3", heading), make("div.panel", ...codes)] : [];
 }
 
-/** @param {Finding} finding @returns {HTMLElement[]} */
-function drawDetail(finding) {
-	const { block, leak } = finding;
-	const facts = [STATE_WORDS[finding.state], finding.count > 1 && `seen ${plural(finding.count, "time")}`,
+/** Each row leads to its finding. @param {Finding[]} findings @param {Address} filters for the list there */
+function drawFindingTable(findings, filters) {
+	const callers = (/** @type {Finding} */ { stacks }) => stacks[0] ? formatCallers(stacks[0]) : "no stack";
+
+	return drawTable(findings, {
+		"Reached through": { key: callers, draw: (finding) =>
+			drawLink({ ...filters, view: "findings", finding: finding.id }, make("code", callers(finding))) },
+		...findings[0].leak ? { "Bytes": numberColumn(({ leak }) => leak?.bytes, formatCount) }
+			: { "Times": numberColumn(({ count }) => count, formatCount) },
+	});
+}
+
+/** @param {Finding} finding @param {Finding[]} paths those of its row @returns {HTMLElement[]} */
+function drawDetail(finding, paths) {
+	const { block } = finding;
+	const others = paths.filter((path) => path !== finding);
+	const facts = [STATES[finding.state].meaning, finding.count > 1 && `seen ${plural(finding.count, "time")}`,
+		others.length && `one of ${plural(paths.length, "path")} to this cause`,
 		`fingerprint ${finding.fingerprint}`];
 
 	return [
-		make("h2", drawKind(finding), finding.message),
+		make("h2", ...drawTitle(finding)),
 		make("p.faint", facts.filter(Boolean).join(" · ")),
-		...block ? [make("h3", `block of request ${formatCount(block.request)}`), drawBlock(finding)] : [],
-		...finding.stacks.flatMap((stack) => [make("h3", stack.heading), drawStack(stack, finding)]),
-		...drawLines("what holds what", leak ? explainLeak(leak) : []),
+		...block ? [make("h3", block.request ? `block of request ${formatCount(block.request)}` : "block"),
+			drawBlock(finding)] : [],
+		...finding.stacks.flatMap((stack) => [make("h3", stack.heading),
+			stack.bystander ? make("details.bystander", make("summary", formatCallers(stack)), drawStack(stack))
+				: drawStack(stack)]),
+		...drawLines("details", finding.facts.split("\n")),
 		...drawLines("command", commandsOf(finding)),
-		...drawLines("try next", finding.rerun ? [finding.rerun] : []),
+		...drawLines("try next", finding.advice.split("\n")),
+		...others.length ? [make("h3", plural(others.length, "other path")), drawFindingTable(others, {})] : [],
 	];
 }

@@ -1,108 +1,90 @@
-// findings.js - search, filters and the list. Only the rows in sight exist, so any number is quick.
+// findings.js - the list. Only the rows in sight exist, so any number is quick.
 
 const ROW_HEIGHT = 58;
 
-/** @type {{shown: Finding[], chosen: number, kind: Set<string>, state: Set<string>}} */
-const listing = { shown: [], chosen: 0, kind: new Set(), state: new Set() };
+/** What is on show. filters is the part of the address that rows came from.
+ * @type {{filters?: string, rows: Finding[][], chosen: number}} */
+const listing = { rows: [], chosen: 0 };
 
-/** Frames and commands are shared, so each is searched once. @param {string} word */
-function wordTest(word) {
-	const has = (/** @type {string} */ text) => text.toLowerCase().includes(word);
-	const inFrame = allFrames.map((frame) => has(`${frame.name} ${formatPlace(frame)} ${frame.source}`));
-	const inProcess = report.processes.map((process) => has(process.command));
-
-	return (/** @type {Finding} */ finding) =>
-		has(`${finding.kind} ${finding.message} ${finding.fingerprint}`) ||
-		finding.stacks.some((stack) => stack.frames.some((index) => inFrame[index])) ||
-		finding.processes.some((index) => inProcess[index]);
-}
-
-/** @param {Finding} finding @param {number} index */
-function drawRow(finding, index) {
+/** @param {Finding[]} paths @param {number} index */
+function drawRow(paths, index) {
+	const [finding] = paths;
 	const place = allFrames[finding.place];
-	const row = make("div.row", make("div", drawKind(finding), finding.message),
-		make("div.faint", place && `${formatPlace(place)} · ${place.name}`));
+	const bytes = SORT_KEYS.bytes(paths);
+	const row = make("div.row", make("div", ...drawTitle(finding)),
+		make("div.faint", paths.length > 1 && make("span.paths", plural(paths.length, "path"), bytes && `, ${formatBytes(bytes)}`),
+			place && `${formatPlace(place)} · ${frameLabel(place)}`));
 
+	Object.assign(row, { id: `row-${index}`, role: "option", ariaSelected: String(index === listing.chosen),
+		ariaPosInSet: index + 1, ariaSetSize: listing.rows.length });
 	row.style.top = `${index * ROW_HEIGHT}px`;
 	row.style.height = `${ROW_HEIGHT}px`;
-	row.setAttribute("role", "option");
-	row.setAttribute("aria-selected", String(index === listing.chosen));
-	row.onclick = () => choose(index);
+	row.onclick = () => go({ finding: finding.id });
 	return row;
 }
 
 function drawRows() {
-	const first = Math.floor(byId("list").scrollTop / ROW_HEIGHT);
-	const count = Math.ceil(innerHeight / ROW_HEIGHT) + 1;
+	const { scrollTop, clientHeight } = byId("list");
+	const first = Math.floor(scrollTop / ROW_HEIGHT);
+	const count = Math.ceil(clientHeight / ROW_HEIGHT) + 1;
 
-	byId("rows").replaceChildren(...listing.shown.slice(first, first + count)
-		.map((finding, index) => drawRow(finding, first + index)));
+	byId("rows").replaceChildren(...listing.rows.slice(first, first + count)
+		.map((paths, index) => drawRow(paths, first + index)));
 }
 
-/** @param {number} index */
-function choose(index) {
+function revealChosenRow() {
 	const list = byId("list");
-
-	listing.chosen = Math.max(0, Math.min(index, listing.shown.length - 1));
-
-	const finding = listing.shown[listing.chosen];
 	const top = listing.chosen * ROW_HEIGHT;
-	const nothing = report.findings.length ? "No finding matches." : "No findings to list.";
 
 	list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
+	list.setAttribute("aria-activedescendant", `row-${listing.chosen}`);
 	drawRows();
-	byId("detail").replaceChildren(...finding ? drawDetail(finding) : [make("p.empty", nothing)]);
+}
+
+function drawFindings() {
+	const filters = formatAddress(addressWith({ finding: "" }));
+	const isNamed = (/** @type {Finding} */ finding) => finding.id === address.finding;
+
+	if (filters !== listing.filters) {
+		Object.assign(listing, { filters, rows: selectRows() });
+		byId("rows").style.height = `${listing.rows.length * ROW_HEIGHT}px`;
+		drawFilters(listing.rows);
+	}
+	listing.chosen = address.finding ? listing.rows.findIndex((paths) => paths.some(isNamed)) : 0;
+	revealChosenRow();
+
+	const paths = listing.rows[listing.chosen];
+	const nothing = address.finding ? "The finding that the address names is not in this list."
+		: report.findings.length ? "No finding matches." : "No findings to list.";
+
+	byId("detail").replaceChildren(...paths ? drawDetail(paths.find(isNamed) ?? paths[0], paths)
+		: [make("p.empty", nothing)]);
 	byId("detail").scrollTop = 0;
-}
-
-function applyFilters() {
-	const tests = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean).map(wordTest);
-
-	for (const facet of ["kind", "state"])
-		if (listing[facet].size)
-			tests.push((finding) => listing[facet].has(finding[facet]));
-	listing.shown = report.findings.filter((finding) => tests.every((test) => test(finding)));
-	byId("shown").textContent =
-		`${formatCount(listing.shown.length)} of ${plural(report.findings.length, "finding")}`;
-	byId("rows").style.height = `${listing.shown.length * ROW_HEIGHT}px`;
-	choose(0);
-}
-
-/** A button for each value that findings have, unless all have the same. @param {"kind"|"state"} facet */
-function drawChips(facet) {
-	const counts = new Map();
-
-	for (const finding of report.findings)
-		counts.set(finding[facet], (counts.get(finding[facet]) ?? 0) + 1);
-	return [...counts.size > 1 ? counts : []].map(([value, count]) => {
-		const chip = make("button", `${value} `, make("span.faint", formatCount(count)));
-
-		chip.value = value;
-		chip.onclick = () => {
-			if (!listing[facet].delete(value))
-				listing[facet].add(value);
-			chip.setAttribute("aria-pressed", String(listing[facet].has(value)));
-			applyFilters();
-		};
-		return chip;
-	});
 }
 
 /** @param {KeyboardEvent} event */
 function moveByKey(event) {
-	const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+	const page = Math.max(1, Math.floor(byId("list").clientHeight / ROW_HEIGHT));
+	// In the search box, Home and End move the caret.
+	const ends = event.target === byId("search") ? {} : { Home: -Infinity, End: Infinity };
+	const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, ...ends }[event.key];
+	const paths = listing.rows[Math.max(0, Math.min(listing.chosen + step, listing.rows.length - 1))];
 
-	if (step) {
-		event.preventDefault();
-		choose(listing.chosen + step);
-	}
+	if (!paths || address.view !== "findings" || event.altKey || event.ctrlKey || event.metaKey ||
+	    event.target.closest("#detail, select"))
+		return;
+	event.preventDefault();
+	// Browsers ignore a flood of changes to the address, so a held key changes it on release.
+	go({ finding: paths[0].id }, event.repeat ? "none" : "replace");
+	if (event.repeat)
+		document.onkeyup = () => {
+			document.onkeyup = null;
+			go({}, "replace");
+		};
 }
 
-function drawFindings() {
-	byId("chips").append(...drawChips("kind"), ...drawChips("state"));
-	byId("search").oninput = applyFilters;
-	byId("browser").onkeydown = moveByKey;
+function listenToList() {
+	document.onkeydown = moveByKey;
 	byId("list").onscroll = drawRows;
-	addEventListener("resize", drawRows);
-	applyFilters();
+	new ResizeObserver(drawRows).observe(byId("list"));
 }

@@ -1,87 +1,99 @@
-// flame.js - leaked bytes by allocation stack, callers above callees.
+// flame.js - a flame graph of weighted stacks, callers above callees.
 
-const FLAME_HEIGHT = 26;
+const FLAME_HEIGHT = 24;
 // Narrower boxes could not be seen, and leaving them out bounds the work.
 const MIN_FLAME_SHARE = 0.004;
 
 /**
- * @typedef {{name: string, user: boolean, bytes: number, parent?: FlameNode,
- *            children: Map<string, FlameNode>}} FlameNode
+ * @typedef {{weight: number, frames: number[]}} FlameItem
+ * @typedef {{id: string, name: string, user: boolean, weight: number, parent?: FlameBox,
+ *            children: Map<string, FlameBox>, items: FlameItem[]}} FlameBox
+ *   items are those whose stacks end in the box.
+ * @typedef {{root: FlameBox, boxes: Map<string, FlameBox>}} FlameGraph boxes are by id
  */
 
-/** @returns {FlameNode} */
-function buildFlameTree() {
-	const root = { name: "all leaks", user: false, bytes: 0, children: new Map() };
+/**
+ * @param {string} prefix of the ids of its boxes @param {string} name of its root
+ * @param {FlameItem[]} items
+ * @returns {FlameGraph}
+ */
+function buildFlameGraph(prefix, name, items) {
+	const boxes = new Map();
+	const addBox = (/** @type {Partial<FlameBox>} */ members) => {
+		const box = { id: `${prefix}-${boxes.size}`, weight: 0, children: new Map(), items: [], ...members };
 
-	for (const { leak, state, stacks } of report.findings) {
-		if (!leak || state === "fixed")
-			continue;
+		boxes.set(box.id, box);
+		box.parent?.children.set(box.name, box);
+		return box;
+	};
+	const root = addBox({ name, user: false });
 
-		const frames = stacks.find((stack) => stack.alloc)?.frames ?? [];
-		let node = root;
+	for (const item of items) {
+		let box = root;
 
-		root.bytes += leak.bytes;
-		for (const index of [...frames].reverse()) {
-			const frame = allFrames[index];
-			const name = frame.name === "???" ? formatPlace(frame) : frame.name;
+		root.weight += item.weight;
+		for (const frame of item.frames.map((index) => allFrames[index]).reverse()) {
+			const label = frameLabel(frame);
 
-			if (!node.children.has(name))
-				node.children.set(name,
-					{ name, user: frame.user, bytes: 0, parent: node, children: new Map() });
-			node = node.children.get(name);
-			node.bytes += leak.bytes;
+			// Calls within a module that has no symbols make one box.
+			if (!frame.name && label === box.name)
+				continue;
+			box = box.children.get(label) ?? addBox({ name: label, user: frame.user, parent: box });
+			box.weight += item.weight;
 		}
+		box.items.push(item);
 	}
-	return root;
+	return { root, boxes };
 }
 
-/** @param {FlameNode} node @param {number} depth @param {number} left @param {number} share */
-function drawFlameBox(node, depth, left, share) {
-	const label = `${node.name} (${formatBytes(node.bytes)})`;
-	const box = make(node.user ? "button.flame.user" : "button.flame", label);
-	const hue = [...node.name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % 40 + 8;
+/** Heaviest first. @param {FlameBox} top @returns {FlameItem[]} */
+function itemsUnder(top) {
+	const boxes = [top];
 
-	box.title = label;
-	box.style.cssText = `top: ${depth * FLAME_HEIGHT}px; height: ${FLAME_HEIGHT}px; ` +
-		`left: ${100 * left}%; width: ${100 * share}%; --hue: ${hue}`;
-	box.onclick = () => zoomFlame(node);
-	byId("flame").append(box);
+	for (const box of boxes)
+		for (const child of box.children.values())
+			boxes.push(child);
+	return sortBy(boxes.flatMap((box) => box.items), (item) => item.weight);
 }
 
-/** Draws focus at full width, under its callers. @param {FlameNode} focus */
-function zoomFlame(focus) {
+/** The box that the address zooms to, if it is of this graph. @param {FlameGraph} graph */
+const zoomedBox = (graph) => graph.boxes.get(address.zoom);
+
+/** Draws the zoomed box at full width, under its callers.
+ * @param {FlameGraph} graph @param {(weight: number) => string} format */
+function drawFlameGraph(graph, format) {
+	const focus = zoomedBox(graph) ?? graph.root;
+	const picture = make("div.graph");
 	const callers = [];
+	const drawBox = (/** @type {{box: FlameBox, depth: number, left: number}} */ { box, depth, left }) => {
+		const label = `${box.name} (${format(box.weight)})`;
+		const button = make(`button.flame.${box.user ? "user" : ""}.${depth < callers.length ? "caller" : ""}`, label);
+		const hue = sumOf([...box.name], (letter) => letter.charCodeAt(0)) % 40 + 8;
 
-	for (let node = focus.parent; node; node = node.parent)
-		callers.unshift(node);
-	byId("flame").replaceChildren();
-	callers.forEach((node, depth) => drawFlameBox(node, depth, 0, 1));
+		Object.assign(button, { id: box.id, title: label, ariaCurrent: String(box.id === address.zoom) });
+		button.style.cssText = `top: ${depth * FLAME_HEIGHT}px; height: ${FLAME_HEIGHT}px; left: ${100 * left}%; ` +
+			`width: ${100 * Math.min(box.weight / focus.weight, 1)}%; --hue: ${hue}`;
+		button.onclick = () => {
+			go({ zoom: box.id });
+			byId(box.id).focus();
+		};
+		picture.append(button);
+		picture.style.height = `${(depth + 1) * FLAME_HEIGHT}px`;
+	};
 
-	const pending = [{ node: focus, depth: callers.length, left: 0 }];
+	for (let box = focus.parent; box; box = box.parent)
+		callers.unshift(box);
+	callers.forEach((box, depth) => drawBox({ box, depth, left: 0 }));
 
-	for (let { node, depth, left } of pending) {
-		drawFlameBox(node, depth, left, node.bytes / focus.bytes);
-		byId("flame").style.height = `${(depth + 1) * FLAME_HEIGHT}px`;
-		for (const child of [...node.children.values()].sort((a, b) => b.bytes - a.bytes)) {
-			if (child.bytes / focus.bytes >= MIN_FLAME_SHARE)
-				pending.push({ node: child, depth: depth + 1, left });
-			left += child.bytes / focus.bytes;
+	const pending = [{ box: focus, depth: callers.length, left: 0 }];
+
+	for (let { box, depth, left } of pending) {
+		drawBox({ box, depth, left });
+		for (const child of sortBy([...box.children.values()], ({ weight }) => weight)) {
+			if (child.weight / focus.weight >= MIN_FLAME_SHARE)
+				pending.push({ box: child, depth: depth + 1, left });
+			left += child.weight / focus.weight;
 		}
 	}
-}
-
-/** @param {HTMLElement} view */
-function drawLeaks(view) {
-	const root = buildFlameTree();
-	const flame = make("div");
-
-	if (root.bytes === 0) {
-		view.append(make("p.empty", "No leaked bytes to show."));
-		return;
-	}
-	flame.id = "flame";
-	view.append(make("h2", `${formatBytes(root.bytes)} leaked`),
-		make("p.faint", "Each function lies under its caller; yours are coloured. Click one to zoom."),
-		flame);
-	zoomFlame(root);
+	return picture;
 }

@@ -1,20 +1,32 @@
-// main.js - show the view that the address names. Each is drawn when it is first shown.
+// main.js - show the view that the address names.
 
-const undrawn = new Map([["findings", drawFindings], ["leaks", drawLeaks], ["heap", drawHeap],
-	["processes", drawProcesses]]);
+/** The findings keep their controls from one drawing to the next; the others are drawn afresh.
+ * @type {Object<string, () => HTMLElement[]>} */
+const VIEWS = { leaks: drawLeaks, profile: drawProfile, heap: drawHeap, processes: drawProcesses };
 
 function showView() {
-	const name = byId(`view-${location.hash.slice(1)}`) ? location.hash.slice(1) : "findings";
-	const view = byId(`view-${name}`);
+	const view = byId(`view-${address.view}`);
 
 	for (const section of document.querySelectorAll("section"))
 		section.hidden = section !== view;
 	for (const link of document.querySelectorAll("nav a"))
-		link.setAttribute("aria-current", String(link.hash === `#${name}`));
-	undrawn.get(name)?.(view);
-	undrawn.delete(name);
+		link.ariaCurrent = String(link.hash === `#${address.view}`);
+	if (address.view === "findings")
+		drawFindings();
+	else
+		view.replaceChildren(...VIEWS[address.view]());
 }
 
+// The other views' choices stay in the address, and are there on return.
+for (const link of document.querySelectorAll("nav a"))
+	link.onclick = (event) => {
+		if (event.ctrlKey || event.metaKey || event.shiftKey)
+			return;
+		event.preventDefault();
+		go({ view: link.hash.slice(1) });
+	};
 document.title = `${byId("verdict").textContent}: ${document.title}`;
-addEventListener("hashchange", showView);
-showView();
+listenToFilters();
+listenToList();
+addEventListener("hashchange", readAddress);
+readAddress();
