@@ -14,7 +14,8 @@ build=$(pwd -P)
 readonly here source build package=$1 tarball=$2
 readonly cache=${PLATFORMS_CACHE:-/var/cache/fencepost-platforms}
 readonly root=$build/platforms/mounts/root libraries=usr/lib/x86_64-linux-gnu
-readonly all=(bare-package bare-tarball debian-13 glibc-2.34 frame-pointers seccomp gvisor linux-6.1)
+readonly all=(bare-package bare-tarball action debian-13 glibc-2.34 frame-pointers seccomp gvisor
+	linux-6.1)
 # Emulation is too slow for all the tests. These use the kernel most.
 readonly emulated=(allocator calls detection hosts leaks limits pinpoint private signals snapshot)
 
@@ -74,10 +75,9 @@ echo "platform: \$status"
 END
 }
 
-# A new user's first run, where there is no compiler and no library but the system's own.
+# A new user's first run.
 check_example() {
 	local status=0
-	[ ! -e "$root/usr/bin/cc" ]
 	cc -g -fno-builtin -o "$root/buggy" "$source/docs/examples/guests.c"
 	inside "$prefix/bin/fencepost" -- /buggy 2>"$root/report" || status=$?
 	cat "$root/report"
@@ -91,6 +91,7 @@ platform_bare_package() {
 	lintian --fail-on error,warning "$package"
 	mount_root "$(cached debian-12)"
 	install_package
+	[ ! -e "$root/usr/bin/cc" ]
 	check_example
 }
 
@@ -100,15 +101,25 @@ platform_bare_tarball() {
 	check_example
 }
 
+# The action's first job builds fencepost, and must leave LLVM's libunwind installed.
+platform_action() {
+	mount_root "$(cached debian-12)"
+	inside apt-get install -qq -y --no-install-recommends libc++-dev
+	inside env RUNNER_TEMP=/opt GITHUB_PATH=/dev/null "$source/packaging/action.sh" install
+	inside dpkg --verify libc++-dev
+	prefix=/opt/fencepost
+	check_example
+}
+
 # The tests are compiled there, so that they meet a new compiler and glibc's new symbols.
 platform_debian_13() {
-	local there=$build/platforms/debian-13 tests
-	read -ra tests <<<"$E2E"
+	local there=$build/platforms/debian-13
 	mount_root "$(cached debian-13)"
 	install_package
 	mkdir -p "$there"
 	[ -f "$there/Makefile" ] || inside env -C "$there" "$source/configure" -q
-	inside make -s -C "$there" -j "$(nproc)" all victims "${tests[@]/#/tests/e2e/}"
+	# A build there embeds later releases of libunwind and Zydis.
+	inside make -s -C "$there" -j "$(nproc)" check TESTS='tests/unit/embed tests/unit/stack' VERBOSE=1
 	write_command "$there"
 	inside sh /command
 }
@@ -170,7 +181,7 @@ platform_linux_6_1() {
 }
 
 count() {
-	grep -a "^\[ *$1 *\] [^0-9]" "$2" | sort -u | wc -l || true
+	grep -a "^\[ *$1 *\] [^0-9]" "$2" | grep -av 'listed below' | sort -u | wc -l
 }
 
 if [ -n "${PLATFORM-}" ]; then
