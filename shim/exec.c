@@ -1,4 +1,5 @@
 /* exec.c - entry points that start programs, and those that change the user who starts them. */
+#include "shim/process.h"
 #include "shim/shim.h"
 
 #include "lib/base/text.h"
@@ -188,19 +189,25 @@ static bool call_spawn(char *const *envp, void *context)
 	return call->error == 0;
 }
 
-#define SPAWNS(name, searches)                                                                    \
+#define SPAWNS_BY(name, real, searches)                                                           \
 	FP_EXPORT int name(                                                                       \
 		pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,          \
 		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])      \
 	{                                                                                         \
-		struct spawn_call call = {                                                        \
-			FP_REAL(name), pid, file, actions, attributes, argv, 0                    \
-		};                                                                                \
+		struct spawn_call call = { real, pid, file, actions, attributes, argv, 0 };       \
                                                                                                   \
 		run_checked(&(struct fp_child){ file, searches, envp, call_spawn, &call, false }, \
 			    file, argv, FP_CALLER());                                             \
 		return call.error;                                                                \
 	}
+
+/* The old version gives a file without a #! line to the shell. */
+#define SPAWNS(name, searches)                                                                   \
+	SPAWNS_BY(name, FP_REAL(name), searches)                                                 \
+	__typeof__(name) fp_old_##name;                                                          \
+	SPAWNS_BY(fp_old_##name, (__typeof__(name) *)dlvsym(RTLD_NEXT, #name, FP_FIRST_VERSION), \
+		  searches)                                                                      \
+	FP_OLD_VERSION(name, fp_old_##name);
 
 /* NOLINTBEGIN(readability-non-const-parameter): glibc's prototypes */
 SPAWNS(posix_spawn, false)
@@ -228,6 +235,8 @@ FP_EXPORT int system(const char *command)
 
 FP_EXPORT FILE *popen(const char *command, const char *mode)
 {
+	__attribute__((cleanup(fp_shim_allow_fork), unused)) bool delayed = fp_shim_delay_fork();
+
 	THROUGH_SHELL(popen, command, mode);
 }
 

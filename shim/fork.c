@@ -18,6 +18,7 @@
 #include "lib/signal/action.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
 
@@ -25,8 +26,24 @@ static _Thread_local struct {
 	/* False if a signal handler forks while the code that it interrupted holds a lock. The
 	 * child then counts as a part of its parent. */
 	bool locked;
+	bool delayed;
 	uint64_t mask;
 } forking;
+
+/* Refuses a second lock, as by a signal handler that forks inside popen(). */
+static const pthread_mutex_t unlocked = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t delay = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+
+bool fp_shim_delay_fork(void)
+{
+	return pthread_mutex_lock(&delay) == 0;
+}
+
+void fp_shim_allow_fork(const bool *delayed)
+{
+	if (*delayed)
+		pthread_mutex_unlock(&delay);
+}
 
 static void lock(void)
 {
@@ -67,6 +84,7 @@ static void resume_child(void)
 	int saved = errno;
 
 	unlock(true);
+	delay = unlocked;
 	fp_action_forked();
 	fp_stderr_forked();
 	if (forking.locked) {
@@ -81,10 +99,12 @@ static void resume_child(void)
 	errno = saved;
 }
 
-/* fork() takes the lock of the streams after the handlers. Its holder may be waiting for a thread
- * that is inside malloc, so it must come before the heap's. */
+/* After the handlers, fork() takes the lock of the streams and, from glibc 2.39 on, popen's. Their
+ * holders may be waiting for malloc, so both must come before the heap's locks. popen's is private
+ * to glibc: the delay stands in for it. */
 static void before_fork(void)
 {
+	forking.delayed = fp_shim_delay_fork();
 	fp_streams_lock();
 	lock();
 }
@@ -93,6 +113,7 @@ static void after_fork_in_parent(void)
 {
 	resume_parent();
 	fp_streams_unlock();
+	fp_shim_allow_fork(&forking.delayed);
 }
 
 static void after_fork_in_child(void)

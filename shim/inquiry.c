@@ -7,6 +7,7 @@
 #include "shim/shim.h"
 
 #include <limits.h>
+#include <pthread.h>
 
 /* For gdb: call fencepost_describe(p) */
 FP_EXPORT int fencepost_describe(const void *address);
@@ -39,5 +40,10 @@ FP_EXPORT struct mallinfo mallinfo(void)
 
 FP_EXPORT void malloc_stats(void)
 {
+	int state;
+
+	/* glibc's is no cancellation point, though it writes. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	fp_stats_print(stderr);
+	pthread_setcancelstate(state, NULL);
 }

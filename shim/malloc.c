@@ -3,14 +3,17 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/detect/misuse/misuse.h"
+#include "lib/leak/leak.h"
 #include "lib/malloc/malloc.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 
 /* Newer than some of glibc's headers. */
 FP_EXPORT void free_sized(void *pointer, size_t size);
@@ -45,8 +48,21 @@ FP_EXPORT void *malloc(size_t size)
 	return fp_malloc(size, FP_FAMILY_MALLOC, FP_CALLER());
 }
 
+/* glibc starts threads for timers and the like without passing our pthread_create(). But each new
+ * thread needs a table for its TLS, which comes from calloc(). */
+FP_INLINE void notice_first_thread(void)
+{
+	static atomic_bool noticed;
+
+	if (FP_UNLIKELY(!__libc_single_threaded && !noticed)) {
+		noticed = true;
+		fp_leak_thread_created();
+	}
+}
+
 FP_EXPORT void *calloc(size_t count, size_t size)
 {
+	notice_first_thread();
 	if (__builtin_mul_overflow(count, size, &size))
 		return refuse(ENOMEM, "count times size overflows", FP_CALLER());
 	return fp_malloc_zeroed(size, FP_CALLER());

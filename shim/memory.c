@@ -25,6 +25,8 @@ FP_INLINE bool can_copy(const void *to, const void *from, size_t size)
 COPY(memcpy, void, FP_NARROW, can_copy, fp_copy_disjoint, false)
 COPY(mempcpy, void, FP_NARROW, can_copy, fp_copy_disjoint, true)
 COPY(memmove, void, FP_NARROW, can_move, fp_copy_move, false)
+/* It allowed overlap. */
+FP_OLD_VERSION(memcpy, memmove);
 COPY(wmemcpy, wchar_t, FP_WIDE, can_copy, fp_copy_disjoint, false)
 COPY(wmempcpy, wchar_t, FP_WIDE, can_copy, fp_copy_disjoint, true)
 COPY(wmemmove, wchar_t, FP_WIDE, can_move, fp_copy_move, false)

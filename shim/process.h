@@ -2,6 +2,8 @@
 #ifndef FP_SHIM_PROCESS_H
 #define FP_SHIM_PROCESS_H
 
+#include <stdbool.h>
+
 /* Each registers handlers with libc. Being the first to, ours run after all others at exit, and
  * closest to the system call in fork. */
 void fp_shim_watch_exit(void);
@@ -9,5 +11,10 @@ void fp_shim_watch_fork(void);
 
 /* Our _exit(), which a call by that name would not reach from inside the library. */
 _Noreturn void fp_shim_exit(int status);
+
+/* Between these two, no other thread forks. The second takes the address of the first's result, so
+ * that it can serve as a clean-up. */
+bool fp_shim_delay_fork(void);
+void fp_shim_allow_fork(const bool *delayed);
 
 #endif

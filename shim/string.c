@@ -160,6 +160,12 @@ FP_FORWARDED(wchar_t *, wcsrchr, (const wchar_t *text, wchar_t sought), (text, s
 	       ends(text) && ends(pattern),                                          \
 	       fp_call_searches(&call, text, pattern, stop, FP_NARROW);              \
 	       return FP_LIBC(name)(text, pattern))
+/* glibc measures the text ahead of the match, and would run out of a block that is unterminated. */
+#define MATCH(name, stop)                                                              \
+	FP_HOT(char *, name, (const char *text, const char *pattern), (text, pattern), \
+	       ends(text) && ends(pattern),                                            \
+	       char *match = fp_call_searches(&call, text, pattern, stop, FP_NARROW);  \
+	       return match ? match : FP_LIBC(name)(text, pattern))
 #define WIDE_SEARCH(type, name, stop)                                                            \
 	FP_FORWARDED(type, name, (const wchar_t *text, const wchar_t *pattern), (text, pattern), \
 		     fp_call_searches(&call, text, pattern, stop, FP_WIDE))
@@ -167,8 +173,8 @@ FP_FORWARDED(wchar_t *, wcsrchr, (const wchar_t *text, wchar_t sought), (text, s
 SEARCH(size_t, strspn, FP_STOP_STRANGER)
 SEARCH(size_t, strcspn, FP_STOP_MEMBER)
 SEARCH(char *, strpbrk, FP_STOP_MEMBER)
-SEARCH(char *, strstr, FP_STOP_MATCH)
-SEARCH(char *, strcasestr, FP_STOP_CASELESS_MATCH)
+MATCH(strstr, FP_STOP_MATCH)
+MATCH(strcasestr, FP_STOP_CASELESS_MATCH)
 WIDE_SEARCH(size_t, wcsspn, FP_STOP_STRANGER)
 WIDE_SEARCH(size_t, wcscspn, FP_STOP_MEMBER)
 WIDE_SEARCH(wchar_t *, wcspbrk, FP_STOP_MEMBER)
@@ -185,8 +191,11 @@ FP_FORWARDED(char *, strsep, (char **rest, const char *set), (rest, set),
 
 #define PARSE(type, name, parameters, arguments, base) \
 	FP_FORWARDED(type, name, parameters, arguments, fp_call_parses(&call, text, base))
-#define PARSE_INTEGER(type, name) \
-	PARSE(type, name, (const char *text, char **end, int base), (text, end, base), base)
+/* Given a base that does not exist, these read nothing. */
+#define PARSE_INTEGER(type, name)                                                             \
+	FP_FORWARDED(type, name, (const char *text, char **end, int base), (text, end, base), \
+		     if (base == 0 || (base >= 2 && base <= FP_LARGEST_BASE))                 \
+			     fp_call_parses(&call, text, base))
 #define PARSE_FLOATING(type, name) \
 	PARSE(type, name, (const char *text, char **end), (text, end), FP_BASE_FLOATING)
 

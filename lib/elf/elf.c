@@ -65,15 +65,28 @@ uint64_t fp_elf_value(const struct fp_elf *object, Elf64_Sxword tag)
 	return entry ? entry->d_un.d_val : 0;
 }
 
+static uintptr_t distance(uintptr_t a, uintptr_t b)
+{
+	return FP_MIN(a - b, b - a);
+}
+
+/* ld.so has added the bias to a tag's address, unless the dynamic section is read-only. The right
+ * reading is the one nearer to that section: the bias may be negative, as in gVisor's vDSO. */
+static uintptr_t loaded_address(const struct fp_elf *object, uintptr_t address)
+{
+	uintptr_t dynamic = (uintptr_t)object->map->l_ld, biased = address + object->bias;
+
+	return distance(biased, dynamic) < distance(address, dynamic) ? biased : address;
+}
+
 const void *fp_elf_table(const struct fp_elf *object, Elf64_Sxword tag, size_t size)
 {
 	uintptr_t address = fp_elf_value(object, tag);
 
 	if (!address)
 		return NULL;
-	/* ld.so has added the bias, unless the dynamic section is read-only. */
 	if (object->map)
-		return (const void *)(address < object->bias ? address + object->bias : address);
+		return (const void *)loaded_address(object, address);
 	for (const Elf64_Phdr *s = NULL; (s = fp_elf_segment(object, PT_LOAD, s));) {
 		if (address - s->p_vaddr < s->p_filesz)
 			return at_offset(object, s->p_offset + (address - s->p_vaddr), size);

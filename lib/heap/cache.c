@@ -3,8 +3,14 @@
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
 enum { FIRST_CAPACITY = 16, FIRST_BATCH = 4, LARGEST_BATCH = 64 };
+enum { UNSHARED_THREADS = 8, SMALLEST_SHARE = 32 };
 #define BATCH_BYTES (16 * FP_KIB)
+
+static atomic_int threads;
 
 static bool reserve(struct fp_bin *bin, uint32_t room)
 {
@@ -29,6 +35,19 @@ bool fp_cache_make_room(struct fp_cache *cache, unsigned size_class)
 	return reserve(&cache->bins[size_class], 1);
 }
 
+void fp_cache_count_threads(int change)
+{
+	threads += change;
+}
+
+/* A budget is for each of the first few threads; more of them share what those would have. */
+static size_t share_of(size_t budget)
+{
+	size_t sharers = (size_t)FP_MAX(threads, UNSHARED_THREADS);
+
+	return FP_MAX(budget / sharers * UNSHARED_THREADS, budget / SMALLEST_SHARE);
+}
+
 bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class)
 {
 	struct fp_bin *bin = &cache->bins[size_class];
@@ -36,15 +55,20 @@ bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class)
 		return true;
 
 	/* Batches grow with the use of a class, so that a small program touches few pages. */
-	struct fp_slot slots[LARGEST_BATCH];
 	size_t wanted = FP_MIN(FIRST_BATCH + bin->requests / 4, LARGEST_BATCH);
-	wanted = FP_MIN(wanted, BATCH_BYTES / fp_class_slot(size_class) + 1);
+	wanted = FP_MIN(wanted, share_of(BATCH_BYTES) / fp_class_slot(size_class) + 1);
 	if (!reserve(bin, (uint32_t)wanted))
 		return false;
 
-	for (size_t count = fp_slab_take(cache->shard, size_class, slots, wanted); count; count--)
-		*fp_bin_at(bin, --bin->head) = slots[count - 1];
-	return fp_bin_has_slot(bin);
+	/* Straight into the ring, as the caller's stack may be small; so not across its end. */
+	size_t before = (size_t)(fp_bin_at(bin, bin->head - 1) - bin->ring) + 1;
+	wanted = FP_MIN(wanted, before);
+
+	struct fp_slot *place = bin->ring + before - wanted;
+	size_t count = fp_slab_take(cache->shard, size_class, place, wanted);
+	memmove(place + wanted - count, place, count * sizeof(*place));
+	bin->head -= (uint32_t)count;
+	return count;
 }
 
 static void hand_back_reusable(struct fp_bin *bin)
@@ -62,7 +86,7 @@ static void hand_back_reusable(struct fp_bin *bin)
 void fp_cache_end_epoch(struct fp_cache *cache)
 {
 	FP_ASSERT(fp_cache_is_valid(cache));
-	cache->epoch_left = (int64_t)(fp_options.quarantine / FP_EPOCHS);
+	cache->epoch_left = (int64_t)(share_of(fp_options.quarantine) / FP_EPOCHS);
 	for (unsigned i = 0; i < FP_CLASSES; i++) {
 		struct fp_bin *bin = &cache->bins[i];
 		if (bin->head == bin->tail)

@@ -49,6 +49,9 @@ FP_INLINE bool fp_bin_has_room(const struct fp_bin *bin)
 	return bin->tail - bin->head != bin->capacity;
 }
 
+/* A thread starts (1) or ceases (-1) to use a cache. In a crowd, each gets a part of the budget. */
+void fp_cache_count_threads(int change);
+
 /* These make the test of the same name true, unless memory has run out. */
 bool fp_cache_make_slot(struct fp_cache *cache, unsigned size_class);
 bool fp_cache_make_room(struct fp_cache *cache, unsigned size_class);

@@ -24,6 +24,7 @@ static void retire(struct fp_thread *thread)
 {
 	fp_self = &nobody;
 	fp_thread_settle(thread);
+	fp_cache_count_threads(-1);
 	fp_lock_acquire(&threads.lock, FP_RANK_THREADS);
 	thread->next_idle = threads.idle;
 	threads.idle = thread;
@@ -71,6 +72,7 @@ FP_COLD static struct fp_thread *adopt(void)
 					.other = id };
 	thread->live_status = live.status;
 	thread->fast_end = 0;
+	fp_cache_count_threads(1);
 	thread->borrowed = departed;
 	if (!departed) {
 		fp_self = thread; /* first, because setting a key may allocate */

@@ -1,6 +1,7 @@
 /* The roots are all writable memory, less what is dead or ours, and the threads' registers. Rarer
  * and dearer sources follow, but only while some block is still unreached. */
 #include "lib/arch/x86_64/interrupted.h"
+#include "lib/arch/x86_64/peek.h"
 #include "lib/elf/elf.h"
 #include "lib/glibc/nptl.h"
 #include "lib/heap/thread.h"
@@ -14,6 +15,8 @@
 
 /* Larger inaccessible mappings are address space in reserve. */
 #define LARGEST_HIDDEN (16 * FP_MIB)
+/* Of a shared file, whose holes take as long to read as its data. */
+#define MOST_READ_BACK (1024 * FP_MIB)
 /* How much stack the scan uses on either side of list_ranges(). */
 enum { MOST_ABOVE_LISTING = 8192, LEAST_BELOW_LISTING = 512 };
 
@@ -322,6 +325,27 @@ static void mark_protected(struct roots *roots)
 	mark_mappings(roots, is_protected);
 }
 
+/* The kernel cannot tell a shared page that it has evicted from one that was never written. */
+static void mark_evicted(struct roots *roots)
+{
+	const struct fp_ranges ours = { roots->ours.items, roots->ours.count - 1, 0 };
+
+	for (size_t i = 0; i < roots->mappings.count && roots->scan->unreached; i++) {
+		const struct fp_mapping *mapping = &roots->mappings.items[i];
+		struct fp_range range = mapping->range;
+		size_t next = fp_ranges_find(&ours, range.start);
+
+		if (!mapping->shared || !mapping->writable || mapping->device ||
+		    !(mapping->on_disk || roots->scan->pages.swapping) ||
+		    (next < ours.count && ours.table[next].start <= range.start))
+			continue;
+		range.end = FP_MIN(range.end, range.start + MOST_READ_BACK);
+		for (uintptr_t page = range.start, word; page < range.end && fp_peek(page, &word);
+		     page += FP_PAGE)
+			mark_run((struct fp_range){ page, page + FP_PAGE }, roots->scan);
+	}
+}
+
 static void mark_cookie(uintptr_t cookie, void *scan)
 {
 	mark_slot(scan, cookie, true, FP_HOLDER_RUNTIME);
@@ -350,8 +374,8 @@ static void mark_unstopped(struct roots *roots)
 void fp_roots_mark(struct fp_scan_state *scan)
 {
 	static root_source *const sources[] = {
-		mark_writable,	mark_threads,	     mark_exempt,    mark_below_coroutines,
-		mark_protected, mark_kernel_cookies, mark_unstopped,
+		mark_writable,	mark_threads,	     mark_exempt,  mark_below_coroutines,
+		mark_protected, mark_kernel_cookies, mark_evicted, mark_unstopped,
 	};
 	struct roots roots = { .scan = scan };
 

@@ -7,6 +7,7 @@
 #include "lib/glibc/nptl.h"
 #include "lib/heap/heap.h"
 #include "lib/os/signals.h"
+#include "lib/procfs/waiting.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -29,7 +30,8 @@ struct stopped {
 	int call;
 };
 
-/* In place of a struct stopped, for a thread that has been signalled. */
+/* In place of a struct stopped, for a thread that has been signalled: this bit, and
+ * fp_waiting_of() it just before. */
 enum { ASKED = 1 };
 
 static struct {
@@ -49,7 +51,7 @@ static void futex(void *word, int operation, unsigned value, const struct timesp
 
 static struct stopped *as_stopped(uint64_t value)
 {
-	return value == ASKED ? NULL : (struct stopped *)value;
+	return value & ASKED ? NULL : (struct stopped *)value;
 }
 
 const struct fp_live *fp_threads_find(int tid)
@@ -68,10 +70,11 @@ static bool wait_until_resumed(const ucontext_t *context, int *call)
 		return false;
 
 	int tid = gettid();
-	if (!fp_map_get(&world.threads, tid))
+	uint64_t state = fp_map_get(&world.threads, tid);
+	if (!state)
 		return false;
 
-	struct stopped self = { .call = FP_NO_CALL };
+	struct stopped self = { .call = fp_waiting_call(state, context) };
 	fp_live_from_context(&self.live, context);
 	fp_map_set(&world.threads, tid, (uintptr_t)&self);
 	if (--world.awaited <= 0)
@@ -149,7 +152,7 @@ static void ask_to_stop(uintptr_t thread, int tid, void *context)
 	if (!state && fp_map_has_room(&world.threads)) {
 		siginfo_t info = { .si_signo = FP_SIGNAL_SETXID, .si_code = SI_QUEUE };
 
-		fp_map_set(&world.threads, tid, ASKED);
+		fp_map_set(&world.threads, tid, ASKED | fp_waiting_of(tid));
 		world.awaited++;
 		syscall(SYS_rt_tgsigqueueinfo, round->pid, tid, FP_SIGNAL_SETXID, &info);
 	}
@@ -185,13 +188,14 @@ static bool stop_all(void)
 	return false;
 }
 
-/* For the threads: unwinding by themselves, they would be in the way of the next scan. */
+/* Where the kernel did not name a thread's call, its code must. The stopper finds that out, as
+ * threads that unwound by themselves would be in the way of the next scan. */
 static void find_call(uint64_t state, void *context)
 {
 	struct stopped *stopped = as_stopped(state);
 
 	(void)context;
-	if (stopped)
+	if (stopped && stopped->call == FP_NO_CALL)
 		stopped->call = fp_live_call(stopped->live.context);
 }
 

@@ -25,7 +25,8 @@ bool fp_system_prefixed(const struct fp_options *options, const char *path)
 
 bool fp_system_file(const struct fp_options *options, const char *path)
 {
-	static const char *const directories[] = { "/bin", "/sbin", "/lib", "/lib64", "/libexec" };
+	static const char *const directories[] = { "/bin",   "/sbin",	"/lib",	   "/lib32",
+						   "/lib64", "/libx32", "/libexec" };
 	const char *within = fp_path_is_under(path, "/usr") ? path + strlen("/usr") : path;
 
 	if (fp_system_prefixed(options, path))

@@ -7,16 +7,23 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Returns the previous mask. */
+static inline uint64_t fp_signals_block(fp_signals signals)
+{
+	uint64_t previous = 0;
+
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &previous, sizeof(previous));
+	return previous;
+}
+
 /* Blocks every signal but faults, which fp_peek() needs, and glibc's own, which stop threads.
  * Returns the previous mask. */
 static inline uint64_t fp_signals_hold(void)
 {
 	const fp_signals open =
 		FP_FAULT_SIGNALS | FP_SIGNAL(__SIGRTMIN) | FP_SIGNAL(__SIGRTMIN + 1);
-	uint64_t previous = 0;
 
-	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){ ~open }, &previous, sizeof(previous));
-	return previous;
+	return fp_signals_block(~open);
 }
 
 static inline void fp_signals_restore(uint64_t mask)

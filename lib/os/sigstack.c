@@ -6,8 +6,6 @@
 
 #define STACK_SIZE (256 * FP_KIB)
 #define SPARES 8
-/* syscall() reads a seventh argument from its caller's frame, whether or not there is one. */
-#define HEADROOM 64
 
 static const stack_t no_stack = { .ss_flags = SS_DISABLE };
 static char alternate[STACK_SIZE];
@@ -73,8 +71,9 @@ void fp_sigstack_run(void (*work)(void *argument), void *argument, const ucontex
 		return;
 	}
 	if ((uintptr_t)&job - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size)
-		fp_call_on_stack(&job, run_without_alternate, stack + STACK_SIZE - HEADROOM);
+		fp_call_on_stack(&job, run_without_alternate,
+				 stack + STACK_SIZE - FP_STACK_HEADROOM);
 	else
-		fp_call_on_stack(argument, work, stack + STACK_SIZE - HEADROOM);
+		fp_call_on_stack(argument, work, stack + STACK_SIZE - FP_STACK_HEADROOM);
 	give_back(stack);
 }

@@ -21,6 +21,12 @@ static bool is_device(const char *path)
 	return fp_text_starts_with(path, "/sys/") || fp_text_starts_with(path, "[v");
 }
 
+static bool is_on_disk(const char *path)
+{
+	return path[0] == '/' && !fp_text_starts_with(path, "/dev/") &&
+	       !fp_text_starts_with(path, "/memfd:") && !fp_text_starts_with(path, "/SYSV");
+}
+
 static const char *next_field(const char *text)
 {
 	text += strcspn(text, " ");
@@ -43,6 +49,7 @@ static void add_line(const char *line, void *context)
 						      .executable = permissions[2] == 'x',
 						      .shared = permissions[3] == 's',
 						      .file = *inode != '0',
+						      .on_disk = is_on_disk(next_field(inode)),
 						      .device = is_device(next_field(inode)) });
 }
 

@@ -8,8 +8,9 @@
 struct fp_mapping {
 	struct fp_range range;
 	bool readable, writable, executable, shared;
-	bool file;   /* its pages come from a file until they are written */
-	bool device; /* reading it may have effects; also the kernel's own pages */
+	bool file;    /* its pages come from a file until they are written */
+	bool on_disk; /* that file is no shared memory, so its pages may be evicted without swap */
+	bool device;  /* reading it may have effects; also the kernel's own pages */
 };
 
 /* In order of address. */

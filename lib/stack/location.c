@@ -122,17 +122,29 @@ static uint64_t find_or_add(uintptr_t pc, const struct fp_elf *object)
 	return step;
 }
 
+struct search {
+	uintptr_t pc;
+	const struct fp_elf *object;
+	uint64_t step;
+};
+
+static void search_under_lock(void *argument)
+{
+	struct search *search = argument;
+
+	search->step = find_or_add(search->pc, search->object);
+}
+
 FP_NOINLINE static uint64_t find_new(uintptr_t pc)
 {
 	struct fp_elf object;
 	bool inside = fp_elf_at(pc, &object);
-	uint64_t step = inside ? 0 : fp_map_get(&steps, placed_key(pc, 0));
+	struct search search = { pc, inside ? &object : NULL,
+				 inside ? 0 : fp_map_get(&steps, placed_key(pc, 0)) };
 
-	if (!step && fp_tables_try_lock()) {
-		step = find_or_add(pc, inside ? &object : NULL);
-		fp_tables_unlock();
-	}
-	return step;
+	if (!search.step)
+		fp_tables_try_run(search_under_lock, &search);
+	return search.step;
 }
 
 union fp_step fp_location_step(uintptr_t pc)

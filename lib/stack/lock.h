@@ -12,6 +12,10 @@ bool fp_tables_are_locked(void);
  * caller must then make do with what is known. */
 bool fp_tables_try_lock(void);
 
+/* As fp_tables_try_lock(), but calls work under the lock and on a stack of ours: reading unwind
+ * tables and paths takes kilobytes, which the caller of malloc may not have. */
+void fp_tables_try_run(void (*work)(void *argument), void *argument);
+
 /* Memory that is never freed, zeroed and aligned to align. NULL when out of memory. Needs the lock.
  */
 void *fp_tables_keep(size_t size, size_t align);

@@ -4,6 +4,8 @@
 #include "lib/arch/x86_64/registers.h"
 #include "lib/stack/depot.h"
 
+#include <alloca.h>
+
 /* Our own frames do not count towards --frames, but a smashed stack could hold any number. */
 enum { MAX_HIDDEN_FRAMES = 256 };
 
@@ -166,7 +168,7 @@ FP_INLINE fp_stack_id walk(struct cursor *c, struct fp_walker *walker, const cha
 
 fp_stack_id fp_walk(const struct fp_caller *caller, struct fp_walker *walker)
 {
-	uint32_t locations[FP_MAX_FRAMES];
+	uint32_t *locations = alloca(fp_options.frames * sizeof(*locations));
 	struct cursor c = { .next_pc = caller->pc,
 			    .sp = caller->sp,
 			    .frame_at = (uintptr_t)&caller->bp };
@@ -192,7 +194,7 @@ fp_stack_id fp_stack_capture_context(const ucontext_t *context)
 			    .base_at = at + fp_context_offset(FP_REG_BASE),
 			    .context = at,
 			    .context_sp = sp };
-	uint32_t locations[FP_MAX_FRAMES];
+	uint32_t *locations = alloca(fp_options.frames * sizeof(*locations));
 	size_t count = 0;
 
 	/* What cannot be executed has no rule, but the call has only just pushed its return

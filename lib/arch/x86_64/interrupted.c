@@ -53,6 +53,17 @@ bool fp_interrupted_in_call(const ucontext_t *context)
 	       registers[REG_RCX] == registers[REG_RIP] + SYSCALL_SIZE;
 }
 
+uint64_t fp_interrupted_call_state(const ucontext_t *context)
+{
+	static const int order[] = { REG_RDI, REG_RSI, REG_RDX, REG_R10,
+				     REG_R8,  REG_R9,  REG_RSP, REG_RCX };
+	uint64_t state = 0;
+
+	for (size_t i = 0; i < FP_COUNT(order); i++)
+		state = fp_hash_mix(state, (uint64_t)context->uc_mcontext.gregs[order[i]]);
+	return state;
+}
+
 static bool ends_with(uintptr_t end, size_t size, uint64_t mask, uint64_t bytes)
 {
 	uintptr_t code;
@@ -80,6 +91,29 @@ static int noted_call(uintptr_t sp)
 	return FP_NO_CALL;
 }
 
+/* The length of the instruction before end if it loads a register from the frame; else 0. */
+static size_t frame_load_before(uintptr_t end)
+{
+	static const struct {
+		uint32_t mask, bytes;
+		size_t length;
+	} loads[] = {
+		{ 0xffc7ff, 0x24448b, 4 }, /* mov offset8(%rsp), %e.. */
+		{ 0xffc7ff, 0x24848b, 7 }, /* mov offset32(%rsp), %e.. */
+		{ 0xc7ff, 0x458b, 3 },	   /* mov offset8(%rbp), %e.. */
+		{ 0xc7ff, 0x858b, 6 },	   /* mov offset32(%rbp), %e.. */
+	};
+
+	for (size_t i = 0; i < FP_COUNT(loads); i++) {
+		size_t length = loads[i].length;
+
+		/* A REX prefix may come first. */
+		if (ends_with(end, length, loads[i].mask, loads[i].bytes))
+			return length + ends_with(end, length + 1, 0xf3, 0x40);
+	}
+	return 0;
+}
+
 /* The result has replaced the number in rax, so take it from the instruction that set it. In
  * glibc that comes last, but for loads of arguments from the stack. */
 int fp_interrupted_loaded_call(const ucontext_t *context)
@@ -91,12 +125,11 @@ int fp_interrupted_loaded_call(const ucontext_t *context)
 			return fp_peek(end - 4, &number) ? (int)number : FP_NO_CALL;
 		if (ends_with(end, 2, 0xffff, 0xc031)) /* xor %eax, %eax */
 			return 0;
-		if (ends_with(end, 5, 0xffc7fffb, 0x24448b48)) /* mov offset(%rsp), %r.. */
-			end -= 5;
-		else if (ends_with(end, 4, 0xffc7ff, 0x24448b)) /* mov offset(%rsp), %e.. */
-			end -= 4;
-		else
+
+		size_t load = frame_load_before(end);
+		if (!load)
 			return noted_call(fp_interrupted_sp(context));
+		end -= load;
 	}
 }
 

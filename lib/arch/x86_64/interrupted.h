@@ -19,6 +19,8 @@ struct fp_range fp_interrupted_vectors(const ucontext_t *context);
 
 /* Was it waiting in a system call, or just back from one? */
 bool fp_interrupted_in_call(const ucontext_t *context);
+/* It was in a call. That call's six arguments, sp and pc, folded in this order by fp_hash_mix(). */
+uint64_t fp_interrupted_call_state(const ucontext_t *context);
 /* It was in a call. The call's number if the code loads it as a constant or it came through our
  * syscall(), or else FP_NO_CALL. fp_peek() must work. */
 int fp_interrupted_loaded_call(const ucontext_t *context);

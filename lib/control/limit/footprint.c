@@ -11,9 +11,12 @@ struct tally {
 	size_t opened; /* their pages in the protected arena */
 };
 
-static size_t native_size(size_t size)
+/* The gap up to the next aligned address is the program's affair too. */
+static size_t native_size(const struct fp_block *block)
 {
-	return FP_MAX(fp_align_up(size + sizeof(size_t), FP_MIN_ALIGN), 2 * FP_MIN_ALIGN);
+	size_t align = FP_MAX((size_t)1 << block->record->align_shift, FP_MIN_ALIGN);
+
+	return FP_MAX(fp_align_up(block->size + sizeof(size_t), align), 2 * FP_MIN_ALIGN);
 }
 
 static void count_span(struct fp_span *span, void *context)
@@ -22,7 +25,9 @@ static void count_span(struct fp_span *span, void *context)
 
 	for (size_t i = 0; i < span->slots; i++) {
 		if (span->records[i].state == FP_STATE_LIVE) {
-			tally->native += native_size(fp_span_block(span, i).size);
+			struct fp_block block = fp_span_block(span, i);
+
+			tally->native += native_size(&block);
 			if (fp_run_of(span)->arena == &fp_protected_arena)
 				tally->opened += span->slot_size;
 		}
@@ -54,6 +59,13 @@ void fp_footprint_list(fp_range_list *list)
 	add_library(list);
 }
 
+size_t fp_footprint_reserved(void)
+{
+	struct fp_range range = fp_memory_reserved();
+
+	return range.end - range.start;
+}
+
 static size_t own_size(void)
 {
 	fp_range_list list = { 0 };
@@ -63,7 +75,7 @@ static size_t own_size(void)
 	for (size_t i = 0; i < list.count; i++)
 		size += list.items[i].end - list.items[i].start;
 	FP_VECTOR_FREE(&list);
-	return size;
+	return size - FP_MIN(size, fp_footprint_reserved());
 }
 
 struct fp_footprint fp_footprint_measure(void)

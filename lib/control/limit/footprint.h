@@ -13,7 +13,9 @@ struct fp_footprint {
 	size_t writable; /* the part of it that is data to the kernel */
 };
 
+/* Without the reservation of fp_memory_reserve(), whose size the second call gives at once. */
 struct fp_footprint fp_footprint_measure(void);
+size_t fp_footprint_reserved(void);
 
 typedef FP_VECTOR(struct fp_range) fp_range_list;
 

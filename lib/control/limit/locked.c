@@ -2,6 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/control/limit/footprint.h"
+#include "lib/os/memory.h"
 #include "lib/pages/span.h"
 #include "lib/procfs/maps.h"
 
@@ -29,10 +30,10 @@ static bool binds(rlim_t limit)
 		return false;
 
 	size_t size = limit + FP_PAGE;
-	void *trial = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_LOCKED, -1, 0);
-	if (trial == MAP_FAILED)
+	void *probe = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_LOCKED, -1, 0);
+	if (probe == MAP_FAILED)
 		return true;
-	munmap(trial, size);
+	munmap(probe, size);
 	return false;
 }
 
@@ -53,7 +54,8 @@ static void lock_outside(struct fp_range range, const struct fp_ranges *own)
 	lock(range.start, range.end);
 }
 
-/* False if the program is too large for the limit even natively. */
+/* False if the program is too large for the limit even natively. Without a limit, our memory is
+ * locked too, but for the reservation. */
 static bool lock_current(rlim_t limit)
 {
 	fp_mappings mappings = { 0 };
@@ -64,8 +66,14 @@ static bool lock_current(rlim_t limit)
 	for (size_t i = 0; i < mappings.count; i++)
 		total += mappings.items[i].range.end - mappings.items[i].range.start;
 
-	bool fits = listed && total <= limit + fp_footprint_measure().mapped;
-	fp_footprint_list(&own);
+	bool fits = listed &&
+		    (limit == RLIM_INFINITY ||
+		     total <= limit + fp_footprint_measure().mapped + fp_footprint_reserved());
+	if (limit != RLIM_INFINITY)
+		fp_footprint_list(&own);
+	else
+		FP_VECTOR_PUSH(&own, fp_memory_reserved());
+	fits &= !own.state.failed;
 	for (size_t i = 0; fits && i < mappings.count; i++)
 		lock_outside(mappings.items[i].range,
 			     &(struct fp_ranges){ own.items, own.count, own.count });
@@ -74,16 +82,33 @@ static bool lock_current(rlim_t limit)
 	return fits;
 }
 
+/* The kernel's MCL_CURRENT would fault in all of our reservation. */
+static int lock_all_without_limit(int flags)
+{
+	if (!(flags & MCL_CURRENT) || !fp_footprint_reserved())
+		return (int)syscall(SYS_mlockall, flags);
+	if (syscall(SYS_mlockall, MCL_FUTURE | (flags & MCL_ONFAULT)) != 0)
+		return -1;
+	if (!(flags & MCL_FUTURE))
+		syscall(SYS_munlockall);
+	if (lock_current(RLIM_INFINITY))
+		return 0;
+	errno = ENOMEM;
+	return -1;
+}
+
 int fp_locked_lock_all(int flags)
 {
 	int saved = errno;
 	int when = flags & ~MCL_ONFAULT;
 	rlim_t limit = lock_limit();
 
-	if (!when || when & ~(MCL_CURRENT | MCL_FUTURE) || !binds(limit))
+	if (!when || when & ~(MCL_CURRENT | MCL_FUTURE))
 		return (int)syscall(SYS_mlockall, flags);
 
 	lock_flags = flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0;
+	if (!binds(limit))
+		return lock_all_without_limit(flags);
 	if (when & MCL_CURRENT && !lock_current(limit)) {
 		errno = ENOMEM;
 		return -1;

@@ -16,6 +16,9 @@
 #define SLACK (3 * FP_MIB)
 /* What we hold in a process that has done little. */
 #define STARTING_FOOTPRINT (12 * FP_MIB)
+/* The most that we claim: this much for guards and tables, and a multiple of the limit. */
+#define FIXED_FOOTPRINT (512 * FP_MIB)
+#define MOST_OVERHEAD 4
 #define LARGEST_RESERVE (64 * FP_MIB)
 
 /* Growing a stack and loading a library cannot be retried. So if we hold more than one part in
@@ -61,11 +64,27 @@ static bool is_elastic(const struct limit *limit)
 	return limit->seen.rlim_cur < limit->real.rlim_max;
 }
 
+static rlim_t raised(rlim_t soft, size_t extra, rlim_t hard)
+{
+	return soft + FP_MIN(extra + fp_footprint_reserved(), hard - soft);
+}
+
 static void allow(struct limit *limit, size_t extra)
 {
-	rlim_t soft = limit->seen.rlim_cur, hard = limit->real.rlim_max;
+	rlim_t hard = limit->real.rlim_max;
 
-	change_real(limit, (struct rlimit){ soft + FP_MIN(extra, hard - soft), hard });
+	change_real(limit, (struct rlimit){ raised(limit->seen.rlim_cur, extra, hard), hard });
+}
+
+/* The footprint is an estimate. Were it too high for some kind of block, raising the limit by it
+ * again and again would never stop. */
+static void allow_footprint(struct limit *limit, size_t footprint, size_t loan)
+{
+	size_t excess = footprint - FP_MIN(footprint, FIXED_FOOTPRINT);
+
+	if (excess / MOST_OVERHEAD > limit->seen.rlim_cur)
+		footprint = FIXED_FOOTPRINT + MOST_OVERHEAD * limit->seen.rlim_cur;
+	allow(limit, footprint + SLACK + loan);
 }
 
 bool fp_space_adjust(size_t loan)
@@ -77,8 +96,8 @@ bool fp_space_adjust(size_t loan)
 	if (elastic) {
 		struct fp_footprint footprint = fp_footprint_measure();
 
-		allow(&limits[0], footprint.mapped + SLACK + loan);
-		allow(&limits[1], footprint.writable + SLACK + loan);
+		allow_footprint(&limits[0], footprint.mapped, loan);
+		allow_footprint(&limits[1], footprint.writable, loan);
 	}
 	fp_guard_unlock();
 	return elastic;
@@ -116,6 +135,7 @@ static bool change(struct limit *limit, struct rlimit wanted)
 		errno = EPERM;
 		return false;
 	}
+	real.rlim_cur = raised(real.rlim_cur, 0, real.rlim_max);
 	if (!change_real(limit, real))
 		return false;
 	limit->seen = wanted;

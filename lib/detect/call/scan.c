@@ -4,11 +4,14 @@
 #include "lib/detect/call/string.h"
 #include "lib/detect/fence/damage.h"
 
+#include <limits.h>
+
 /* What stands between a % and its letter. */
 struct conversion {
 	const char *options;
 	size_t length;
 	char letter;
+	size_t integer_size; /* if C23's wN or wfN states it; else 0 */
 };
 
 static bool has(const struct conversion *conversion, const char *option)
@@ -37,6 +40,8 @@ static size_t target_size(const struct conversion *conversion)
 		return character_size(conversion);
 	if (strchr("aAeEfFgG", conversion->letter))
 		return longest ? sizeof(long double) : wide ? sizeof(double) : sizeof(float);
+	if (conversion->integer_size)
+		return conversion->integer_size;
 	if (has(conversion, "h"))
 		return has(conversion, "hh") ? sizeof(char) : sizeof(short);
 	return wide ? sizeof(long) : sizeof(int);
@@ -68,6 +73,18 @@ static void check_target(const struct fp_call *call, char *target,
 		memset(target + fp_align_down(room, width) - width, 0, width);
 }
 
+/* Reads the N or fN after a w, and returns what follows. glibc's fast types are char and long. */
+static const char *read_bit_count(const char *at, struct conversion *conversion)
+{
+	bool fast = *at == 'f';
+	size_t bits = 0;
+
+	for (at += fast; *at >= '0' && *at <= '9'; at++)
+		bits = bits * 10 + (size_t)(*at - '0');
+	conversion->integer_size = fast && bits > CHAR_BIT ? sizeof(long) : bits / CHAR_BIT;
+	return at;
+}
+
 /* Returns the ] that ends the set, or the terminator. */
 static const char *end_of_set(const char *set)
 {
@@ -80,10 +97,13 @@ void fp_call_scanned(const struct fp_call *call, const char *format, va_list arg
 		     int assigned)
 {
 	for (const char *at = format; assigned > 0 && (at = strchr(at, '%')); at++) {
-		struct conversion conversion = { at + 1, strspn(at + 1, "*'I0123456789mhlLqjzt"),
-						 0 };
+		struct conversion conversion = { .options = at + 1,
+						 .length =
+							 strspn(at + 1, "*'I0123456789mhlLqjzt") };
 
 		at += 1 + conversion.length;
+		if (*at == 'w')
+			at = read_bit_count(at + 1, &conversion);
 		conversion.letter = *at;
 		if (*at == '[')
 			at = end_of_set(at + 1);

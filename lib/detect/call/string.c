@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #define FIRST_WINDOW 256
-#define LARGEST_BASE 36
 
 struct search {
 	const void *text, *pattern;
@@ -12,6 +11,7 @@ struct search {
 	enum fp_stop stop;
 	enum fp_width width;
 	int base;
+	const void **match; /* where a search for a string stores its result */
 };
 
 /* Does the call stop within the first length characters, none of which is the terminator? */
@@ -75,13 +75,16 @@ static bool stops_at_match(const struct search *search, size_t length)
 {
 	const char *text = search->text;
 	size_t size = search->pattern_length * search->width;
+	const char *match = NULL;
 
 	if (search->stop == FP_STOP_MATCH)
-		return memmem(text, length * search->width, search->pattern, size) != NULL;
-	for (size_t i = 0; i + size <= length; i++)
+		match = memmem(text, length * search->width, search->pattern, size);
+	for (size_t i = 0; search->stop == FP_STOP_CASELESS_MATCH && !match && i + size <= length;
+	     i++)
 		if (strncasecmp(text + i, search->pattern, size) == 0)
-			return true;
-	return false;
+			match = text + i;
+	*search->match = match;
+	return match;
 }
 
 static bool stops_at_pattern(const struct search *search, size_t length)
@@ -94,12 +97,17 @@ static bool stops_at_pattern(const struct search *search, size_t length)
 	return stops_at_set(&measured, length);
 }
 
-void fp_call_searches(struct fp_call *call, const void *text, const void *pattern,
-		      enum fp_stop stop, enum fp_width width)
+void *fp_call_searches(struct fp_call *call, const void *text, const void *pattern,
+		       enum fp_stop stop, enum fp_width width)
 {
+	const void *match = NULL;
+
 	fp_call_text(call, pattern, FP_UNBOUNDED, width);
-	check_search(call, &(struct search){ text, pattern, .stop = stop, .width = width },
-		     stops_at_pattern);
+	check_search(
+		call,
+		&(struct search){ text, pattern, .stop = stop, .width = width, .match = &match },
+		stops_at_pattern);
+	return (void *)match;
 }
 
 static bool stops_at_character(const struct search *search, size_t length)
@@ -117,7 +125,7 @@ static int digit_value(unsigned char c)
 	if (isdigit(c))
 		return c - '0';
 	c |= 'a' - 'A';
-	return c >= 'a' && c <= 'z' ? c - 'a' + 10 : LARGEST_BASE;
+	return c >= 'a' && c <= 'z' ? c - 'a' + 10 : FP_LARGEST_BASE;
 }
 
 /* Knows the plain forms of a number, and takes any other to stop in time. */

@@ -53,12 +53,14 @@ enum fp_stop {
 };
 
 /* The call reads all of pattern, and text until it stops. */
-void fp_call_searches(struct fp_call *call, const void *text, const void *pattern,
-		      enum fp_stop stop, enum fp_width width);
+/* A search for a string may return its match, if that comes before any terminator. */
+void *fp_call_searches(struct fp_call *call, const void *text, const void *pattern,
+		       enum fp_stop stop, enum fp_width width);
 /* The call reads text up to the character sought. */
 void fp_call_seeks(struct fp_call *call, const void *text, wchar_t sought, enum fp_width width);
 /* The call parses a number in a base as for strtol(), or FP_BASE_FLOATING. */
 #define FP_BASE_FLOATING (-1)
+#define FP_LARGEST_BASE 36
 void fp_call_parses(struct fp_call *call, const char *text, int base);
 
 /* How many characters, up to bound, lie in the blocks of both a and b. */
