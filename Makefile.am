@@ -54,5 +54,6 @@ include tests/package.mk
 include tests/report.mk
 include tests/page.mk
 include tests/profile.mk
+include tests/verdict.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -4,12 +4,14 @@
 
 #include "lib/base/text.h"
 #include "lib/detect/call/string.h"
+#include "lib/elf/libc.h"
 #include "lib/leak/leak.h"
 #include "lib/process/child.h"
 #include "lib/process/variables.h"
 #include "lib/signal/action.h"
 
 #include <alloca.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
@@ -170,48 +172,72 @@ TAKES_LIST(execlp, BY_SEARCH, false)
 
 struct spawn_call {
 	__typeof__(posix_spawn) *real;
-	pid_t *pid;
+	int *handle; /* gets the process's id, or a descriptor for it */
 	const char *file;
 	const posix_spawn_file_actions_t *actions;
 	const posix_spawnattr_t *attributes;
 	char *const *argv;
+	bool by_descriptor;
+	pid_t pid;
 	int error;
 };
+
+static pid_t pid_of_descriptor(int fd)
+{
+	static pid_t (*real)(int);
+	int saved = errno;
+
+	if (!real)
+		real = (pid_t(*)(int))fp_glibc_address("pidfd_getpid");
+
+	pid_t pid = real ? real(fd) : 0;
+	errno = saved;
+	return pid;
+}
 
 static bool call_spawn(char *const *envp, void *context)
 {
 	struct spawn_call *call = context;
+	int *handle = call->handle || call->by_descriptor ? call->handle : &call->pid;
 
 	fp_action_before_exec();
-	call->error = call->real(call->pid, call->file, call->actions, call->attributes, call->argv,
-				 envp);
+	call->error =
+		call->real(handle, call->file, call->actions, call->attributes, call->argv, envp);
 	fp_action_after_exec();
+	if (!call->error && handle)
+		call->pid = call->by_descriptor ? pid_of_descriptor(*handle) : *handle;
 	return call->error == 0;
 }
 
-#define SPAWNS_BY(name, real, searches)                                                           \
-	FP_EXPORT int name(                                                                       \
-		pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,          \
-		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])      \
-	{                                                                                         \
-		struct spawn_call call = { real, pid, file, actions, attributes, argv, 0 };       \
-                                                                                                  \
-		run_checked(&(struct fp_child){ file, searches, envp, call_spawn, &call, false }, \
-			    file, argv, FP_CALLER());                                             \
-		return call.error;                                                                \
+#define SPAWNS_BY(name, displaced, searches, by_descriptor)                                      \
+	FP_EXPORT __typeof__(posix_spawn) name;                                                  \
+	int name(int *handle, const char *file, const posix_spawn_file_actions_t *actions,       \
+		 const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])    \
+	{                                                                                        \
+		struct spawn_call call = { displaced, handle,	     file, actions, attributes,  \
+					   argv,      by_descriptor, 0,	   ENOSYS };             \
+                                                                                                 \
+		if (call.real)                                                                   \
+			run_checked(&(struct fp_child){ file, searches, envp, call_spawn, &call, \
+							false, &call.pid },                      \
+				    file, argv, FP_CALLER());                                    \
+		return call.error;                                                               \
 	}
 
 /* The old version gives a file without a #! line to the shell. */
 #define SPAWNS(name, searches)                                                                   \
-	SPAWNS_BY(name, FP_REAL(name), searches)                                                 \
+	SPAWNS_BY(name, FP_REAL(name), searches, false)                                          \
 	__typeof__(name) fp_old_##name;                                                          \
 	SPAWNS_BY(fp_old_##name, (__typeof__(name) *)dlvsym(RTLD_NEXT, #name, FP_FIRST_VERSION), \
-		  searches)                                                                      \
+		  searches, false)                                                               \
 	FP_OLD_VERSION(name, fp_old_##name);
 
 /* NOLINTBEGIN(readability-non-const-parameter): glibc's prototypes */
 SPAWNS(posix_spawn, false)
 SPAWNS(posix_spawnp, true)
+/* From glibc 2.39 on. */
+SPAWNS_BY(pidfd_spawn, FP_REAL(pidfd_spawn), false, true)
+SPAWNS_BY(pidfd_spawnp, FP_REAL(pidfd_spawnp), true, true)
 /* NOLINTEND(readability-non-const-parameter) */
 
 static void end_shell(char **wrapped)

@@ -28,7 +28,8 @@ FP_INLINE void finish(enum fp_ending ending, int status, bool flush)
 	if (!fp_session_is_idle())
 		fp_leak_finish(ending, NULL);
 
-	int verdict = fp_ending_conclude(status & UINT8_MAX, flush);
+	int verdict =
+		fp_ending_conclude((struct fp_end_event){ .status = status & UINT8_MAX }, flush);
 	if (verdict >= 0)
 		leave(verdict);
 }
@@ -86,7 +87,10 @@ FP_EXPORT int daemon(int keep_directory, int keep_descriptors)
 
 void fp_shim_dying(int signal_number)
 {
-	int verdict = fp_ending_conclude(FP_STATUS_SIGNAL + signal_number, false);
+	int verdict = fp_ending_conclude(
+		(struct fp_end_event){ .status = FP_STATUS_SIGNAL + signal_number,
+				       .signal = signal_number },
+		false);
 
 	if (verdict >= 0)
 		leave(verdict);

@@ -55,6 +55,7 @@ static void lock(void)
 	fp_heap_lock();
 	fp_profile_lock();
 	fp_session_enter();
+	fp_session_forking();
 	fp_stack_lock();
 	fp_memory_lock();
 }

@@ -30,7 +30,8 @@ libfencepost_la_SOURCES = \
 	shim/system.c \
 	shim/text.c \
 	shim/thread.c \
-	shim/transfer.c
+	shim/transfer.c \
+	shim/wait.c
 
 # Only entry points are exported.
 libfencepost_la_LDFLAGS += -Wl,--version-script=$(srcdir)/shim/exports.map

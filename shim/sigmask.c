@@ -69,7 +69,8 @@ FP_EXPORT int sigsetmask(int mask)
 
 /* Handlers run under the mask that these calls wait with. */
 #define WAITS(name, parameters, ...)                        \
-	FP_EXPORT int name parameters                       \
+	FP_EXPORT int name parameters;                      \
+	int name parameters                                 \
 	{                                                   \
 		sigset_t copy;                              \
 		mask = fp_mask_without_faults(mask, &copy); \
@@ -80,6 +81,14 @@ WAITS(sigsuspend, (const sigset_t *mask), mask)
 WAITS(ppoll,
       (struct pollfd * fds, nfds_t count, const struct timespec *limit, const sigset_t *mask), fds,
       count, limit, mask)
+WAITS(__ppoll_chk,
+      (struct pollfd * fds, nfds_t count, const struct timespec *limit, const sigset_t *mask,
+       size_t size),
+      fds, count, limit, mask, size)
+WAITS(epoll_pwait2,
+      (int fd, struct epoll_event *events, int count, const struct timespec *limit,
+       const sigset_t *mask),
+      fd, events, count, limit, mask)
 WAITS(pselect,
       (int count, fd_set *in, fd_set *out, fd_set *urgent, const struct timespec *limit,
        const sigset_t *mask),

@@ -13,9 +13,9 @@
 #include "lib/os/say.h"
 #include "lib/process/ending.h"
 #include "lib/process/standalone.h"
-#include "lib/process/stderr.h"
 #include "lib/process/variables.h"
 #include "lib/record/session.h"
+#include "lib/signal/action.h"
 
 #include <errno.h>
 
@@ -48,9 +48,24 @@ static void start_standalone(void)
 	if (fp_options.thorough || fp_options.fail_each)
 		fp_refuse((const char *[]){ "--thorough and --fail-each need the fencepost command",
 					    NULL });
-	fp_stderr_start();
+	fp_standalone_start();
 	if (fp_standalone_refuses_options())
 		fp_refuse((const char *[]){ fp_startup_arguments()[0], " was not started", NULL });
+}
+
+static void on_user_code(void)
+{
+	fp_session_note_user_code();
+	fp_action_watch_all();
+}
+
+/* An interpreter, say, becomes the user's process when it runs their extension. */
+static void watch_user_code(void)
+{
+	if (fp_session_is_users() || fp_options.system_leaks)
+		fp_action_watch_all();
+	if (!fp_session_is_users())
+		fp_stack_on_user_code(on_user_code);
 }
 
 __attribute__((constructor)) static void start(void)
@@ -65,13 +80,13 @@ __attribute__((constructor)) static void start(void)
 		start_standalone();
 	fp_shim_watch_exit();
 	fp_shim_watch_fork();
-	if (fp_options.halt_on_error)
-		fp_record_on_error(fp_ending_halt);
+	fp_record_on_error(fp_ending_on_error);
 	if (fp_session_is_idle()) {
 		fp_malloc_disable();
 	} else {
 		fp_shim_catch_signals();
 		fp_leak_start();
+		watch_user_code();
 	}
 	errno = saved;
 }

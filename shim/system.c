@@ -6,7 +6,6 @@
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,8 +19,6 @@ FILLS(int, pipe, (int object[2]), (object), 2)
 FILLS(int, pipe2, (int object[2], int flags), (object, flags), 2)
 FILLS(int, socketpair, (int domain, int type, int protocol, int object[2]),
       (domain, type, protocol, object), 2)
-FILLS(pid_t, wait, (int *object), (object), 1)
-FILLS(pid_t, waitpid, (pid_t pid, int *object, int flags), (pid, object, flags), 1)
 FILLS(int, getrusage, (__rusage_who_t who, struct rusage *object), (who, object), 1)
 FILLS(int, poll, (struct pollfd * object, nfds_t count, int timeout), (object, count, timeout),
       count)

@@ -94,7 +94,7 @@ const void *fp_elf_table(const struct fp_elf *object, Elf64_Sxword tag, size_t s
 	return NULL;
 }
 
-size_t fp_elf_build_id(const struct fp_elf *object, uint8_t *id, size_t capacity)
+const void *fp_elf_note(const struct fp_elf *object, const char *owner, uint32_t type, size_t *size)
 {
 	for (const Elf64_Phdr *s = NULL; (s = fp_elf_segment(object, PT_NOTE, s));) {
 		size_t align = s->p_align == sizeof(uint64_t) ? sizeof(uint64_t) : sizeof(uint32_t);
@@ -105,15 +105,14 @@ size_t fp_elf_build_id(const struct fp_elf *object, uint8_t *id, size_t capacity
 			const Elf64_Nhdr *note = (const Elf64_Nhdr *)next;
 			uintptr_t data = fp_align_up((uintptr_t)(note + 1) + note->n_namesz, align);
 
-			if (note->n_type == NT_GNU_BUILD_ID && data + note->n_descsz <= end &&
-			    note->n_namesz == sizeof(ELF_NOTE_GNU) &&
-			    memcmp(note + 1, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) == 0) {
-				size_t size = FP_MIN(note->n_descsz, capacity);
-				memcpy(id, (const void *)data, size);
-				return size;
+			if (note->n_type == type && data + note->n_descsz <= end &&
+			    note->n_namesz > strlen(owner) &&
+			    memcmp(note + 1, owner, strlen(owner) + 1) == 0) {
+				*size = note->n_descsz;
+				return (const void *)data;
 			}
 			next = fp_align_up(data + note->n_descsz, align);
 		}
 	}
-	return 0;
+	return NULL;
 }

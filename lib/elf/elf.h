@@ -44,7 +44,8 @@ uint64_t fp_elf_value(const struct fp_elf *object, Elf64_Sxword tag);
 /* What the first points to, or NULL. In a file, size bytes of it must be there. */
 const void *fp_elf_table(const struct fp_elf *object, Elf64_Sxword tag, size_t size);
 
-/* Copies up to capacity bytes of a loaded object's build id, and returns how many. */
-size_t fp_elf_build_id(const struct fp_elf *object, uint8_t *id, size_t capacity);
+/* The contents of a loaded object's note of that owner and type, or NULL. */
+const void *fp_elf_note(const struct fp_elf *object, const char *owner, uint32_t type,
+			size_t *size);
 
 #endif

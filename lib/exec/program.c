@@ -127,12 +127,24 @@ static bool examine(struct fp_program *program, const struct fp_exec_target *tar
 	return false;
 }
 
+/* The loader drops LD_PRELOAD for a privileged program, and so for all that these go on to run. */
+static bool runs_commands(const char *path)
+{
+	static const char *const names[] = { "doas", "newgrp", "pkexec", "sg", "su", "sudo" };
+
+	for (size_t i = 0; i < FP_COUNT(names); i++)
+		if (strcmp(basename(path), names[i]) == 0)
+			return true;
+	return false;
+}
+
 void fp_program_inspect(struct fp_program *program, const struct fp_exec_target *target,
 			const struct fp_options *options)
 {
 	program->obstacle = NULL;
 	program->refuses_preload = program->excused = false;
-	if (!examine(program, target))
+	program->found = examine(program, target);
+	if (!program->found)
 		return;
 
 	bool hides_descendants = !program->obstacle && target->obstacle;
@@ -141,7 +153,10 @@ void fp_program_inspect(struct fp_program *program, const struct fp_exec_target 
 	if (!program->obstacle)
 		return;
 	resolve(program);
-	program->excused = !fp_select_wanted(options, (struct fp_program_names){ program->path,
-										 target->file }) ||
-			   (!hides_descendants && fp_system_file(options, program->path));
+	hides_descendants |= runs_commands(program->path);
+
+	struct fp_program_names names = { program->path, target->file };
+	program->excused = !fp_select_wanted(options, names) ||
+			   (!hides_descendants && !fp_select_named(options, names) &&
+			    fp_system_file(options, program->path));
 }

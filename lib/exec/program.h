@@ -11,6 +11,7 @@
 
 struct fp_program {
 	const char *obstacle; /* why it will go unchecked; NULL if there is no known reason */
+	bool found;	      /* it could be examined */
 	bool refuses_preload; /* the loader would complain, or the program would fail */
 	bool excused;	      /* it need not be checked: it is the system's, or skipped */
 	char path[PATH_MAX];  /* with an obstacle: the executable, which may be an interpreter */

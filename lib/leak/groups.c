@@ -1,3 +1,4 @@
+#include "lib/glibc/streams.h"
 #include "lib/leak/origins.h"
 #include "lib/leak/scan.h"
 
@@ -139,8 +140,6 @@ static bool is_runtime(fp_module_id id)
  * streams that it has left open. */
 static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_trace_step *step)
 {
-	extern FILE *open_streams __asm__("_IO_list_all");
-
 	const struct fp_module *caller =
 		fp_module_get(fp_stack_caller(step->block.record->alloc_stack));
 	if (!caller || !caller->runtime || caller->loader)
@@ -151,8 +150,9 @@ static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_tr
 	enum fp_holder holder = root_of(scan, step).holder;
 	if (holder != FP_HOLDER_GLOBAL)
 		return holder == FP_HOLDER_RUNTIME || holder == FP_HOLDER_TLS;
-	return step->pointer == (uintptr_t)&environ || (step->pointer != (uintptr_t)&open_streams &&
-							is_runtime(fp_module_at(step->pointer)));
+	return step->pointer == (uintptr_t)&environ ||
+	       (step->pointer != (uintptr_t)&fp_streams_first &&
+		is_runtime(fp_module_at(step->pointer)));
 }
 
 void fp_groups_add_chains(struct fp_scan_state *scan)
@@ -189,7 +189,7 @@ FP_INLINE void finish_block(struct fp_scan_state *scan, const struct fp_block *b
 			if (group)
 				count_in(group, block);
 		}
-		if (is_lost(leak_class) && !scan->snapshot && !scan->last)
+		if (is_lost(leak_class) && !scan->snapshot)
 			record->reported = true;
 	}
 	/* Writing to every record would copy the pages that a forked child shares. */

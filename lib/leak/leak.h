@@ -13,13 +13,15 @@ struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp);
 
 /* How the process is ending, which decides where its live stack starts. */
 enum fp_ending {
-	FP_ENDING_EXIT,	  /* from an exit or quick_exit handler: at that function's caller */
-	FP_ENDING_DIRECT, /* from the _exit entry point: at its caller */
-	FP_ENDING_SIGNAL  /* from the handler of a fatal signal: at the interrupted code */
+	FP_ENDING_EXIT,	   /* from an exit or quick_exit handler: at that function's caller */
+	FP_ENDING_DIRECT,  /* from the _exit entry point: at its caller */
+	FP_ENDING_SIGNAL,  /* from the handler of a fatal signal: at the interrupted code */
+	FP_ENDING_CRASH,   /* the same, but leaks are only counted */
+	FP_ENDING_OUTLIVED /* the same, at the command's request; the process runs on */
 };
 
 /* The last checks: fp_fence_check_all(), the scan and fp_record_scan(). Only the first call in a
- * process does them; another thread's call waits for it. context is for FP_ENDING_SIGNAL. */
+ * process does them; another thread's call waits for it. context is a handler's, or NULL. */
 void fp_leak_finish(enum fp_ending ending, const ucontext_t *context);
 
 /* Call once at start-up, and in a forked child: prepares --leak-origins and snapshots. */

@@ -21,7 +21,7 @@ enum { EXIT_FRAMES = 2 };
 static struct {
 	int pid; /* a vfork child shares this memory, and has another */
 	struct fp_lock lock;
-	bool finished;
+	bool finished, outlived;
 	atomic_bool has_threads;
 } process;
 
@@ -77,8 +77,8 @@ static void check_all(enum fp_ending ending, const ucontext_t *context)
 
 	/* The scan first: checking leaves the addresses of blocks on a stack that may be a root. */
 	for (bool retry = false;; retry = true) {
-		scan = (struct fp_scan_state){ .context =
-						       ending == FP_ENDING_SIGNAL ? context : NULL,
+		scan = (struct fp_scan_state){ .context = context,
+					       .only_counts = ending == FP_ENDING_CRASH,
 					       .frames_out =
 						       ending == FP_ENDING_EXIT ? EXIT_FRAMES : 0,
 					       .last = true };
@@ -100,8 +100,10 @@ void fp_leak_finish(enum fp_ending ending, const ucontext_t *context)
 	uint64_t mask = fp_signals_hold();
 
 	fp_lock_acquire(&process.lock, FP_RANK_FINISH);
-	if (!process.finished) {
-		process.finished = true;
+	/* The command asks until it sees the result. */
+	bool *done = ending == FP_ENDING_OUTLIVED ? &process.outlived : &process.finished;
+	if (!process.finished && !*done) {
+		*done = true;
 		check_all(ending, context);
 	}
 	fp_lock_release(&process.lock);

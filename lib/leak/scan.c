@@ -27,7 +27,7 @@ static unsigned classes_to_record(const struct fp_scan_state *scan)
 	/* Blocks that are not lost may yet be freed. */
 	if (!scan->last && !scan->snapshot)
 		classes &= CLASS(DEFINITE) | CLASS(INDIRECT);
-	return classes;
+	return scan->only_counts ? 0 : classes;
 }
 
 static void note_failures(struct fp_scan_state *scan)
@@ -106,7 +106,7 @@ void fp_scan_run(struct fp_scan_state *scan)
 
 	if (scan->failed)
 		scan->totals = (struct fp_scan_totals){ .scan = FP_SCAN_NONE };
-	else
+	else if (!scan->only_counts)
 		fp_groups_record(scan);
 	release(scan);
 	errno = saved;

@@ -90,6 +90,7 @@ struct fp_scan_state {
 	uint32_t snapshot;	    /* its number, or 0 */
 	struct fp_tally *previous;  /* of the snapshot before; this one's replaces it */
 	bool last;		    /* the process is ending */
+	bool only_counts;	    /* no class makes findings */
 	unsigned listed;	    /* the classes that make findings, as 1 << enum fp_leak_class */
 
 	/* The census. A pool object is a block without a span. */

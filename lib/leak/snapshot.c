@@ -90,6 +90,10 @@ static void respond(void *context)
 {
 	struct answer *answer = context;
 
+	if (answer->token == FP_REQUEST_LAST_CHECKS) {
+		fp_leak_finish(FP_ENDING_OUTLIVED, answer->context);
+		return;
+	}
 	answer->connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (answer->connection < 0)
 		return;

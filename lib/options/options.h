@@ -35,7 +35,8 @@ struct fp_options {
 	uint64_t frames, quarantine, fill;
 	bool halt_on_error;
 	uint64_t break_at;
-	struct fp_list only, skip, require;
+	struct fp_list only, skip, require, user;
+	uint64_t wait;
 	bool show_data;
 	unsigned leaks, also_shown; /* bit 1 << enum fp_leak_class */
 	unsigned show_leaks;	    /* both of those together */

@@ -41,3 +41,9 @@ bool fp_select_wanted(const struct fp_options *options, struct fp_program_names 
 	return (!options->only.count || any_matches(&options->only, names)) &&
 	       !any_matches(&options->skip, names);
 }
+
+bool fp_select_named(const struct fp_options *options, struct fp_program_names names)
+{
+	return any_matches(&options->user, names) || any_matches(&options->only, names) ||
+	       any_matches(&options->require, names);
+}

@@ -1,4 +1,4 @@
-/* select.h - which executables --only, --skip and --require mean. */
+/* select.h - which executables --only, --skip, --require and --user mean. */
 #ifndef FP_OPTIONS_SELECT_H
 #define FP_OPTIONS_SELECT_H
 
@@ -15,5 +15,8 @@ bool fp_select_matches(const char *glob, struct fp_program_names names);
 
 /* Do --only and --skip leave this program to be checked? */
 bool fp_select_wanted(const struct fp_options *options, struct fp_program_names names);
+
+/* Does --user, --only or --require name this module, and so make it the user's? */
+bool fp_select_named(const struct fp_options *options, struct fp_program_names names);
 
 #endif

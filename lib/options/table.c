@@ -50,6 +50,10 @@
 	X(skip, { 0 }, "skip", LIST, "GLOB", "do not check the executables that match", \
 	  .inherited = true) \
 	X(require, { 0 }, "require", LIST, "GLOB", "fail unless an executable that matches was checked") \
+	X(user, { 0 }, "user", LIST, "GLOB", "count the modules that match as your own code", \
+	  .inherited = true) \
+	X(wait, 5, "wait", NUMBER, "SECONDS", \
+	  "how long your processes may outlive the program (default 5)", .max = INT32_MAX) \
 	X(leaks, LOST, "leaks", CLASSES, "CLASSES", "the leaks that gate (default definite,indirect)", \
 	  .heading = "Leaks (CLASSES: all, none, or some of definite,indirect,possible,reachable)", \
 	  .inherited = true) \

@@ -12,39 +12,46 @@
 #include <paths.h>
 
 /* ldd asks the loader for a list of libraries, and runs nothing. */
-static bool only_lists_libraries(const struct fp_survey *survey)
+static bool only_lists_libraries(const struct fp_environment *environment)
 {
-	for (size_t i = 0; i < survey->size; i++)
-		if (fp_variable_value(survey->envp[i], "LD_TRACE_LOADED_OBJECTS"))
+	for (size_t i = 0; i < environment->size; i++)
+		if (fp_variable_value(environment->envp[i], "LD_TRACE_LOADED_OBJECTS"))
 			return true;
 	return false;
 }
 
 /* After a chroot or a change of user, say. The loader would complain of a library out of reach. */
-static const char *obstacle_here(struct fp_survey *survey)
+static const char *obstacle_here(struct fp_environment *environment)
 {
 	if (access(fp_variables_value(FP_VAR_PRELOAD), R_OK) != 0)
-		survey->library = NULL;
-	if (!survey->library)
+		environment->library = NULL;
+	if (!environment->library)
 		return "it cannot load " FP_LIBRARY_NAME " from where it runs";
 	if (!fp_session.standalone && access(fp_variables_value(FP_VAR_RUN), R_OK | W_OK) != 0)
 		return "it cannot reach the record file";
 	return NULL;
 }
 
-/* Takes the library out of survey if the program cannot have it. Returns the record that says the
- * program goes unchecked, or 0. Not inlined, to give its stack back before the exec. */
-static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_survey *survey)
+/* Until its constructor runs, nothing else tells the command of a program. */
+static size_t announce_exec(void)
 {
-	struct fp_exec_target target = { child->file, child->search, survey->values[FP_VAR_PRELOAD],
-					 obstacle_here(survey) };
+	return fp_session_exec((struct fp_exec_event){ getpid(), fp_record_time() });
+}
+
+/* Takes the library out of environment if the program cannot have it. Returns the record that tells
+ * of the program, or 0. Not inlined, to give its stack back before the exec. */
+static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_environment *environment)
+{
+	struct fp_exec_target target = { child->file, child->search,
+					 environment->values[FP_VAR_PRELOAD],
+					 obstacle_here(environment) };
 	struct fp_program program;
 
 	fp_program_inspect(&program, &target, &fp_options);
 	if (program.refuses_preload)
-		survey->library = NULL;
+		environment->library = NULL;
 	if (!program.obstacle)
-		return 0;
+		return child->replaces && program.found ? announce_exec() : 0;
 	if (!program.excused && fp_session.standalone && !fp_variables_entry(FP_VAR_RUN))
 		fp_stderr_say((const char *[]){ program.path, " is not checked: ", program.obstacle,
 						NULL });
@@ -54,37 +61,41 @@ static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_surve
 
 void fp_child_run(const struct fp_child *child)
 {
-	struct fp_survey survey = fp_variables_survey(child->envp);
+	struct fp_environment environment = fp_variables_find(child->envp);
 	size_t record = 0;
 	int saved = errno;
 
 	if (child->replaces && fp_ending_before_exec())
 		fp_variables_fail();
-	if (only_lists_libraries(&survey))
-		survey.library = NULL;
-	else if (child->file && survey.other_run)
+	if (only_lists_libraries(&environment))
+		environment.library = NULL;
+	if (child->file && (environment.other_run || only_lists_libraries(&environment)))
 		record = fp_session_unchecked(child->replaces ? getpid() : 0, child->file, NULL);
 	else if (child->file)
-		record = announce(child, &survey);
+		record = announce(child, &environment);
+	uint64_t time = fp_record_time();
 	errno = saved;
 
-	bool started = survey.other_run ? child->start(child->envp, child->context)
-					: fp_variables_pass(&survey, child->start, child->context);
+	bool started = environment.other_run
+			       ? child->start(child->envp, child->context)
+			       : fp_variables_pass(&environment, child->start, child->context);
 	if (!started && record)
 		fp_session_withdraw(record);
+	if (started && !record && child->spawned && *child->spawned > 0)
+		fp_session_exec((struct fp_exec_event){ *child->spawned, time });
 }
 
 /* Swapping environ for the length of the call would show in other threads. */
 char *fp_child_command(const char *command)
 {
-	struct fp_survey survey = fp_variables_survey(environ);
+	struct fp_environment environment = fp_variables_find(environ);
 	int saved = errno;
 
-	if (!command || survey.other_run)
+	if (!command || environment.other_run)
 		return NULL;
-	announce(&(struct fp_child){ .file = _PATH_BSHELL }, &survey);
+	announce(&(struct fp_child){ .file = _PATH_BSHELL }, &environment);
 	errno = saved;
-	return fp_variables_command(&survey, command);
+	return fp_variables_command(&environment, command);
 }
 
 void fp_child_admit(uid_t user)

@@ -16,7 +16,8 @@ struct fp_child {
 	/* Executes it with this environment. If that returns, true means a process was spawned. */
 	bool (*start)(char *const *envp, void *context);
 	void *context;
-	bool replaces; /* this process */
+	bool replaces;	      /* this process */
+	const pid_t *spawned; /* or else where start leaves the new one's id, if it learns it */
 };
 
 /* Calls child->start, with our variables put back if they are missing, and records a program that

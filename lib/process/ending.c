@@ -2,6 +2,7 @@
 
 #include "lib/detect/fence/check.h"
 #include "lib/heap/usage.h"
+#include "lib/leak/leak.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"
@@ -43,12 +44,12 @@ static void count_blocks(void)
 	fp_record_usage(&usage);
 }
 
-static int conclude(int status)
+static int conclude(struct fp_end_event end)
 {
 	count_blocks();
 	if (!fp_session_is_idle())
 		fp_profile_record(0);
-	fp_session_end(status);
+	fp_session_end(end);
 	if (!fp_session.standalone)
 		return KEEP_STATUS;
 
@@ -58,14 +59,14 @@ static int conclude(int status)
 	return status_for(fp_session.failed ? FP_ANSWER_FINDINGS : answer);
 }
 
-static int conclude_once(int status)
+static int conclude_once(struct fp_end_event end)
 {
 	uint64_t mask = fp_signals_hold();
 	int self = gettid();
 
 	if (atomic_compare_exchange_strong(&ending.thread, &(int){ 0 }, self)) {
 		ending.status = KEEP_STATUS;
-		ending.status = conclude(status);
+		ending.status = conclude(end);
 		ending.done = true;
 	}
 	while (!ending.done && ending.thread != self)
@@ -88,14 +89,14 @@ static bool must_report(void)
 			      : fp_session.failed || fp_standalone_has_report());
 }
 
-static int conclude_any(int status)
+static int conclude_any(struct fp_end_event end)
 {
 	if (is_stranger())
 		return must_report() ? status_for(fp_standalone_report()) : KEEP_STATUS;
-	return conclude_once(status);
+	return conclude_once(end);
 }
 
-int fp_ending_conclude(int status, bool flush)
+int fp_ending_conclude(struct fp_end_event end, bool flush)
 {
 	/* A signal handler has interrupted us, and a report could deadlock. */
 	if (fp_lock_any_held())
@@ -104,7 +105,15 @@ int fp_ending_conclude(int status, bool flush)
 	/* What exit() does next. Unlike fflush(), it does not wait for other threads' locks. */
 	if (flush && must_report())
 		fcloseall();
-	return conclude_any(status);
+	return conclude_any(end);
+}
+
+static FP_NOINLINE void check_before_exec(void)
+{
+	/* The frames of our entry point are roots here: they hold the arguments of the exec. */
+	if (fp_session_is_users())
+		fp_leak_scan(0, (uintptr_t)__builtin_frame_address(0));
+	fp_fence_check_all(NULL);
 }
 
 bool fp_ending_before_exec(void)
@@ -113,7 +122,7 @@ bool fp_ending_before_exec(void)
 		return false;
 	/* A forked child mostly holds its parent's heap: checking it would slow every spawn. */
 	if (!(fp_session.start.flags & (FP_START_FORKED | FP_START_SKIPPED)) && !fp_lock_any_held())
-		fp_fence_check_all(NULL);
+		check_before_exec();
 	if (!fp_session.standalone)
 		return false;
 	if (fp_session.listed && !fp_lock_any_held()) {
@@ -124,7 +133,7 @@ bool fp_ending_before_exec(void)
 	return fp_session.failed;
 }
 
-void fp_ending_halt(void)
+static void halt(void)
 {
 	int status = (int)fp_options.error_exitcode;
 
@@ -135,6 +144,14 @@ void fp_ending_halt(void)
 		funlockfile(stdout);
 	}
 	/* Whatever locks we hold, the finding has just been recorded under them. */
-	conclude_any(status);
+	conclude_any((struct fp_end_event){ .status = status, .halted = true });
 	syscall(SYS_exit_group, status);
+}
+
+void fp_ending_on_error(const struct fp_finding *finding)
+{
+	if (fp_options.halt_on_error)
+		halt();
+	else if (fp_session.standalone && !is_stranger())
+		fp_standalone_watch(finding);
 }

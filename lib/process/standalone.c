@@ -11,11 +11,13 @@
 #include "lib/process/variables.h"
 #include "lib/record/session.h"
 
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -33,6 +35,22 @@ static struct {
 	const char *envp[MOST_VARIABLES];
 	alignas(16) char stack[STACK_SIZE], exec_stack[STACK_SIZE];
 } helper;
+
+/* The watchdog shares our memory too, which keeps the records alive after this process has gone. */
+static struct {
+	pid_t watched;
+	int pidfd;
+	volatile bool owes_report;
+	alignas(16) char stack[STACK_SIZE];
+} watchdog;
+
+static void *main_thread; /* its thread pointer */
+
+void fp_standalone_start(void)
+{
+	main_thread = __builtin_thread_pointer();
+	fp_stderr_start();
+}
 
 /* Many processes may be given one name: only the user's own program replaces a report there. */
 static bool wants_clean_report(const char *path)
@@ -156,11 +174,10 @@ static enum fp_answer ask_cli(void)
 	return FP_MIN((unsigned)(WEXITSTATUS(status) - FP_ANSWER_BASE), FP_ANSWER_NONE);
 }
 
-static int help(void *unused)
+static void prepare_helper(void)
 {
 	static const uint64_t default_action[4]; /* as the kernel lays it out */
 
-	(void)unused;
 	syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
 	lift_limit(RLIMIT_NOFILE);
 	lift_limit(RLIMIT_AS);
@@ -173,18 +190,29 @@ static int help(void *unused)
 	/* Names in the options are relative to where the process started. */
 	if (fp_session.start.cwd)
 		(void)!chdir(fp_session.start.cwd);
+}
+
+static int help(void *unused)
+{
+	(void)unused;
+	prepare_helper();
 	helper.answer = ask_cli();
 	return EXIT_SUCCESS;
+}
+
+static void run_in_helper(int (*work)(void *unused))
+{
+	int pid = clone(work, helper.stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, NULL);
+
+	if (pid > 0)
+		syscall(SYS_wait4, pid, NULL, __WALL, NULL);
 }
 
 static enum fp_answer run_helper(const char *command)
 {
 	helper.command = command;
 	helper.answer = FP_ANSWER_NONE;
-
-	int pid = clone(help, helper.stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, NULL);
-	if (pid > 0)
-		syscall(SYS_wait4, pid, NULL, __WALL, NULL);
+	run_in_helper(help);
 	return helper.answer;
 }
 
@@ -200,6 +228,7 @@ static enum fp_answer own_answer(void)
 enum fp_answer fp_standalone_report(void)
 {
 	fp_session_enter();
+	watchdog.owes_report = false;
 	enum fp_answer answer = run_helper(FP_COMMAND_PRINT);
 	if (answer == FP_ANSWER_NONE) {
 		int fd = fp_stderr_open();
@@ -223,6 +252,63 @@ static enum fp_answer judge(void)
 	enum fp_answer answer = run_helper(FP_COMMAND_JUDGE);
 	fp_session_leave();
 	return answer;
+}
+
+static int watch(void *unused)
+{
+	struct pollfd ended = { .fd = watchdog.pidfd, .events = POLLIN };
+
+	(void)unused;
+	while (syscall(SYS_ppoll, &ended, 1, NULL, NULL, 0) <= 0)
+		;
+	fp_file_close(ended.fd);
+	if (watchdog.owes_report) {
+		helper.command = FP_COMMAND_PRINT;
+		if (ask_cli() == FP_ANSWER_NONE)
+			fp_plain_report(STDERR_FILENO);
+	}
+	return EXIT_SUCCESS;
+}
+
+/* As a grandchild in a session of its own, it is out of the way of the program's wait() and of a
+ * signal to its group. It borrows the main thread's TLS, since another thread's may be unmapped. */
+static int start_watchdog(void *unused)
+{
+	(void)unused;
+	prepare_helper();
+	syscall(SYS_setsid);
+	watchdog.pidfd = (int)syscall(SYS_pidfd_open, watchdog.watched, 0);
+	if (watchdog.pidfd >= 0)
+		clone(watch, watchdog.stack + STACK_SIZE, CLONE_VM | CLONE_SETTLS, NULL, NULL,
+		      main_thread);
+	return EXIT_SUCCESS;
+}
+
+/* Such a process would get the watchdog back as its child, and might wait for it for ever. */
+static bool adopts_orphans(void)
+{
+	int subreaper = 0;
+
+	prctl(PR_GET_CHILD_SUBREAPER, &subreaper, 0, 0, 0);
+	return subreaper || getpid() == 1;
+}
+
+void fp_standalone_watch(const struct fp_finding *finding)
+{
+	fp_session_enter();
+	watchdog.owes_report = true;
+	if (watchdog.watched != getpid()) {
+		watchdog.watched = getpid();
+		/* The watchdog's report comes only after whoever waits for this process has gone
+		 * on. */
+		if (!has_excuses() && !fp_options.log_file)
+			fp_stderr_say((const char *[]){
+				"found ", fp_kind_names[finding->kind],
+				"; the report follows when the process ends", NULL });
+		if (!adopts_orphans())
+			run_in_helper(start_watchdog);
+	}
+	fp_session_leave();
 }
 
 bool fp_standalone_gates(void)

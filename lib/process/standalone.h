@@ -9,12 +9,20 @@
 
 #include "lib/base/base.h"
 #include "lib/record/answer.h"
+#include "lib/record/record.h"
+
+/* Call from the constructor. */
+void fp_standalone_start(void);
 
 /* Would a report say anything, or do the options ask for one anyway? */
 bool fp_standalone_has_report(void);
 
 /* Prints the report, without symbols if the CLI cannot be run. Never FP_ANSWER_NONE. */
 enum fp_answer fp_standalone_report(void);
+
+/* Call after a gating error. Announces it, and leaves a process that prints the report if this one
+ * never does, because it is killed or exits without libc. */
+void fp_standalone_watch(const struct fp_finding *finding);
 
 /* Do the findings so far gate, given the suppressions and the baseline? Prints nothing. */
 bool fp_standalone_gates(void);

@@ -80,79 +80,83 @@ static enum fp_variable variable_of(const char *entry)
 	return variable;
 }
 
-struct fp_survey fp_variables_survey(char *const *envp)
+struct fp_environment fp_variables_find(char *const *envp)
 {
-	struct fp_survey survey = { .envp = envp, .library = fp_variables_value(FP_VAR_PRELOAD) };
+	struct fp_environment environment = { .envp = envp,
+					      .library = fp_variables_value(FP_VAR_PRELOAD) };
 	bool has_search_path = false;
 
-	for (; envp && envp[survey.size]; survey.size++) {
-		const char *entry = envp[survey.size];
+	for (; envp && envp[environment.size]; environment.size++) {
+		const char *entry = envp[environment.size];
 		enum fp_variable variable = variable_of(entry);
 
 		if (variable < FP_VAR_COUNT)
-			survey.values[variable] = fp_variable_value(entry, names[variable]);
+			environment.values[variable] = fp_variable_value(entry, names[variable]);
 		has_search_path |= fp_variable_value(entry, "LD_LIBRARY_PATH") != NULL;
 	}
 	/* LD_PRELOAD cannot hold such a path, so the loader must have searched for it. */
-	if (strpbrk(survey.library, FP_PRELOAD_SEPARATORS))
-		survey.library = has_search_path ? FP_LIBRARY_NAME : NULL;
-	survey.other_run = survey.values[FP_VAR_RUN] &&
-			   strcmp(survey.values[FP_VAR_RUN], fp_variables_value(FP_VAR_RUN)) != 0;
-	return survey;
+	if (strpbrk(environment.library, FP_PRELOAD_SEPARATORS))
+		environment.library = has_search_path ? FP_LIBRARY_NAME : NULL;
+	environment.other_run =
+		environment.values[FP_VAR_RUN] &&
+		strcmp(environment.values[FP_VAR_RUN], fp_variables_value(FP_VAR_RUN)) != 0;
+	return environment;
 }
 
-static bool needs_mending(const struct fp_survey *survey, enum fp_variable variable)
+static bool needs_mending(const struct fp_environment *environment, enum fp_variable variable)
 {
 	if (variable == FP_VAR_PRELOAD)
-		return !survey->library || !fp_preload_has_library(survey->values[variable]);
-	if (variable == FP_VAR_COUNT || !survey->library || !entries[variable])
+		return !environment->library ||
+		       !fp_preload_has_library(environment->values[variable]);
+	if (variable == FP_VAR_COUNT || !environment->library || !entries[variable])
 		return false;
-	return !survey->values[variable] ||
+	return !environment->values[variable] ||
 	       (variable == FP_VAR_FAILED &&
-		strcmp(survey->values[variable], fp_variables_value(variable)) != 0);
+		strcmp(environment->values[variable], fp_variables_value(variable)) != 0);
 }
 
-static size_t preload_size(const struct fp_survey *survey)
+static size_t preload_size(const struct fp_environment *environment)
 {
-	const char *others = survey->values[FP_VAR_PRELOAD];
+	const char *others = environment->values[FP_VAR_PRELOAD];
 
-	return sizeof(FP_PRELOAD_VARIABLE "=:") + (survey->library ? strlen(survey->library) : 0) +
+	return sizeof(FP_PRELOAD_VARIABLE "=:") +
+	       (environment->library ? strlen(environment->library) : 0) +
 	       (others ? strlen(others) : 0);
 }
 
 /* Stores the entries that must be set anew, and returns their number. preload is room for one. */
-static size_t mend(const struct fp_survey *survey, char **mended, char *preload)
+static size_t mend(const struct fp_environment *environment, char **mended, char *preload)
 {
 	size_t count = 0;
 
-	if (needs_mending(survey, FP_VAR_PRELOAD)) {
+	if (needs_mending(environment, FP_VAR_PRELOAD)) {
 		char *value = stpcpy(preload, FP_PRELOAD_VARIABLE "=");
 
-		fp_preload_append(preload, preload_size(survey), survey->library,
-				  survey->values[FP_VAR_PRELOAD]);
+		fp_preload_append(preload, preload_size(environment), environment->library,
+				  environment->values[FP_VAR_PRELOAD]);
 		if (*value)
 			mended[count++] = preload;
 	}
 	for (enum fp_variable variable = FP_VAR_RUN; variable < FP_VAR_COUNT; variable++)
-		if (needs_mending(survey, variable))
+		if (needs_mending(environment, variable))
 			mended[count++] = entries[variable];
 	return count;
 }
 
-bool fp_variables_pass(const struct fp_survey *survey,
+bool fp_variables_pass(const struct fp_environment *environment,
 		       bool (*start)(char *const *envp, void *context), void *context)
 {
 	char *mended[FP_VAR_COUNT];
-	size_t added = mend(survey, mended, alloca(preload_size(survey)));
+	size_t added = mend(environment, mended, alloca(preload_size(environment)));
 
-	if (!added && survey->library)
-		return start(survey->envp, context);
+	if (!added && environment->library)
+		return start(environment->envp, context);
 
-	char **envp = alloca((survey->size + added + 1) * sizeof(*envp));
+	char **envp = alloca((environment->size + added + 1) * sizeof(*envp));
 	size_t count = 0;
-	for (size_t i = 0; i < survey->size; i++)
-		if (!needs_mending(survey, variable_of(survey->envp[i])))
-			envp[count++] = survey->envp[i];
+	for (size_t i = 0; i < environment->size; i++)
+		if (!needs_mending(environment, variable_of(environment->envp[i])))
+			envp[count++] = environment->envp[i];
 	for (size_t i = 0; i < added; i++)
 		envp[count++] = mended[i];
 	envp[count] = NULL;
@@ -178,10 +182,12 @@ static char *put_quoted(char *out, const char *text)
 }
 
 /* The command is preceded by the size of its allocation. */
-char *fp_variables_command(const struct fp_survey *survey, const char *command)
+char *fp_variables_command(const struct fp_environment *environment, const char *command)
 {
 	char *mended[FP_VAR_COUNT];
-	size_t added = survey->library ? mend(survey, mended, alloca(preload_size(survey))) : 0;
+	size_t added = environment->library
+			       ? mend(environment, mended, alloca(preload_size(environment)))
+			       : 0;
 	size_t size = sizeof(size) + sizeof(EXPORT RUN_AGAIN SHELL_NAME) + quoted_size(command);
 
 	for (size_t i = 0; i < added; i++)

@@ -23,7 +23,7 @@ const char *fp_variables_value(enum fp_variable variable);
 const char *fp_variables_entry(enum fp_variable variable);
 
 /* What an environment has of ours. */
-struct fp_survey {
+struct fp_environment {
 	char *const *envp; /* may be NULL */
 	size_t size;
 	const char *values[FP_VAR_COUNT];
@@ -31,14 +31,14 @@ struct fp_survey {
 	bool other_run;	     /* another fencepost, inside this one, has set it up */
 };
 
-struct fp_survey fp_variables_survey(char *const *envp);
+struct fp_environment fp_variables_find(char *const *envp);
 
-/* Calls start with the surveyed environment, mended, and returns its result. */
-bool fp_variables_pass(const struct fp_survey *survey,
+/* Calls start with the environment, mended, and returns its result. */
+bool fp_variables_pass(const struct fp_environment *environment,
 		       bool (*start)(char *const *envp, void *context), void *context);
 
 /* NULL if the environment needs no mending; else a shell command that mends it and runs command. */
-char *fp_variables_command(const struct fp_survey *survey, const char *command);
+char *fp_variables_command(const struct fp_environment *environment, const char *command);
 void fp_variables_free_command(char *command);
 
 #endif

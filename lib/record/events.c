@@ -2,6 +2,7 @@
 
 #include "lib/record/fields.h"
 
+#include <sys/wait.h>
 #include <time.h>
 
 enum { NANOSECONDS = 1000000000 };
@@ -21,6 +22,38 @@ void fp_put_end(struct fp_encoder *out, const void *subject)
 	fp_put_number(out, (uint64_t)end->pid);
 	fp_put_number(out, end->time);
 	fp_put_number(out, (uint64_t)end->status);
+	fp_put_number(out, (uint64_t)end->signal);
+	fp_put_number(out, end->halted);
+}
+
+struct fp_end_event fp_end_of_child(int pid, int wait_status)
+{
+	int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+
+	return (struct fp_end_event){ .pid = pid,
+				      .time = fp_record_time(),
+				      .status = signal ? FP_STATUS_SIGNAL + signal
+						       : WEXITSTATUS(wait_status),
+				      .signal = signal };
+}
+
+struct fp_end_event fp_get_end(struct fp_decoder in)
+{
+	struct fp_end_event end = { .pid = (int)fp_get_number(&in) };
+
+	end.time = fp_get_number(&in);
+	end.status = (int)fp_get_number(&in);
+	end.signal = (uint8_t)fp_get_number(&in);
+	end.halted = fp_get_number(&in);
+	return end;
+}
+
+void fp_put_exec(struct fp_encoder *out, const void *subject)
+{
+	const struct fp_exec_event *exec = subject;
+
+	fp_put_number(out, (uint64_t)exec->pid);
+	fp_put_number(out, exec->time);
 }
 
 void fp_put_unchecked(struct fp_encoder *out, const void *subject)

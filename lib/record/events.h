@@ -11,12 +11,25 @@ uint64_t fp_record_time(void);
 struct fp_end_event {
 	int pid;
 	uint64_t time;
-	int status; /* exit status, or FP_STATUS_SIGNAL + signal */
+	int status;  /* exit status, or FP_STATUS_SIGNAL + signal */
+	int signal;  /* that ended it, or 0 */
+	bool halted; /* by --halt-on-error */
 };
 
 #define FP_STATUS_SIGNAL 128
 
 void fp_put_end(struct fp_encoder *out, const void *subject);
+
+/* Of a process that a wait status tells of. */
+struct fp_end_event fp_end_of_child(int pid, int wait_status);
+struct fp_end_event fp_get_end(struct fp_decoder in);
+
+struct fp_exec_event {
+	int pid;
+	uint64_t time; /* before the program can have started */
+};
+
+void fp_put_exec(struct fp_encoder *out, const void *subject);
 
 struct fp_unchecked_event {
 	int pid; /* of the process that executes it in place of its own program, or 0 */

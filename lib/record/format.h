@@ -43,12 +43,15 @@ enum fp_record_type {
 	FP_RECORD_MODULE,    /* id, path, build id, file size, mtime, system, runtime */
 	FP_RECORD_FINDING,   /* see fp_put_finding() */
 	FP_RECORD_SCAN,	     /* enum fp_scan, classes, bytes and blocks of each, usage */
-	FP_RECORD_END,	     /* pid, time, exit status or 128 + signal */
+	FP_RECORD_END,	     /* pid, time, exit status or 128 + signal, signal, halted */
 	FP_RECORD_UNCHECKED, /* pid, executable, cause; without a cause it need not be checked */
 	FP_RECORD_COVERAGE,  /* path of a module, system; the tally holds the counts */
 	/* snapshot, enum fp_ranking, bytes, blocks, stacks, then bytes, blocks and stack of each */
 	FP_RECORD_RANKING,
-	FP_RECORD_TIMELINE, /* snapshot, points, then nanoseconds and bytes of each */
+	FP_RECORD_TIMELINE,  /* snapshot, points, then nanoseconds and bytes of each */
+	FP_RECORD_USER_CODE, /* nothing: a system program has begun to run the user's code */
+	FP_RECORD_EXEC,	     /* pid, time: that process is about to start a program */
+	FP_RECORD_CHILD_END, /* as FP_RECORD_END, from the parent that waited for it */
 };
 
 enum fp_start_flags {
@@ -56,7 +59,16 @@ enum fp_start_flags {
 	FP_START_FORKED = 2,
 	FP_START_SKIPPED = 4,
 	FP_START_REACHABLE_LISTED = 8,
+	FP_START_USER_CODE = 16, /* a system program that has run the user's code */
+	FP_START_GO = 32,	 /* Go ends a process without libc, so no scan can be expected */
 };
+
+/* Does the verdict depend on a process with these flags being checked? */
+static inline bool fp_start_is_users(unsigned flags)
+{
+	return !(flags & FP_START_SKIPPED) &&
+	       (flags & FP_START_USER_CODE || !(flags & FP_START_SYSTEM));
+}
 
 struct fp_record_head {
 	/* fp_record_claim(). Setting it reserves the space, so even a record whose writer was
@@ -64,8 +76,8 @@ struct fp_record_head {
 	_Atomic uint64_t claim;
 	uint32_t process;	   /* tag; 0 for the CLI's own records */
 	_Atomic uint32_t checksum; /* written last; 0 until then */
-	/* Outside the checksum. How often a finding was repeated; for an unchecked program, 1 if
-	 * it did not start after all; for coverage, see fp_coverage_pack(). */
+	/* Outside the checksum. How often a finding was repeated; for an exec or an unchecked
+	 * program, 1 if it did not start after all; for coverage, see fp_coverage_pack(). */
 	_Atomic uint64_t tally;
 };
 static_assert(sizeof(struct fp_record_head) == 24, "heads are stored");

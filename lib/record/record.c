@@ -14,9 +14,9 @@ static struct {
 	struct fp_map errors; /* from repeat_key() to the record */
 } written;
 
-static void (*error_handler)(void);
+static void (*error_handler)(const struct fp_finding *finding);
 
-void fp_record_on_error(void (*handler)(void))
+void fp_record_on_error(void (*handler)(const struct fp_finding *finding))
 {
 	error_handler = handler;
 }
@@ -133,7 +133,7 @@ bool fp_record_finding(const struct fp_finding *finding)
 	fp_session_leave();
 
 	if (fresh && error_handler && finding->kind != FP_KIND_LEAK && may_gate(finding))
-		error_handler();
+		error_handler(finding);
 	return fresh;
 }
 
@@ -150,6 +150,8 @@ void fp_record_scan(const struct fp_scan_totals *totals, const struct fp_usage *
 		write_scan(totals, usage);
 		if (totals->scan == FP_SCAN_NONE)
 			fp_session_give_up("there was no memory left for the leak scan");
+		else if (totals->scan == FP_SCAN_PARTIAL && fp_options.leaks)
+			fp_session_give_up("one of its threads would not stop for the leak scan");
 	}
 	fp_session_leave();
 }

@@ -1,19 +1,20 @@
 #include "lib/record/session.h"
 
 #include "lib/base/text.h"
+#include "lib/elf/elf.h"
 #include "lib/glibc/startup.h"
 #include "lib/options/select.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 #include "lib/os/say.h"
 #include "lib/os/signals.h"
-#include "lib/record/events.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* A longer command line is cut. */
@@ -45,6 +46,16 @@ static void copy_arguments(struct fp_start_event *start)
 	start->arguments_size = size;
 }
 
+static bool is_go_program(void)
+{
+	enum { BUILD_ID = 4 };
+	struct fp_elf program;
+	size_t size;
+
+	return fp_elf_at(getauxval(AT_PHDR), &program) &&
+	       fp_elf_note(&program, "Go", BUILD_ID, &size);
+}
+
 static void describe(struct fp_start_event *start)
 {
 	const struct fp_module *program = fp_module_get(fp_module_at(getauxval(AT_PHDR)));
@@ -52,6 +63,9 @@ static void describe(struct fp_start_event *start)
 	start->invoked = (const char *)getauxval(AT_EXECFN);
 	start->executable = program ? program->path : start->invoked;
 	start->flags = program && program->system ? FP_START_SYSTEM : 0;
+	if (!(start->flags & FP_START_SYSTEM) && is_go_program())
+		start->flags |= FP_START_GO;
+	fp_session.named = program && program->named;
 	if (fp_options.show_leaks & 1U << FP_LEAK_REACHABLE)
 		start->flags |= FP_START_REACHABLE_LISTED;
 	start->cwd = syscall(SYS_getcwd, cwd, sizeof(cwd)) > 0 ? cwd : NULL;
@@ -98,14 +112,15 @@ static void open_store(void)
 		keep_records(fp_options.records);
 }
 
-static void record_start(void)
+/* tag is 0 unless the parent has taken one. */
+static void record_start(uint32_t tag)
 {
 	struct fp_start_event *start = &fp_session.start;
 
 	start->pid = getpid();
 	start->ppid = getppid();
 	start->time = fp_record_time();
-	fp_session.tag = fp_store_new_process(&fp_session.store);
+	fp_session.tag = tag ? tag : fp_store_new_process(&fp_session.store);
 	fp_session.first_record = fp_session_append(FP_RECORD_START, fp_put_start, start);
 }
 
@@ -123,7 +138,7 @@ static void begin(const char *obstacle)
 	bool wanted = !fp_session_is_idle();
 	if (obstacle)
 		start->flags |= FP_START_SKIPPED;
-	record_start();
+	record_start(0);
 	if (obstacle && wanted)
 		fp_session_give_up(obstacle);
 }
@@ -161,25 +176,30 @@ void fp_session_leave(void)
 	errno = error;
 }
 
-static void start_afresh(void)
+static void start_afresh(uint32_t tag)
 {
 	fp_session.listed = fp_session.gating = fp_session.store.lost = false;
 	fp_session.counted = false;
 	fp_session.unchecked = NULL;
-	record_start();
+	record_start(tag);
+}
+
+void fp_session_forking(void)
+{
+	fp_session.child_tag = fp_store_new_process(&fp_session.store);
 }
 
 void fp_session_forked(void)
 {
 	fp_session.failed = false;
 	fp_session.start.flags |= FP_START_FORKED;
-	start_afresh();
+	start_afresh(fp_session.child_tag);
 }
 
 void fp_session_restart(void)
 {
 	fp_session_enter();
-	start_afresh();
+	start_afresh(0);
 	fp_session_leave();
 }
 
@@ -190,19 +210,58 @@ size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const vo
 
 void fp_session_give_up(const char *cause)
 {
-	if (fp_session.start.flags & FP_START_SYSTEM)
+	if (fp_session.start.flags & FP_START_SYSTEM && !fp_session_is_users())
 		return;
 	fp_session.unchecked = cause;
 	fp_session_append(FP_RECORD_UNCHECKED, fp_put_unchecked,
 			  &(struct fp_unchecked_event){ 0, fp_session.start.executable, cause });
 }
 
-void fp_session_end(int status)
+static size_t append_now(enum fp_record_type type, fp_payload *payload, const void *subject)
 {
 	fp_session_enter();
-	fp_session_append(FP_RECORD_END, fp_put_end,
-			  &(struct fp_end_event){ fp_session.start.pid, fp_record_time(), status });
+	size_t record = fp_session_append(type, payload, subject);
 	fp_session_leave();
+	return record;
+}
+
+static void put_nothing(struct fp_encoder *out, const void *subject)
+{
+	(void)out, (void)subject;
+}
+
+void fp_session_note_user_code(void)
+{
+	fp_session_enter();
+	fp_session.start.flags |= FP_START_USER_CODE;
+	fp_session_append(FP_RECORD_USER_CODE, put_nothing, NULL);
+	fp_session_leave();
+}
+
+void fp_session_end(struct fp_end_event end)
+{
+	end.pid = fp_session.start.pid;
+	end.time = fp_record_time();
+	append_now(FP_RECORD_END, fp_put_end, &end);
+}
+
+void fp_session_child_ended(int pid, int wait_status)
+{
+	/* A standalone child has records of its own, and a handler of SIGCHLD may have interrupted
+	 * us. */
+	if (fp_session.standalone || fp_lock_any_held() ||
+	    !(WIFEXITED(wait_status) || WIFSIGNALED(wait_status)))
+		return;
+
+	struct fp_end_event end = fp_end_of_child(pid, wait_status);
+	append_now(FP_RECORD_CHILD_END, fp_put_end, &end);
+}
+
+size_t fp_session_exec(struct fp_exec_event exec)
+{
+	return fp_session.standalone || fp_lock_any_held()
+		       ? 0
+		       : append_now(FP_RECORD_EXEC, fp_put_exec, &exec);
 }
 
 void fp_session_close(void)
@@ -217,11 +276,8 @@ void fp_session_close(void)
 
 size_t fp_session_unchecked(int pid, const char *executable, const char *cause)
 {
-	fp_session_enter();
-	size_t record = fp_session_append(FP_RECORD_UNCHECKED, fp_put_unchecked,
-					  &(struct fp_unchecked_event){ pid, executable, cause });
-	fp_session_leave();
-	return record;
+	return append_now(FP_RECORD_UNCHECKED, fp_put_unchecked,
+			  &(struct fp_unchecked_event){ pid, executable, cause });
 }
 
 void fp_session_withdraw(size_t record)

@@ -7,6 +7,7 @@
 #define FP_RECORD_SESSION_H
 
 #include "lib/record/encode.h"
+#include "lib/record/events.h"
 #include "lib/record/store.h"
 
 struct fp_session {
@@ -18,7 +19,8 @@ struct fp_session {
 	bool counted;	       /* its use of the heap is recorded */
 	const char *unchecked; /* why this process is not checked, though it should be */
 	int last_finder;       /* differs from start.pid in a child that ran no fork handlers */
-	uint32_t tag;
+	bool named;	       /* --user, --only or --require matches its executable */
+	uint32_t tag, child_tag;
 	size_t first_record;
 	struct fp_store store;
 };
@@ -35,10 +37,22 @@ static inline bool fp_session_is_idle(void)
 	return fp_session.start.flags & FP_START_SKIPPED;
 }
 
+/* Is it the user's program, or has it run the user's code? */
+static inline bool fp_session_is_users(void)
+{
+	return fp_start_is_users(fp_session.start.flags);
+}
+
+/* Records that a system program has begun to run the user's code. */
+void fp_session_note_user_code(void);
+
 /* Takes the record lock with signals held back, and records the start if nobody has. */
 void fp_session_enter(void);
 void fp_session_leave(void);
 
+/* Call before a fork, inside the session. A tag without a start tells the command to expect a
+ * child, even if the parent has gone before that child first runs. */
+void fp_session_forking(void);
 /* In a child whose parent had entered the session: starts the records of a new process. */
 void fp_session_forked(void);
 
@@ -51,11 +65,13 @@ size_t fp_session_append(enum fp_record_type type, fp_payload *payload, const vo
 /* Records the modules up to last that have no record yet. Likewise. */
 void fp_record_modules(fp_module_id last);
 
-/* Records that this process goes unchecked, unless it is the system's. Likewise. */
+/* Records that this process goes unchecked, if it is the user's. Likewise. */
 void fp_session_give_up(const char *cause);
 
-/* status is an exit status, or FP_STATUS_SIGNAL + signal. */
-void fp_session_end(int status);
+/* Fills in the pid and the time. */
+void fp_session_end(struct fp_end_event end);
+/* Records how a child ended, which the child cannot always do itself. */
+void fp_session_child_ended(int pid, int wait_status);
 
 /* Lets go of a record file, and trims it if nobody else has it. */
 void fp_session_close(void);
@@ -63,6 +79,8 @@ void fp_session_close(void);
 /* Records that process pid runs executable unchecked; see struct fp_unchecked_event. The result
  * is for fp_session_withdraw(), should the program not start. */
 size_t fp_session_unchecked(int pid, const char *executable, const char *cause);
+/* Likewise, that it is about to start a program that will have the library. */
+size_t fp_session_exec(struct fp_exec_event exec);
 void fp_session_withdraw(size_t record);
 
 /* Calls visit with each whole record of this process, in order. Between enter and leave. */
@@ -76,6 +94,6 @@ void fp_session_export(void (*visit)(const void *bytes, size_t size, void *conte
 bool fp_record_is_listed(const struct fp_finding *finding, bool system);
 
 /* handler is called, outside the record lock, after each new finding but a leak that may gate. */
-void fp_record_on_error(void (*handler)(void));
+void fp_record_on_error(void (*handler)(const struct fp_finding *finding));
 
 #endif

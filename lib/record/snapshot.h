@@ -17,6 +17,8 @@
 
 #define FP_SNAPSHOT_SIGNAL FP_SIGNAL_SETXID
 #define FP_SNAPSHOT_VERSION 2
+/* This request names no socket. It asks for the last checks, which go to the run's records. */
+#define FP_REQUEST_LAST_CHECKS 1
 
 struct fp_snapshot_reply {
 	uint32_t version;

@@ -1,13 +1,20 @@
 #include "lib/signal/action.h"
 
+#include <errno.h>
 #include <stdatomic.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
-#define STOP_REQUESTS (FP_SIGNAL(SIGTERM) | FP_SIGNAL(SIGINT))
-#define WATCHED                                                                          \
+/* Their default action does not end a process, or no handler may take its place. */
+#define NOT_FATAL                                                                            \
+	(FP_SIGNAL(SIGCHLD) | FP_SIGNAL(SIGCONT) | FP_SIGNAL(SIGURG) | FP_SIGNAL(SIGWINCH) | \
+	 FP_SIGNAL(SIGSTOP) | FP_SIGNAL(SIGTSTP) | FP_SIGNAL(SIGTTIN) | FP_SIGNAL(SIGTTOU) | \
+	 FP_SIGNAL(__SIGRTMIN) | FP_SIGNAL(FP_SIGNAL_SETXID))
+#define STOP_REQUESTS (~(NOT_FATAL | FP_CRASH_SIGNALS))
+/* Each costs a system call at start-up, so the system's programs get only these. */
+#define ALWAYS_WATCHED                                                                   \
 	(FP_FAULT_SIGNALS | FP_SIGNAL(SIGILL) | FP_SIGNAL(SIGFPE) | FP_SIGNAL(SIGABRT) | \
-	 STOP_REQUESTS)
-#define LAST_WATCHED SIGTERM
+	 FP_SIGNAL(SIGTERM) | FP_SIGNAL(SIGINT))
 /* What the kernel must always, or never, be told of a handler that ours wraps. */
 #define OUR_FLAGS (SA_SIGINFO | SA_RESETHAND)
 #define INIT_PID 1
@@ -25,10 +32,11 @@ static struct history {
 
 static fp_signal_handler *our_handler;
 static pid_t owner;
+static _Atomic fp_signals watched;
 
 static bool is_watched(int number)
 {
-	return number > 0 && number <= LAST_WATCHED && (FP_SIGNAL(number) & WATCHED);
+	return fp_signals_have(watched, number);
 }
 
 static bool is_ours(sighandler_t handler)
@@ -157,22 +165,44 @@ sighandler_t fp_action_adopt(int number, sighandler_t old)
 	return old;
 }
 
-void fp_action_start(fp_signal_handler *handler)
+static void watch(fp_signals signals)
 {
 	static const struct sigaction by_default;
-
-	our_handler = handler;
-	owner = getpid();
-
-	/* Nearly every action is the default one, so one system call for each is enough. */
 	struct sigaction ours = stand_in_for(&by_default);
-	for (int number = 1; number <= LAST_WATCHED; number++) {
+	/* Nearly every action is the default one, so one system call for each is enough, unless
+	 * another thread could take a signal between that and its correction. */
+	bool asks_first = !__libc_single_threaded;
+
+	signals &= ~atomic_fetch_or(&watched, signals);
+	for (int number = 1; number < NSIG; number++) {
 		struct sigaction found;
 
-		if (stands_in(number, &by_default) && sigaction(number, &ours, &found) == 0 &&
-		    found.sa_handler != SIG_DFL)
+		if (!fp_signals_have(signals, number) || !stands_in(number, &by_default) ||
+		    sigaction(number, asks_first ? NULL : &ours, &found) != 0)
+			continue;
+		if (asks_first ? stands_in(number, &found) : found.sa_handler != SIG_DFL)
 			fp_action_change(number, &found, NULL);
 	}
+}
+
+void fp_action_start(fp_signal_handler *handler)
+{
+	our_handler = handler;
+	owner = getpid();
+	watch(ALWAYS_WATCHED);
+}
+
+void fp_action_watch_all(void)
+{
+	if (getpid() != owner)
+		return;
+
+	int saved = errno;
+	uint64_t mask = fp_signals_hold();
+
+	watch(STOP_REQUESTS);
+	fp_signals_restore(mask);
+	errno = saved;
 }
 
 void fp_action_forked(void)

@@ -1,9 +1,8 @@
 /* action.h - stand in for the program's signal actions, and show it the ones that it set.
  *
- * Our handler always stands in for SIGSEGV and SIGBUS. For SIGILL, SIGFPE, SIGABRT, SIGTERM and
- * SIGINT it stands in for the default action only. It wraps every other handler of the
- * program's, so that a signal can be deferred (see lib/os/defer.h). Everything here is signal-safe
- * and lock-free.
+ * Our handler always stands in for SIGSEGV and SIGBUS. For the other signals that end a process it
+ * stands in for the default action only. It wraps every other handler of the program's, so that a
+ * signal can be deferred (see lib/os/defer.h). Everything here is signal-safe and lock-free.
  */
 #ifndef FP_SIGNAL_ACTION_H
 #define FP_SIGNAL_ACTION_H
@@ -14,6 +13,8 @@ typedef void fp_signal_handler(int number, siginfo_t *info, void *context);
 
 /* Installs handler. Call it once, before the others. */
 void fp_action_start(fp_signal_handler *handler);
+/* Adds every other signal that ends a process without being a crash. Preserves errno. */
+void fp_action_watch_all(void);
 /* Call in a forked child. Any other process with a new id may share our memory, as after vfork, so
  * its actions go straight to the kernel. */
 void fp_action_forked(void);

@@ -29,7 +29,7 @@ static __thread bool ending;
 
 static bool is_stop_request(int number)
 {
-	return number == SIGTERM || number == SIGINT;
+	return !fp_signals_have(FP_CRASH_SIGNALS, number);
 }
 
 static fp_signals interrupted_mask(const struct event *event)
@@ -59,6 +59,9 @@ static void last_checks(void *argument)
 		fp_fence_check_all(NULL);
 	else if (event->fault == FP_FAULT_FOREIGN)
 		fp_fault_report_crash(event->info, event->context, fp_failure_was_injected());
+	/* For --require, which lets a death test pass if the child has lost nothing. */
+	if (!is_stop_request(event->number) && fp_session.named)
+		fp_leak_finish(FP_ENDING_CRASH, event->context);
 	announce_death(event->number);
 }
 

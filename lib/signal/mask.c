@@ -120,6 +120,7 @@ const sigset_t *fp_mask_without_faults(const sigset_t *set, sigset_t *copy)
 {
 	if (!set || !noting)
 		return set;
-	*copy = (sigset_t){ { fp_signals_of(set) & ~FP_FAULT_SIGNALS } };
+	*copy = (sigset_t){ { fp_signals_of(set) &
+			      ~(FP_FAULT_SIGNALS | FP_SIGNAL(FP_SIGNAL_SETXID)) } };
 	return copy;
 }

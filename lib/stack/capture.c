@@ -2,6 +2,7 @@
 #include "lib/stack/capture.h"
 
 #include "lib/elf/elf.h"
+#include "lib/os/lock.h"
 
 /* A thread that hardly allocates is better off without a memo. */
 enum { WALKS_BEFORE_MEMO = 16 };
@@ -25,6 +26,21 @@ static bool is_loader(uintptr_t pc)
 	return pc >= _r_debug.r_ldbase && pc < end;
 }
 
+static void (*_Atomic on_user_code)(void);
+
+void fp_stack_on_user_code(void (*handler)(void))
+{
+	on_user_code = handler;
+}
+
+static void announce_user_code(void)
+{
+	void (*handler)(void) = fp_lock_any_held() ? NULL : atomic_exchange(&on_user_code, NULL);
+
+	if (handler)
+		handler();
+}
+
 fp_stack_id fp_capture_slowly(const struct fp_caller *caller, struct fp_memo *memo)
 {
 	if (FP_UNLIKELY(!memo) && !self.served && ++self.walks > WALKS_BEFORE_MEMO) {
@@ -41,6 +57,8 @@ fp_stack_id fp_capture_slowly(const struct fp_caller *caller, struct fp_memo *me
 		memo && !from_loader ? fp_memo_search(memo, caller) : fp_walk(caller, NULL);
 	if (memo)
 		fp_capture_put_down(memo);
+	if (FP_UNLIKELY(fp_location_saw_user && on_user_code))
+		announce_user_code();
 	return id;
 }
 

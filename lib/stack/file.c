@@ -2,6 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/base/text.h"
+#include "lib/options/select.h"
 #include "lib/options/system.h"
 
 #include <errno.h>
@@ -78,10 +79,38 @@ static bool is_runtime(const struct fp_elf *object)
 	return false;
 }
 
+static bool is_same_file(const char *other)
+{
+	struct stat own, status;
+
+	return syscall(SYS_newfstatat, AT_FDCWD, path, &own, 0) == 0 &&
+	       syscall(SYS_newfstatat, AT_FDCWD, other, &status, 0) == 0 &&
+	       own.st_dev == status.st_dev && own.st_ino == status.st_ino;
+}
+
+/* A link to a program names it too. A script does not name its interpreter, whose leaks would gate.
+ */
+static bool is_named(const struct fp_elf *object)
+{
+	const char *invoked = (const char *)getauxval(AT_EXECFN);
+
+	if (object->map->l_name[0])
+		return fp_select_named(&fp_options,
+				       (struct fp_program_names){ path, object->map->l_name });
+	return fp_select_named(&fp_options, (struct fp_program_names){ path, NULL }) ||
+	       (fp_select_named(&fp_options, (struct fp_program_names){ NULL, invoked }) &&
+		is_same_file(invoked));
+}
+
 void fp_file_describe(const struct fp_elf *object, struct fp_module *module)
 {
 	*module = (struct fp_module){ .path = path, .bias = object->bias };
-	module->build_id_size = fp_elf_build_id(object, module->build_id, sizeof(module->build_id));
+
+	const void *build_id =
+		fp_elf_note(object, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &module->build_id_size);
+	module->build_id_size = FP_MIN(module->build_id_size, sizeof(module->build_id));
+	if (build_id)
+		memcpy(module->build_id, build_id, module->build_id_size);
 	module->loader = module->bias == _r_debug.r_ldbase;
 	module->runtime = module->loader || is_runtime(object);
 
@@ -97,8 +126,10 @@ void fp_file_describe(const struct fp_elf *object, struct fp_module *module)
 			module->file_mtime_ns = (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND +
 						(uint64_t)status.st_mtim.tv_nsec;
 		}
-		module->system = fp_system_file(&fp_options, path) ||
-				 fp_system_prefixed(&fp_options, object->map->l_name);
+		module->named = !module->runtime && is_named(object);
+		module->system =
+			!module->named && (fp_system_file(&fp_options, path) ||
+					   fp_system_prefixed(&fp_options, object->map->l_name));
 	}
 	errno = saved;
 }

@@ -7,6 +7,7 @@
 #include "lib/stack/module.h"
 
 atomic_uint fp_location_epoch;
+atomic_bool fp_location_saw_user;
 
 static struct fp_array locations;
 /* By pc for loaded modules, and by placed_key() for good. */
@@ -101,6 +102,8 @@ static uint64_t add_location(uintptr_t pc, fp_module_id module)
 	location.step.location = id;
 	if (!fp_array_add(&locations, &location, sizeof(location)))
 		return 0;
+	if (id & FP_LOCATION_USER && !state->own)
+		fp_location_saw_user = true;
 	if (state)
 		state->newest_location = id;
 	return location.step.word;

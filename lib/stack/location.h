@@ -46,6 +46,9 @@ struct fp_location {
 /* Rises when an object is unloaded: steps that were found before then may be stale. */
 extern FP_HIDDEN atomic_uint fp_location_epoch;
 
+/* Set once a location in the user's code has been seen. */
+extern FP_HIDDEN atomic_bool fp_location_saw_user;
+
 /* pc is a return address less one, or an interrupted instruction. */
 union fp_step fp_location_step(uintptr_t pc);
 const struct fp_location *fp_location_get(uint32_t id);

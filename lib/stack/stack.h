@@ -26,6 +26,7 @@ struct fp_module {
 	size_t build_id_size;
 	uint64_t file_size, file_mtime_ns; /* identify a file that has no build id */
 	bool system; /* in a system directory without debug information, or under --system-prefix */
+	bool named;  /* by --user, --only or --require, which overrides that */
 	bool loader; /* ld.so itself */
 	bool runtime; /* ld.so, libc or the C++ runtime */
 };
@@ -73,6 +74,9 @@ const struct fp_module *fp_module_get(fp_module_id id);
 /* The object whose code or data holds address now. For an object that has not been seen before it
  * takes the stack lock; under fp_stack_lock() the answer is then 0. */
 fp_module_id fp_module_at(uintptr_t address);
+
+/* Has handler called once, with no lock held, after a capture has met the user's code. */
+void fp_stack_on_user_code(void (*handler)(void));
 
 /* Call as a thread ends, to recycle its memo. The thread may still capture afterwards. */
 void fp_stack_thread_exit(void);

@@ -51,22 +51,29 @@ static void append_cause(GString *out, struct fp_checkout *checkout,
 	g_string_append_c(out, '\n');
 }
 
+static void append_each(GString *out, const char *command, const GPtrArray *texts)
+{
+	for (guint i = 0; i < texts->len; i++) {
+		g_autofree char *safe = fp_safe(texts->pdata[i]);
+
+		g_string_append(out, command);
+		append_escaped(out, safe, MESSAGE_RESERVED);
+		g_string_append_c(out, '\n');
+	}
+}
+
 bool fp_write_github(FILE *out, const struct fp_report *report,
 		     G_GNUC_UNUSED const struct fp_options *options)
 {
 	struct fp_checkout *checkout = fp_checkout_new(report);
 	/* A command counts only at the start of a line, and the program may have left one open. */
-	g_autoptr(GString) text =
-		g_string_new(report->findings->len + report->unchecked->len > 0 ? "\n" : "");
+	g_autoptr(GString) text = g_string_new(
+		report->findings->len + report->unchecked->len + report->notes->len > 0 ? "\n"
+											: "");
 
 	/* First, because GitHub shows only ten errors of a step. */
-	for (guint i = 0; i < report->unchecked->len; i++) {
-		g_autofree char *reason = fp_safe(report->unchecked->pdata[i]);
-
-		g_string_append(text, "::error title=fencepost%3A unchecked::");
-		append_escaped(text, reason, MESSAGE_RESERVED);
-		g_string_append_c(text, '\n');
-	}
+	append_each(text, "::error title=fencepost%3A unchecked::", report->unchecked);
+	append_each(text, "::notice title=fencepost::", report->notes);
 	fp_flush(out, text);
 	for (guint i = 0; i < report->causes->len; i++) {
 		const struct fp_report_cause *cause = report->causes->pdata[i];

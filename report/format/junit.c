@@ -179,8 +179,10 @@ static void write_case(FILE *out, GString *xml, const struct suite *suite,
 
 /* Stands for the run as a whole: it carries what went unchecked, and keeps a suite from being
  * empty, which Jenkins refuses. */
-static void append_run_case(GString *xml, const GPtrArray *unchecked)
+static void append_run_case(GString *xml, const struct fp_report *report)
 {
+	const GPtrArray *unchecked = report->unchecked;
+
 	g_string_append(xml,
 			"    <testcase classname=\"fencepost\" name=\"the whole run is checked\" "
 			"time=\"0.000\">\n");
@@ -194,12 +196,21 @@ static void append_run_case(GString *xml, const GPtrArray *unchecked)
 		}
 		g_string_append(xml, "</error>\n");
 	}
+	if (report->notes->len > 0) {
+		g_string_append(xml, "      <system-out>");
+		for (guint i = 0; i < report->notes->len; i++) {
+			fp_append_text(xml, report->notes->pdata[i]);
+			g_string_append_c(xml, '\n');
+		}
+		g_string_append(xml, "</system-out>\n");
+	}
 	g_string_append(xml, "    </testcase>\n");
 }
 
-static void write_suite(FILE *out, const struct suite *suite, const GPtrArray *unchecked)
+static void write_suite(FILE *out, const struct suite *suite, const struct fp_report *report)
 {
-	bool run_case = unchecked->len > 0 || suite->cases->len == 0;
+	const GPtrArray *unchecked = report->unchecked;
+	bool run_case = unchecked->len > 0 || report->notes->len > 0 || suite->cases->len == 0;
 	g_autoptr(GString) totals = g_string_new(NULL);
 	g_autoptr(GString) xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	guint failures = 0;
@@ -217,7 +228,7 @@ static void write_suite(FILE *out, const struct suite *suite, const GPtrArray *u
 	g_string_append_printf(xml, "<testsuites %s>\n  <testsuite %s skipped=\"0\">\n",
 			       totals->str, totals->str);
 	if (run_case)
-		append_run_case(xml, unchecked);
+		append_run_case(xml, report);
 	for (guint i = 0; i < suite->cases->len; i++)
 		write_case(out, xml, suite, suite->cases->pdata[i]);
 	g_string_append(xml, "  </testsuite>\n</testsuites>\n");
@@ -241,6 +252,6 @@ bool fp_write_junit(FILE *out, const struct fp_report *report,
 	}
 	for (guint i = 0; i < report->findings->len; i++)
 		add_finding(&suite, report->findings->pdata[i]);
-	write_suite(out, &suite, report->unchecked);
+	write_suite(out, &suite, report);
 	return true;
 }

@@ -208,18 +208,24 @@ static json_t *describe_cut(const GPtrArray *findings, guint written)
 	return json_pack("{ssso}", "level", "warning", "message", message(text));
 }
 
+static void notify(json_t *notifications, const char *level, const GPtrArray *texts)
+{
+	for (guint i = 0; i < texts->len; i++) {
+		g_autofree char *safe = fp_safe(texts->pdata[i]);
+
+		json_array_append_new(notifications, json_pack("{ssso}", "level", level, "message",
+							       message(safe)));
+	}
+}
+
 static json_t *invocations(const struct fp_report *report, guint written)
 {
 	json_t *notifications = json_array();
 
 	if (written < report->findings->len)
 		json_array_append_new(notifications, describe_cut(report->findings, written));
-	for (guint i = 0; i < report->unchecked->len; i++) {
-		g_autofree char *safe = fp_safe(report->unchecked->pdata[i]);
-
-		json_array_append_new(notifications, json_pack("{ssso}", "level", "error",
-							       "message", message(safe)));
-	}
+	notify(notifications, "error", report->unchecked);
+	notify(notifications, "note", report->notes);
 	return json_pack("[{sbso}]", "executionSuccessful", report->unchecked->len == 0,
 			 "toolExecutionNotifications", notifications);
 }

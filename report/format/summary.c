@@ -111,6 +111,17 @@ static void append_processes(GString *out, const struct fp_report *report)
 				       scans[FP_SCAN_PARTIAL]);
 }
 
+static bool ran_user_code(const struct fp_report *report)
+{
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (!process->system || process->user_code)
+			return true;
+	}
+	return false;
+}
+
 void fp_append_summary(GString *out, const struct fp_report *report)
 {
 	struct tally tally = { 0 };
@@ -121,6 +132,8 @@ void fp_append_summary(GString *out, const struct fp_report *report)
 		count_hidden(&tally, report->hidden->pdata[i]);
 	append_verdict(out, report, &tally);
 	append_others(out, report, &tally);
+	if (report->processes->len && !ran_user_code(report))
+		g_string_append(out, "; only system programs ran (--user=GLOB names yours)");
 	append_processes(out, report);
 	fp_append_coverage(out, report);
 }

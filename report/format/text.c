@@ -133,7 +133,8 @@ bool fp_write_text(FILE *out, const struct fp_report *report, const struct fp_op
 	bool clean = report->verdict == FP_VERDICT_CLEAN;
 
 	write_entries(out, report->causes, color);
-	if (options->quiet && clean)
+	if (options->quiet && report->verdict != FP_VERDICT_FINDINGS &&
+	    report->unchecked->len == report->deaths)
 		return true;
 	if (!options->quiet) {
 		fp_append_profiles(text, PREFIX, report, options, color);

@@ -158,15 +158,20 @@ static void append_status(GString *xml, const char *state, double seconds)
 			       whole % SIXTY, (unsigned)(milliseconds % THOUSAND));
 }
 
-static void append_prologue(GString *xml, const struct fp_report_process *process)
+static void append_prologue(GString *xml, const struct fp_report_process *process,
+			    const GPtrArray *notes)
 {
 	const char *const *word = process->argv;
 
-	g_string_append_printf(
+	g_string_append(
 		xml,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\n<valgrindoutput>\n\n"
 		"<protocolversion>4</protocolversion>\n<protocoltool>memcheck</protocoltool>\n\n"
-		"<preamble>\n  <line>" PACKAGE_STRING ", in the format of Memcheck</line>\n"
+		"<preamble>\n  <line>" PACKAGE_STRING ", in the format of Memcheck</line>\n");
+	for (guint i = 0; i < notes->len; i++)
+		append_line(xml, "line", notes->pdata[i]);
+	g_string_append_printf(
+		xml,
 		"</preamble>\n\n<pid>%d</pid>\n<ppid>%d</ppid>\n<tool>memcheck</tool>\n\n"
 		"<args>\n<vargv>\n  <exe>fencepost</exe>\n</vargv>\n<argv>\n",
 		process->pid, process->ppid);
@@ -211,7 +216,7 @@ bool fp_write_xml(FILE *out, const struct fp_report *report,
 		g_hash_table_new_full(fp_frame_hash, fp_frame_equal, NULL, g_free);
 	struct document document = { out, xml, frames, 0 };
 
-	append_prologue(xml, process);
+	append_prologue(xml, process, report->notes);
 	for (guint i = 0; i < list.errors->len; i++)
 		write_error(&document, list.errors->pdata[i]);
 	for (guint i = 0; i < report->unchecked->len; i++)

@@ -110,6 +110,9 @@ char *fp_inherited_options(const struct fp_options *given)
 		else if (g_strcmp0(value, initial) != 0)
 			add_option(text, option, value);
 	}
+	/* Not as --require, which a fencepost inside this run would take for its own. */
+	for (size_t i = 0; i < options.require.count; i++)
+		add_option(text, &(struct fp_option){ .name = "user" }, options.require.items[i]);
 	return g_string_free(text, false);
 }
 

@@ -5,6 +5,7 @@
 #include "lib/os/file.h"
 #include "lib/record/events.h"
 #include "lib/record/store.h"
+#include "report/launch/descendants.h"
 #include "report/launch/environment.h"
 #include "report/launch/signals.h"
 
@@ -16,11 +17,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long descendants get to finish after the program itself has ended, or has been told to. */
+/* How long any descendant gets after the program has ended; and the user's, after an interruption.
+ */
 #define GRACE 0.2
 #define GRACE_AFTER_SIGNAL 0.4
+/* How long a process gets to answer a request for a scan: if it is idle, and if it is at work. */
+#define PATIENCE 5.0
+#define PATIENCE_AT_WORK 60.0
 #define A_LONG_TIME 3600.0
-enum { GRACE_POLL_US = 1000 };
+#define SHORTEST_POLL 0.001
+#define LONGEST_POLL 0.05
 
 struct launch {
 	struct fp_launch public;
@@ -203,29 +209,93 @@ static void send_signal(const struct launch *launch, int signal_number)
 	kill(launch->background ? -launch->public.pid : launch->public.pid, signal_number);
 }
 
-static void settle(struct launch *launch, int status)
+static void note_interruption(int number)
 {
-	struct fp_end_event end = { launch->public.pid, fp_record_time(),
-				    WIFSIGNALED(status) ? FP_STATUS_SIGNAL + WTERMSIG(status)
-							: WEXITSTATUS(status) };
-	double deadline = now() + (interruption ? GRACE_AFTER_SIGNAL : GRACE);
+	if (!interruption &&
+	    (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT))
+		interruption = number;
+}
 
-	launch->public.ended = true;
-	launch->public.wait_status = status;
-	launch->public.seconds = now() - launch->started;
-	running = g_slist_remove(running, launch);
-	if (launch->background)
-		send_signal(launch, SIGKILL);
-	fp_store_append(&launch->store, FP_RECORD_END, 0, fp_put_end, &end);
-	fp_store_close(&launch->store);
-	while (!fp_store_trim(launch->store.path) && now() < deadline)
-		g_usleep(GRACE_POLL_US);
+static double since_end(const struct launch *launch)
+{
+	return now() - launch->started - launch->public.seconds;
+}
+
+static void pause_after_end(const struct launch *launch)
+{
+	double seconds = CLAMP(since_end(launch) / 10, SHORTEST_POLL, LONGEST_POLL);
+	siginfo_t signal;
+
+	/* While another launch is under way, signals are for fp_launch_wait() to pass on. */
+	if (running)
+		g_usleep((gulong)(seconds * G_USEC_PER_SEC));
+	else if (fp_signals_next(seconds, &signal))
+		note_interruption(signal.si_signo);
+}
+
+static void release_records(struct launch *launch)
+{
 	/* A descendant that changed its user was made the owner of the file, so take it back. */
 	(void)!fchown(launch->fd, geteuid(), (gid_t)-1);
 	if (access(launch->store.path, R_OK) != 0) {
 		g_snprintf(launch->by_descriptor, sizeof(launch->by_descriptor), "/proc/self/fd/%d",
 			   launch->fd);
 		launch->public.records = launch->by_descriptor;
+	}
+}
+
+bool fp_launch_await_descendants(struct fp_launch *public, double seconds)
+{
+	struct launch *launch = (struct launch *)public;
+
+	for (;; pause_after_end(launch)) {
+		struct fp_descendants left = fp_descendants_look(launch->fd, launch->store.path);
+
+		if (!left.any || (!left.worth_waiting && since_end(launch) >= GRACE)) {
+			release_records(launch);
+			return true;
+		}
+		if (since_end(launch) >=
+		    (interruption ? MIN(seconds, GRACE_AFTER_SIGNAL) : seconds))
+			return false;
+	}
+}
+
+void fp_launch_finish_descendants(struct fp_launch *public, double wait)
+{
+	struct launch *launch = (struct launch *)public;
+
+	if (fp_launch_await_descendants(public, MAX(wait, GRACE)))
+		return;
+
+	double asked = now();
+	for (;; pause_after_end(launch)) {
+		struct fp_descendants left = fp_descendants_ask(launch->fd, launch->store.path);
+
+		if (!left.unscanned)
+			break;
+		if (now() - asked > (left.at_work && !interruption ? PATIENCE_AT_WORK : PATIENCE)) {
+			fp_descendants_give_up(launch->fd, &launch->store);
+			break;
+		}
+	}
+	release_records(launch);
+}
+
+static void settle(struct launch *launch, int status)
+{
+	struct fp_end_event end = fp_end_of_child(launch->public.pid, status);
+
+	launch->public.ended = true;
+	launch->public.wait_status = status;
+	launch->public.seconds = now() - launch->started;
+	running = g_slist_remove(running, launch);
+	fp_store_append(&launch->store, FP_RECORD_END, 0, fp_put_end, &end);
+	fp_store_close(&launch->store);
+	if (launch->background) {
+		send_signal(launch, SIGKILL);
+		if (!fp_launch_await_descendants(&launch->public, GRACE))
+			release_records(launch);
 	}
 }
 
@@ -275,9 +345,7 @@ static void pass_on(const siginfo_t *signal)
 
 	if (signal->si_pid == getpid())
 		return;
-	if (!interruption &&
-	    (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT))
-		interruption = number;
+	note_interruption(number);
 	for (const GSList *node = running; node; node = node->next) {
 		const struct launch *launch = node->data;
 
@@ -339,5 +407,7 @@ void fp_launch_free(struct fp_launch *public)
 void fp_launch_inherit(struct fp_launch *public)
 {
 	g_slist_free(g_steal_pointer(&running));
-	settle((struct launch *)public, W_EXITCODE(0, SIGKILL));
+	if (!public->ended)
+		settle((struct launch *)public, W_EXITCODE(0, SIGKILL));
+	fp_launch_finish_descendants(public, 0);
 }

@@ -45,6 +45,12 @@ struct fp_launch *fp_launch_wait(void);
 /* The same, but also NULL once that many seconds have passed or a signal has been passed on. */
 struct fp_launch *fp_launch_wait_briefly(double seconds);
 
+/* After a launch in the foreground has ended: waits at most that long for what it left running.
+ * Unless that returns true, call the second, which lets the user's processes live for wait seconds
+ * after the program, and then has them scanned as they stand. */
+bool fp_launch_await_descendants(struct fp_launch *launch, double seconds);
+void fp_launch_finish_descendants(struct fp_launch *launch, double wait);
+
 /* The first signal that asked the CLI to stop, or 0. After one, start nothing more. */
 int fp_launch_interruption(void);
 

@@ -1,6 +1,7 @@
 #include "report/model/model.h"
 
 #include "lib/base/base.h"
+#include "lib/base/sigset.h"
 #include "report/model/fingerprint.h"
 #include "report/model/fold.h"
 
@@ -233,6 +234,20 @@ void fp_process_set_coverage(struct fp_report *report, struct fp_report_process 
 	process->coverage =
 		fp_report_copy(report, coverage->data, coverage->len * sizeof(*process->coverage));
 	process->coverage_count = coverage->len;
+}
+
+bool fp_process_died(const struct fp_report_process *process)
+{
+	return fp_signals_have(FP_CRASH_SIGNALS, process->signal);
+}
+
+const char *fp_process_death(struct fp_report *report, const struct fp_report_process *process)
+{
+	const char *name = sigabbrev_np(process->signal), *program = fp_process_program(process);
+
+	return name ? fp_report_printf(report, "%s was killed by SIG%s", program, name)
+		    : fp_report_printf(report, "%s was killed by signal %d", program,
+				       process->signal);
 }
 
 const char *fp_process_program(const struct fp_report_process *process)

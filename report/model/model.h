@@ -65,6 +65,9 @@ struct fp_report_process {
 	const char *const *argv; /* NULL-ended, never NULL */
 	const char *executable, *cwd;
 	bool system;	       /* the executable is a system module */
+	bool user_code;	       /* it ran the user's code all the same */
+	bool launched;	       /* it is the program that the run was given */
+	int signal;	       /* that ended it, or 0 */
 	bool ended;	       /* status is known */
 	bool reachable_listed; /* its reachable blocks were made findings, and not only counted */
 	int status;	       /* exit status, or 128 + signal */
@@ -159,6 +162,9 @@ struct fp_report {
 	GPtrArray *hidden;    /* after it: suppressed, system and unlisted findings */
 	GPtrArray *fixed;     /* the baseline's findings that this run lacks */
 	GPtrArray *unchecked; /* strings: each is a reason why the run cannot be called clean */
+	/* How many of those only say that the run's own program died. Its status tells that, so
+	 * they do not give 125. */
+	guint deaths;
 	GPtrArray *notes;     /* strings for the summary */
 	GArray *suppressions; /* struct fp_report_suppression */
 	enum fp_verdict verdict;
@@ -198,6 +204,11 @@ void fp_report_add_fixed(struct fp_report *report, const struct fp_report_findin
 /* Gives process a copy of coverage, an array of struct fp_report_coverage. */
 void fp_process_set_coverage(struct fp_report *report, struct fp_report_process *process,
 			     const GArray *coverage);
+/* Did it crash, abort or get SIGKILL? Its leaks are then undefined. */
+bool fp_process_died(const struct fp_report_process *process);
+/* "PROGRAM was killed by SIGNAME", for a process that a signal ended. */
+const char *fp_process_death(struct fp_report *report, const struct fp_report_process *process);
+
 /* Its executable, or failing that the name it was run by, or "". */
 const char *fp_process_program(const struct fp_report_process *process);
 

@@ -38,6 +38,7 @@ void fp_decode_start(const struct fp_decoding *to, struct fp_image_records *imag
 	image->started = fp_get_number(&in);
 	image->flags = (unsigned)fp_get_number(&in);
 	process->system = image->flags & FP_START_SYSTEM;
+	process->user_code = image->flags & FP_START_USER_CODE;
 	process->reachable_listed = image->flags & FP_START_REACHABLE_LISTED;
 	process->executable = get_string(to, &in);
 	image->invoked = get_string(to, &in);

@@ -24,6 +24,7 @@ struct fp_image_records {
 	uint64_t started;
 	unsigned flags; /* enum fp_start_flags */
 	bool replaced;	/* by exec */
+	bool halted;	/* by --halt-on-error */
 	bool has_findings;
 };
 

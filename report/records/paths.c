@@ -15,6 +15,17 @@ struct search {
 	GHashTable *seen; /* "device:inode" */
 };
 
+/* Does it end before it has said what every report starts with? */
+static bool is_cut_report(const char *text, size_t size)
+{
+	const char *start = "{\"format\":\"" FP_JSON_FORMAT "\"";
+
+	for (size_t i = 0; i < size; i++)
+		if (!g_ascii_isspace(text[i]) && (!*start || text[i] != *start++))
+			return false;
+	return true;
+}
+
 /* Among a build's other JSON files. One that is empty or unreadable may be a report too, and one
  * that a script has rewritten may name its format anywhere. */
 static bool is_report(const char *path)
@@ -27,7 +38,9 @@ static bool is_report(const char *path)
 	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
 	size_t size = file ? g_mapped_file_get_length(file) : 0;
 
-	return !size || memmem(g_mapped_file_get_contents(file), size, format, strlen(format));
+	const char *text = size ? g_mapped_file_get_contents(file) : "";
+
+	return is_cut_report(text, size) || memmem(text, size, format, strlen(format));
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)

@@ -2,7 +2,9 @@
 
 #include "lib/options/select.h"
 #include "lib/os/file.h"
+#include "lib/record/events.h"
 #include "report/records/decode.h"
+#include "report/records/outcome.h"
 #include "report/records/profile.h"
 #include "report/records/walk.h"
 #include "report/text/progress.h"
@@ -14,8 +16,8 @@
 struct fp_reader {
 	struct fp_decoding to;
 	GHashTable *reasons; /* those already in the report */
-	GArray *checked;     /* struct fp_program_names */
-	unsigned skipped;    /* programs that ran with the library idle */
+	struct fp_outcomes outcomes;
+	unsigned skipped; /* programs that ran with the library idle */
 };
 
 /* Tags and process ids mean something only within one file. */
@@ -32,7 +34,7 @@ struct fp_reader *fp_reader_new(struct fp_report *report, const struct fp_option
 
 	reader->to = (struct fp_decoding){ report, options, fp_symbols_new(report, options), 0 };
 	reader->reasons = g_hash_table_new(NULL, NULL);
-	reader->checked = g_array_new(false, false, sizeof(struct fp_program_names));
+	fp_outcomes_init(&reader->outcomes, report, options);
 	return reader;
 }
 
@@ -40,7 +42,7 @@ void fp_reader_free(struct fp_reader *reader)
 {
 	fp_symbols_free(reader->to.symbols);
 	g_hash_table_unref(reader->reasons);
-	g_array_unref(reader->checked);
+	fp_outcomes_clear(&reader->outcomes);
 	g_free(reader);
 }
 
@@ -90,8 +92,16 @@ static struct fp_image_records *add_image(struct file *file, uint32_t tag, struc
 	struct fp_image_records *image = g_new0(struct fp_image_records, 1);
 
 	fp_decode_start(&file->reader->to, image, start);
-	if (image->process.pid && !(image->flags & FP_START_FORKED))
+	if (image->process.pid && !(image->flags & FP_START_FORKED)) {
+		const struct fp_image_records *previous = image_of_pid(file, image->process.pid);
+
 		note_exec(file, image->process.pid);
+		/* The process is known by its last program, which must not hide the user's before
+		 * it. */
+		image->process.user_code |=
+			image->process.system && previous && previous->replaced &&
+			(fp_start_is_users(previous->flags) || previous->process.user_code);
+	}
 	g_ptr_array_add(file->images, image);
 	g_hash_table_insert(file->by_tag, GUINT_TO_POINTER(tag), image);
 	g_hash_table_insert(file->by_pid, GINT_TO_POINTER(image->process.pid), image);
@@ -111,20 +121,39 @@ static struct fp_image_records *image_of(struct file *file, const struct fp_reco
 	return add_image(file, head->process, (struct fp_decoder){ 0 });
 }
 
-/* The CLI's record of an end comes last and overrides the process's own, since only the CLI sees
- * a SIGKILL. */
+/* The command's record of an end comes last and overrides the process's own, since only a parent
+ * sees a SIGKILL. Other parents may count in another PID namespace, so theirs only fill a gap. */
 static void read_end(struct file *file, const struct fp_record_head *head)
+{
+	struct fp_end_event end = fp_get_end(fp_record_payload(head));
+	bool from_parent = fp_claim_type(head->claim) == FP_RECORD_CHILD_END;
+	struct fp_image_records *image =
+		head->process && !from_parent ? image_of(file, head) : image_of_pid(file, end.pid);
+
+	if (!image || image->replaced || (from_parent && image->process.ended))
+		return;
+	image->process.ended = true;
+	image->process.launched |= !head->process;
+	image->process.seconds = (double)(end.time - image->started) * SECONDS_PER_TICK;
+	image->process.status = end.status;
+	image->process.signal = end.signal;
+	image->halted |= end.halted;
+}
+
+/* A process's word on its own exec. That of a parent on a spawn may follow the child's start. */
+static void read_exec(struct file *file, const struct fp_record_head *head)
 {
 	struct fp_decoder in = fp_record_payload(head);
 	int pid = (int)fp_get_number(&in);
-	struct fp_image_records *image =
-		head->process ? image_of(file, head) : image_of_pid(file, pid);
 
-	if (!image || image->replaced)
-		return;
-	image->process.ended = true;
-	image->process.seconds = (double)(fp_get_number(&in) - image->started) * SECONDS_PER_TICK;
-	image->process.status = (int)fp_get_number(&in);
+	if (!head->tally && image_of(file, head)->process.pid == pid)
+		note_exec(file, pid);
+}
+
+static void read_user_code(struct fp_image_records *image)
+{
+	image->flags |= FP_START_USER_CODE;
+	image->process.user_code = true;
 }
 
 static void read_unchecked(struct file *file, const struct fp_record_head *head)
@@ -174,7 +203,14 @@ static void read_life(struct file *file, const struct fp_record_head *head)
 		fp_profile_collect(to, image_of(file, head), head);
 		break;
 	case FP_RECORD_END:
+	case FP_RECORD_CHILD_END:
 		read_end(file, head);
+		break;
+	case FP_RECORD_EXEC:
+		read_exec(file, head);
+		break;
+	case FP_RECORD_USER_CODE:
+		read_user_code(image_of(file, head));
 		break;
 	case FP_RECORD_UNCHECKED:
 		read_unchecked(file, head);
@@ -189,13 +225,16 @@ static void list_image(void *pointer, void *context)
 {
 	struct fp_image_records *image = pointer;
 	struct fp_reader *reader = context;
-	struct fp_program_names names = { image->process.executable, image->invoked };
 
 	if (image->flags & FP_START_SKIPPED && !image->has_findings) {
 		reader->skipped += !(image->flags & FP_START_FORKED);
 		return;
 	}
-	g_array_append_val(reader->checked, names);
+
+	/* A snapshot's process is meant to be running, and its scan is not among its records. */
+	const char *gap = reader->to.snapshot ? NULL : fp_outcomes_add(&reader->outcomes, image);
+	if (gap)
+		fp_reader_add_reason(reader, "%s", gap);
 	if (image->replaced && !image->has_findings)
 		return;
 	image->listed = fp_report_add_process(reader->to.report);
@@ -234,24 +273,11 @@ void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void 
 		fp_reader_add_reason(reader, "records were lost from %s: %s", name, file.fault);
 }
 
-/* A process that outlives the run may lengthen the file at any moment. With the header from before
- * its length was taken, it does not seem cut short. */
-static GMappedFile *map_records(int fd, GError **error)
-{
-	char header[sizeof(struct fp_file_header)];
-	size_t size = fp_file_read(fd, header, sizeof(header), 0);
-	GMappedFile *file = g_mapped_file_new_from_fd(fd, true, error);
-
-	if (file && size && size <= g_mapped_file_get_length(file))
-		memcpy(g_mapped_file_get_contents(file), header, size);
-	return file;
-}
-
 void fp_reader_add_file(struct fp_reader *reader, const char *path)
 {
 	int fd = fp_file_open(path, O_RDONLY);
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GMappedFile) file = fd < 0 ? NULL : map_records(fd, &error);
+	g_autoptr(GMappedFile) file = fd < 0 ? NULL : fp_records_map(fd, &error);
 
 	fp_file_close(fd);
 	if (file)
@@ -264,26 +290,8 @@ void fp_reader_add_file(struct fp_reader *reader, const char *path)
 
 bool fp_reader_saw_program(const struct fp_reader *reader)
 {
-	return reader->checked->len || reader->skipped || reader->to.report->unchecked->len;
-}
-
-static bool was_checked(const struct fp_reader *reader, const char *glob)
-{
-	const GPtrArray *processes = reader->to.report->processes;
-
-	for (unsigned i = 0; i < reader->checked->len; i++)
-		if (fp_select_matches(glob,
-				      g_array_index(reader->checked, struct fp_program_names, i)))
-			return true;
-	/* Those of JSON reports are known only there. */
-	for (unsigned i = 0; i < processes->len; i++) {
-		const struct fp_report_process *process = processes->pdata[i];
-
-		if (fp_select_matches(
-			    glob, (struct fp_program_names){ fp_process_program(process), NULL }))
-			return true;
-	}
-	return false;
+	return reader->outcomes.programs->len || reader->skipped ||
+	       reader->to.report->unchecked->len;
 }
 
 void fp_reader_finish(struct fp_reader *reader)
@@ -294,9 +302,10 @@ void fp_reader_finish(struct fp_reader *reader)
 	if (!report->processes->len && !report->unchecked->len && reader->skipped)
 		fp_reader_add_reason(reader, "nothing was checked: every program was skipped, or "
 					     "is a system program that cannot be checked");
-	for (size_t i = 0; i < required->count; i++)
-		if (!was_checked(reader, required->items[i]))
-			fp_reader_add_reason(reader,
-					     "no program that matches --require=%s was checked",
-					     required->items[i]);
+	for (size_t i = 0; i < required->count; i++) {
+		const char *gap = fp_outcomes_require(&reader->outcomes, required->items[i]);
+
+		if (gap)
+			fp_reader_add_reason(reader, "%s", gap);
+	}
 }

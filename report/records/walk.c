@@ -1,5 +1,7 @@
 #include "report/records/walk.h"
 
+#include "lib/os/file.h"
+
 #include <string.h>
 
 /* Checksums that fail may cover the file this many times, before the rest of it is given up. */
@@ -75,4 +77,17 @@ const char *fp_records_walk(const void *bytes, size_t size, GPtrArray *heads)
 		offset += step(&walk, offset, heads);
 	}
 	return fault ? fault : walk.fault;
+}
+
+/* A process that outlives the run may lengthen the file at any moment. With the header from before
+ * its length was taken, it does not seem cut short. */
+GMappedFile *fp_records_map(int fd, GError **error)
+{
+	char header[sizeof(struct fp_file_header)];
+	size_t size = fp_file_read(fd, header, sizeof(header), 0);
+	GMappedFile *file = g_mapped_file_new_from_fd(fd, true, error);
+
+	if (file && size && size <= g_mapped_file_get_length(file))
+		memcpy(g_mapped_file_get_contents(file), header, size);
+	return file;
 }

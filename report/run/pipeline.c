@@ -48,7 +48,7 @@ int fp_pipeline_finish(struct fp_pipeline *pipeline, fp_writer *write_log, int p
 
 	if (report->verdict == FP_VERDICT_FINDINGS && pipeline->options->error_exitcode)
 		return (int)pipeline->options->error_exitcode;
-	if (report->verdict == FP_VERDICT_UNCHECKED || report->unchecked->len || error)
+	if (report->unchecked->len > report->deaths || error)
 		return FP_EXIT_UNCHECKED;
 	return 0;
 }

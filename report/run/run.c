@@ -62,8 +62,9 @@ static void take_over(void *context)
 {
 	struct run *run = context;
 
+	fp_reader_add_reason(run->pipeline.reader, "the run was killed before %s ended",
+			     run->launch->ended ? "all its processes" : "the program");
 	fp_launch_inherit(run->launch);
-	fp_reader_add_reason(run->pipeline.reader, "the run was killed before the program ended");
 	fp_reader_add_file(run->pipeline.reader, run->launch->records);
 	conclude(run);
 }
@@ -89,6 +90,11 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 	if (!fp_launch_wait_briefly(SECONDS_WITHOUT_WATCHDOG)) {
 		watchdog = fp_watchdog_start(take_over, &run);
 		fp_launch_wait();
+	}
+	if (!fp_launch_await_descendants(run.launch, SECONDS_WITHOUT_WATCHDOG)) {
+		if (watchdog < 0)
+			watchdog = fp_watchdog_start(take_over, &run);
+		fp_launch_finish_descendants(run.launch, (double)options->wait);
 	}
 
 	fp_reader_add_file(run.pipeline.reader, run.launch->records);
@@ -152,6 +158,11 @@ static enum fp_answer answer_for(const struct fp_options *options, const char *b
 	g_autofree char *tree = fp_tree_name(pid);
 
 	pipeline.tree = tree;
+	if (pipeline.report->processes->len) {
+		struct fp_report_process *process = pipeline.report->processes->pdata[0];
+
+		process->launched = true;
+	}
 
 	int status = fp_pipeline_finish(&pipeline, print ? fp_write_text : NULL, pid);
 	bool findings = pipeline.report->verdict == FP_VERDICT_FINDINGS;

@@ -125,7 +125,7 @@ static GHashTable *unscanned_programs(const struct fp_report *report)
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct fp_report_process *process = report->processes->pdata[i];
 
-		if (process->leak_scan != FP_SCAN_COMPLETE)
+		if (process->leak_scan != FP_SCAN_COMPLETE || fp_process_died(process))
 			g_hash_table_add(names, basename(fp_process_program(process)));
 	}
 	return names;
@@ -176,6 +176,31 @@ static const char *find_gap(const struct fp_report *report, const struct fp_opti
 	return NULL;
 }
 
+/* A JSON report has these reasons already. */
+static void add_deaths(struct fp_report *report)
+{
+	g_autoptr(GHashTable) deaths = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (process->launched && fp_process_died(process))
+			g_hash_table_add(deaths, (gpointer)fp_process_death(report, process));
+	}
+
+	g_autoptr(GList) reasons =
+		g_list_sort(g_hash_table_get_keys(deaths), (GCompareFunc)g_strcmp0);
+	g_autoptr(GPtrArray) earlier = report->unchecked;
+
+	report->unchecked = g_ptr_array_new();
+	for (guint i = 0; i < earlier->len; i++)
+		if (!g_hash_table_contains(deaths, earlier->pdata[i]))
+			g_ptr_array_add(report->unchecked, earlier->pdata[i]);
+	for (const GList *reason = reasons; reason; reason = reason->next)
+		g_ptr_array_add(report->unchecked, reason->data);
+	report->deaths = g_hash_table_size(deaths);
+}
+
 void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 {
 	const struct fp_options *options = judge->options;
@@ -211,6 +236,7 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 
 	if (gap)
 		g_ptr_array_add(report->unchecked, (gpointer)gap);
+	add_deaths(report);
 	if (any_gates)
 		report->verdict = FP_VERDICT_FINDINGS;
 	else

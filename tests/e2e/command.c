@@ -118,8 +118,8 @@ static const struct script_case signals[] = {
 	  "need state; test \"$(state)\" = \"$(state fencepost)\"",
 	  .status = 0 },
 	{ "outlived",
-	  "fencepost --json=j sh -c \"$T misuse hang & echo \\$! >pid; cat ready\"; s=$?\n"
-	  "kill -9 $(cat pid); grep -c '\"none\"' j; exit $s",
+	  "fencepost --wait=0 --json=j sh -c \"$T misuse hang & echo \\$! >pid; cat ready\"; s=$?\n"
+	  "kill -9 $(cat pid); grep -c 'as it stood' j; exit $s",
 	  .status = FINDINGS, .out = "1\n" },
 	{ "started after the run",
 	  "fencepost sh -c \"(cat ready; $T leak; echo \\$? >ready) &\"; : >ready; cat ready",

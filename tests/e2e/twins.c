@@ -1,5 +1,7 @@
 #include "tests/e2e/twins.h"
 
+#include "lib/base/sigset.h"
+
 enum { SKIPPED = 77 };
 
 const struct run *assert_as_native(const char *victim, const char *options)
@@ -12,7 +14,9 @@ const struct run *assert_as_native(const char *victim, const char *options)
 	assert_string_equal(run->out, native->out);
 	assert_status(run, native->status);
 	assert_int_equal(run->signal, native->signal);
-	assert_string_equal(json_text_at(run->json, "verdict"), "clean");
+	assert_string_equal(json_text_at(run->json, "verdict"),
+			    fp_signals_have(FP_CRASH_SIGNALS, native->signal) ? "unchecked"
+									      : "clean");
 	/* Otherwise the victim's own checks have failed. */
 	assert_true(native->status == 0 || native->signal);
 	return run;

@@ -178,7 +178,8 @@ static struct contents sample_file(void)
 					 &(struct fp_usage){ .total_blocks = 12 } });
 	fp_store_append(&store, (enum fp_record_type)UINT16_MAX, 1, put_text,
 			"from a later release");
-	fp_store_append(&store, FP_RECORD_END, 1, fp_put_end, &(struct fp_end_event){ 41, 2, 3 });
+	fp_store_append(&store, FP_RECORD_END, 1, fp_put_end,
+			&(struct fp_end_event){ .pid = 41, .time = 2, .status = 3 });
 	return finish_store();
 }
 

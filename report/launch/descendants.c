@@ -1,0 +1,181 @@
+#include "report/launch/descendants.h"
+
+#include "lib/os/file.h"
+#include "lib/record/events.h"
+#include "lib/record/snapshot.h"
+#include "report/launch/liveness.h"
+#include "report/records/walk.h"
+
+/* The latest that the records say of one process id. */
+struct process {
+	int pid;
+	unsigned flags; /* enum fp_start_flags */
+	uint64_t started;
+	const char *executable;
+	bool in_exec; /* between two programs, when it has no mapping of the records */
+	bool scanned, ended;
+};
+
+struct roster {
+	GPtrArray *processes;
+	GHashTable *by_pid, *by_tag;
+};
+
+typedef void straggler_visitor(const struct process *process, struct fp_liveness liveness,
+			       void *context);
+
+static struct process *find(GHashTable *table, uint32_t key)
+{
+	return g_hash_table_lookup(table, GUINT_TO_POINTER(key));
+}
+
+static struct process *add(struct roster *roster, int pid)
+{
+	struct process *previous = find(roster->by_pid, pid), *process = g_new0(struct process, 1);
+
+	/* Any other with this id may be a process in another PID namespace. */
+	if (previous && previous->in_exec)
+		previous->ended = true;
+	process->pid = pid;
+	g_ptr_array_add(roster->processes, process);
+	g_hash_table_insert(roster->by_pid, GINT_TO_POINTER(pid), process);
+	return process;
+}
+
+static void read_start(struct roster *roster, uint32_t tag, struct fp_decoder in)
+{
+	struct process *process = add(roster, (int)fp_get_number(&in));
+
+	fp_get_number(&in); /* its parent */
+	process->started = fp_get_number(&in);
+	process->flags = (unsigned)fp_get_number(&in);
+	process->executable = fp_get_string(&in);
+	g_hash_table_insert(roster->by_tag, GUINT_TO_POINTER(tag), process);
+}
+
+static void read_exec(struct roster *roster, struct process *writer, struct fp_decoder in)
+{
+	int pid = (int)fp_get_number(&in);
+	const struct process *known = find(roster->by_pid, pid);
+
+	if (writer && writer->pid == pid)
+		writer->ended = true;
+	/* A spawned program may record its start before its parent records the spawn. */
+	else if (known && known->started >= fp_get_number(&in))
+		return;
+	add(roster, pid)->in_exec = true;
+}
+
+static void read_record(struct roster *roster, const struct fp_record_head *head)
+{
+	struct fp_decoder in = fp_record_payload(head);
+	struct process *writer = find(roster->by_tag, head->process);
+	unsigned type = fp_claim_type(head->claim);
+
+	if (type == FP_RECORD_START) {
+		read_start(roster, head->process, in);
+	} else if (type == FP_RECORD_EXEC && !head->tally) {
+		read_exec(roster, writer, in);
+	} else if (type == FP_RECORD_CHILD_END || (type == FP_RECORD_END && !writer) ||
+		   (type == FP_RECORD_UNCHECKED && !head->tally)) {
+		struct process *subject = find(roster->by_pid, (uint32_t)fp_get_number(&in));
+
+		if (subject)
+			subject->ended = true;
+	} else if (writer) {
+		writer->ended |= type == FP_RECORD_END;
+		writer->scanned |= type == FP_RECORD_SCAN;
+		writer->flags |= type == FP_RECORD_USER_CODE ? FP_START_USER_CODE : 0;
+	}
+}
+
+static struct fp_file_header header_of(int fd)
+{
+	struct fp_file_header header = { 0 };
+
+	fp_file_read(fd, &header, sizeof(header), 0);
+	return header;
+}
+
+static struct fp_descendants take_roll(int fd, const char *path, straggler_visitor *visit,
+				       void *context)
+{
+	struct fp_file_header before = header_of(fd);
+	bool mapped = !fp_store_trim(path);
+	g_autoptr(GMappedFile) file = fp_records_map(fd, NULL);
+	g_autoptr(GPtrArray) heads = g_ptr_array_new();
+	g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) by_pid = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) by_tag = g_hash_table_new(NULL, NULL);
+	struct roster roster = { processes, by_pid, by_tag };
+
+	if (file)
+		fp_records_walk(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+				heads);
+	for (guint i = 0; i < heads->len; i++)
+		read_record(&roster, heads->pdata[i]);
+
+	/* A parent takes its child's tag before the fork. */
+	struct fp_descendants left = {
+		.any = mapped,
+		.worth_waiting = mapped && before.processes > g_hash_table_size(by_tag)
+	};
+	for (guint i = 0; i < processes->len; i++) {
+		const struct process *process = processes->pdata[i];
+		bool users = !process->in_exec && fp_start_is_users(process->flags);
+
+		if (process->ended || (!mapped && !process->in_exec))
+			continue;
+
+		struct fp_liveness liveness =
+			fp_liveness_of(process->pid, process->in_exec ? NULL : path, users);
+		if (!liveness.pid)
+			continue;
+		left.any = true;
+		left.worth_waiting |= users || process->in_exec || liveness.at_work;
+		if (users && !process->scanned) {
+			left.unscanned = true;
+			left.at_work |= liveness.at_work;
+			if (visit)
+				visit(process, liveness, context);
+		}
+	}
+	/* Whoever wrote meanwhile may have started a process that we have missed. */
+	if (header_of(fd).used != before.used)
+		left.any = left.worth_waiting = true;
+	return left;
+}
+
+struct fp_descendants fp_descendants_look(int fd, const char *path)
+{
+	return take_roll(fd, path, NULL, NULL);
+}
+
+static void ask(G_GNUC_UNUSED const struct process *process, struct fp_liveness liveness,
+		G_GNUC_UNUSED void *context)
+{
+	if (liveness.listens)
+		sigqueue(liveness.pid, FP_SNAPSHOT_SIGNAL,
+			 (union sigval){ .sival_ptr = (void *)FP_REQUEST_LAST_CHECKS });
+}
+
+struct fp_descendants fp_descendants_ask(int fd, const char *path)
+{
+	return take_roll(fd, path, ask, NULL);
+}
+
+static void record_unchecked(const struct process *process,
+			     G_GNUC_UNUSED struct fp_liveness liveness, void *store)
+{
+	fp_store_append(
+		store, FP_RECORD_UNCHECKED, 0, fp_put_unchecked,
+		&(struct fp_unchecked_event){
+			0, process->executable,
+			"it outlived --wait, and did not answer a request for a leak scan" });
+}
+
+void fp_descendants_give_up(int fd, struct fp_store *store)
+{
+	take_roll(fd, store->path, record_unchecked, store);
+	fp_store_close(store);
+}

@@ -1,0 +1,76 @@
+#include "report/launch/liveness.h"
+
+#include "lib/base/sigset.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For g_free(), or NULL. */
+static char *read_proc(int pid, const char *name)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+	char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+static const char *field(const char *status, const char *label)
+{
+	const char *line = strstr(status, label);
+
+	return line ? line + strlen(label) : "";
+}
+
+/* The list is closed to us if the process is another user's, and empty once its main thread has
+ * ended. */
+static bool may_map(int pid, const char *records, bool in_doubt)
+{
+	g_autofree char *maps = read_proc(pid, "maps");
+
+	return maps && *maps ? strstr(maps, basename(records)) != NULL : in_doubt;
+}
+
+static struct fp_liveness look_at(int pid)
+{
+	g_autofree char *status = read_proc(pid, "status");
+
+	if (!status)
+		return (struct fp_liveness){ .pid = kill(pid, 0) == 0 || errno == EPERM ? pid : 0 };
+
+	char state = *field(status, "\nState:\t");
+	fp_signals caught = strtoull(field(status, "\nSigCgt:\t"), NULL, 16);
+	bool gone = (state == 'Z' || state == 'X') &&
+		    strtol(field(status, "\nThreads:\t"), NULL, 10) <= 1;
+
+	return (struct fp_liveness){ gone ? 0 : pid, state == 'R' || state == 'D',
+				     fp_signals_have(caught, FP_SIGNAL_SETXID) };
+}
+
+/* Its id in the innermost of several PID namespaces, or 0. */
+static int inner_pid(int pid)
+{
+	g_autofree char *status = read_proc(pid, "status");
+	const char *ids = status ? field(status, "\nNSpid:\t") : "";
+	const char *last = memrchr(ids, '\t', strcspn(ids, "\n"));
+
+	return last ? (int)strtol(last, NULL, 10) : 0;
+}
+
+struct fp_liveness fp_liveness_of(int pid, const char *records, bool elsewhere)
+{
+	struct fp_liveness found = pid > 0 ? look_at(pid) : (struct fp_liveness){ 0 };
+
+	if (found.pid && (!records || may_map(pid, records, true)))
+		return found;
+
+	g_autoptr(GDir) all = elsewhere && records ? g_dir_open("/proc", 0, NULL) : NULL;
+	for (const char *name; all && (name = g_dir_read_name(all));) {
+		int outer = (int)strtol(name, NULL, 10);
+
+		if (outer > 0 && inner_pid(outer) == pid && may_map(outer, records, false))
+			return look_at(outer);
+	}
+	return (struct fp_liveness){ 0 };
+}
