@@ -6,6 +6,7 @@
 #include "lib/detect/describe.h"
 #include "lib/os/lock.h"
 #include "lib/os/say.h"
+#include "lib/process/standalone.h"
 
 #include <unistd.h>
 
@@ -19,7 +20,8 @@ static void print_line(char *line)
 	line[0] = '\0';
 }
 
-/* Symbols are the CLI's business. gdb takes the address, and addr2line the file and offset. */
+/* For when the CLI cannot name the frames. gdb takes the address, and addr2line the file and
+ * offset. */
 static void print_stack(char *line, const char *verb, fp_stack_id stack)
 {
 	struct fp_frame frames[FRAMES_SHOWN];
@@ -50,6 +52,9 @@ static void print_history(char *line, const struct fp_block_record *record, stru
 	if (label.file)
 		fp_text_append(line, LINE_SIZE, ", from %s:%d", label.file, label.line);
 	print_line(line);
+	if (!fp_lock_any_held() &&
+	    fp_standalone_print_stacks(freed ? record->other : 0, record->alloc_stack))
+		return;
 	if (freed)
 		print_stack(line, "freed", record->other);
 	print_stack(line, "allocated", record->alloc_stack);

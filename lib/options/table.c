@@ -68,8 +68,9 @@
 	X(suppressions, { 0 }, "suppressions", LIST, "FILE", "read Valgrind or LSan suppressions", \
 	  .heading = "Gating", .inherited = true) \
 	X(gen_suppressions, NULL, "gen-suppressions", TEXT, "FILE", "write a suppression for each finding") \
-	X(baseline, { 0 }, "baseline", LIST, "REPORT.json", "gate only on findings that this report lacks", \
+	X(baseline, { 0 }, "baseline", LIST, "FILE", "gate only on findings that this baseline lacks", \
 	  .inherited = true) \
+	X(write_baseline, NULL, "write-baseline", TEXT, "FILE", "write the findings as a baseline to commit") \
 	X(error_exitcode, 23, "error-exitcode", NUMBER, "N", "the status when a finding gates (default 23)", \
 	  .max = UINT8_MAX, .inherited = true) \
 	X(thorough, false, "thorough", FLAG, NULL, "rerun with other layouts and fills", \

@@ -28,6 +28,7 @@ enum { STACK_SIZE = 64 * 1024, MOST_VARIABLES = 1024 };
  * descriptors, limits and signal actions of its own, and the program is not told of its end. */
 static struct {
 	const char *command;
+	struct fp_store other; /* if it has a header, it is sent in place of our records */
 	enum fp_answer answer;
 	bool refused; /* the CLI ran, and could not use the options */
 	int pipe[2];
@@ -61,7 +62,8 @@ static bool wants_clean_report(const char *path)
 
 static bool files_are_wanted(void)
 {
-	bool wanted = wants_clean_report(fp_options.log_file);
+	bool wanted = wants_clean_report(fp_options.log_file) ||
+		      wants_clean_report(fp_options.write_baseline);
 
 	for (size_t i = 0; i < fp_option_count; i++) {
 		if (!fp_option_table[i].report)
@@ -166,7 +168,10 @@ static enum fp_answer ask_cli(void)
 	int pid = clone(execute, helper.exec_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
 			NULL);
 	fp_file_close(helper.pipe[0]);
-	fp_session_export(feed, NULL);
+	if (helper.other.header)
+		feed(helper.other.header, helper.other.header->used, NULL);
+	else
+		fp_session_export(feed, NULL);
 	fp_file_close(helper.pipe[1]);
 	if (pid < 0 || syscall(SYS_wait4, pid, &status, 0, NULL) < 0 || !WIFEXITED(status))
 		return FP_ANSWER_NONE;
@@ -185,7 +190,9 @@ static void prepare_helper(void)
 	lift_limit(RLIMIT_FSIZE);
 	umask(umask(0) & ~(mode_t)S_IRWXU);
 	fp_file_close(STDIN_FILENO);
-	restore_stderr();
+	/* Stacks follow a line that went to standard error as it is now. */
+	if (!helper.other.header)
+		restore_stderr();
 	syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
 	/* Names in the options are relative to where the process started. */
 	if (fp_session.start.cwd)
@@ -239,6 +246,28 @@ enum fp_answer fp_standalone_report(void)
 	}
 	fp_session_leave();
 	return answer;
+}
+
+/* The stacks go as a finding in records of their own, so that no report will have it. */
+bool fp_standalone_print_stacks(fp_stack_id freed, fp_stack_id allocated)
+{
+	fp_module_id last_module = 0;
+	struct fp_finding finding = { .free = freed, .alloc = allocated };
+	struct fp_finding_event event = { .finding = &finding, .last_module = &last_module };
+	struct fp_store *store = &helper.other;
+
+	fp_session_enter();
+	fp_store_append(store, FP_RECORD_START, 1, fp_put_start, &(struct fp_start_event){ 0 });
+	fp_store_append(store, FP_RECORD_FINDING, 1, fp_put_finding, &event);
+	for (fp_module_id id = 1; id <= last_module; id++)
+		fp_store_append(store, FP_RECORD_MODULE, 1, fp_put_module, &id);
+
+	bool printed = !store->lost && run_helper(FP_COMMAND_STACKS) == FP_ANSWER_CLEAN;
+
+	fp_store_close(store);
+	store->lost = false;
+	fp_session_leave();
+	return printed;
 }
 
 static bool has_excuses(void)

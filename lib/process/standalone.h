@@ -10,6 +10,7 @@
 #include "lib/base/base.h"
 #include "lib/record/answer.h"
 #include "lib/record/record.h"
+#include "lib/stack/stack.h"
 
 /* Call from the constructor. */
 void fp_standalone_start(void);
@@ -23,6 +24,10 @@ enum fp_answer fp_standalone_report(void);
 /* Call after a gating error. Announces it, and leaves a process that prints the report if this one
  * never does, because it is killed or exits without libc. */
 void fp_standalone_watch(const struct fp_finding *finding);
+
+/* Prints where a block was freed, unless that is 0, and allocated, with names and lines. False if
+ * the CLI cannot be run. */
+bool fp_standalone_print_stacks(fp_stack_id freed, fp_stack_id allocated);
 
 /* Do the findings so far gate, given the suppressions and the baseline? Prints nothing. */
 bool fp_standalone_gates(void);

@@ -136,6 +136,8 @@ int main(int argc, char **argv)
 		return FP_EXIT_UNCHECKED;
 	if (is(argv[1], FP_COMMAND_PRINT) || is(argv[1], FP_COMMAND_JUDGE))
 		return fp_run_for_process(&from_environment, is(argv[1], FP_COMMAND_PRINT));
+	if (is(argv[1], FP_COMMAND_STACKS))
+		return fp_run_for_stacks(&from_environment);
 
 	struct command_line line = { from_environment, COMMAND_RUN, operands };
 	int status = parse(&line, argv + 1);

@@ -3,7 +3,6 @@
 #include "report/format/describe.h"
 #include "report/format/frames.h"
 #include "report/text/words.h"
-#include "report/verdict/cause.h"
 
 #define MAX_PATHS_NAMED 6
 

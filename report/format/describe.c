@@ -58,6 +58,12 @@ static void append_role(GString *out, const struct fp_report_finding *finding,
 	fp_append_stack(out, finding->stacks[role], fp_finding_user_frame(finding, role), color);
 }
 
+void fp_append_history(GString *out, const struct fp_report_finding *finding)
+{
+	append_role(out, finding, FP_ROLE_FREE, false);
+	append_role(out, finding, FP_ROLE_ALLOC, false);
+}
+
 /* One line, with no highlight and no source, since that place is not to blame. */
 static void append_discovery(GString *out, const struct fp_report_finding *finding)
 {

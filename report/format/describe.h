@@ -17,6 +17,9 @@ void fp_append_finding(GString *out, const struct fp_report_finding *finding, bo
 void fp_append_facts(GString *out, const struct fp_report_finding *finding);
 void fp_append_advice(GString *out, const struct fp_report_finding *finding, bool color);
 
+/* Only the stacks of its block: where that was freed, and allocated. */
+void fp_append_history(GString *out, const struct fp_report_finding *finding);
+
 /* "allocated at", "freed at" and so on, as suits the finding. */
 const char *fp_stack_heading(const struct fp_report_finding *finding, enum fp_stack_role role);
 /* The shell line that shows finding better or alone. False, with nothing added, if it has none. */

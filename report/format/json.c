@@ -57,14 +57,19 @@ static void write_leak(struct writer *writer, const struct fp_report_finding *fi
 }
 
 /* Process ids repeat across machines and after exec, so the indexes go with them. A fixed
- * finding's processes are the baseline's, and have none. */
+ * finding's processes are the baseline's, and have no index; those of a baseline file have no id
+ * either. */
 static void write_owners(struct writer *writer, const GPtrArray *processes)
 {
 	struct fp_emitter *out = &writer->out;
 
 	fp_emit_open(out, "pids", '[', FP_LAYOUT_FLAT);
-	for (guint i = 0; i < processes->len; i++)
-		fp_emit_integer(out, NULL, ((struct fp_report_process *)processes->pdata[i])->pid);
+	for (guint i = 0; i < processes->len; i++) {
+		const struct fp_report_process *process = processes->pdata[i];
+
+		if (process->pid || g_hash_table_contains(writer->indexes, process))
+			fp_emit_integer(out, NULL, process->pid);
+	}
 	fp_emit_close(out, ']');
 	fp_emit_open(out, "process_indexes", '[', FP_LAYOUT_FLAT);
 	for (guint i = 0; i < processes->len; i++) {

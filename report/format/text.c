@@ -6,7 +6,6 @@
 #include "report/format/profile.h"
 #include "report/text/safe.h"
 #include "report/text/words.h"
-#include "report/verdict/cause.h"
 
 #include <stdlib.h>
 #include <unistd.h>

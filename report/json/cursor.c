@@ -1,5 +1,6 @@
 #include "report/json/cursor.h"
 
+#include "report/text/file.h"
 #include "report/text/safe.h"
 
 #include <inttypes.h>
@@ -7,6 +8,18 @@
 #include <string.h>
 
 #define EXACT_DOUBLES 0x1p53
+
+struct fp_cursor fp_cursor_start(struct fp_report *report, const char *path, const GString *text)
+{
+	size_t mark =
+		g_str_has_prefix(text->str, FP_BYTE_ORDER_MARK) ? strlen(FP_BYTE_ORDER_MARK) : 0;
+
+	return (struct fp_cursor){ .report = report,
+				   .path = path,
+				   .start = text->str,
+				   .next = text->str + mark,
+				   .end = text->str + text->len };
+}
 
 void fp_cursor_fail(struct fp_cursor *in, const char *position, const char *format, ...)
 {
@@ -161,6 +174,16 @@ int64_t fp_cursor_integer(struct fp_cursor *in, int64_t least, int64_t most)
 		fp_cursor_fail(in, position, "%" PRId64 " is out of range for \"%s\"", number,
 			       in->key);
 	return in->error ? 0 : number;
+}
+
+void fp_cursor_version(struct fp_cursor *in, int64_t latest)
+{
+	const char *position = fp_cursor_position(in);
+	int64_t version = fp_cursor_integer(in, 1, INT64_MAX);
+
+	if (version > latest)
+		fp_cursor_fail(in, position,
+			       "a file of version %" PRId64 " needs a newer fencepost", version);
 }
 
 const char *fp_cursor_string(struct fp_cursor *in)

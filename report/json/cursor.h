@@ -20,6 +20,9 @@ struct fp_cursor {
 	GError *error;		      /* "PATH:LINE: cause" */
 };
 
+/* At the start of text, which was read from path and must outlive the cursor. */
+struct fp_cursor fp_cursor_start(struct fp_report *report, const char *path, const GString *text);
+
 /* Sets the error, for the line that holds position, unless there is one. */
 void fp_cursor_fail(struct fp_cursor *in, const char *position, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
@@ -40,6 +43,8 @@ int fp_cursor_among(const struct fp_cursor *in, const char *const *names, size_t
 
 void fp_cursor_skip(struct fp_cursor *in);
 int64_t fp_cursor_integer(struct fp_cursor *in, int64_t least, int64_t most);
+/* Reads the version of a format, and fails on one after latest. */
+void fp_cursor_version(struct fp_cursor *in, int64_t latest);
 const char *fp_cursor_string(struct fp_cursor *in);
 /* Reads one of names, and returns its index. */
 int fp_cursor_name(struct fp_cursor *in, const char *const *names, size_t count);

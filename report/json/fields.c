@@ -59,6 +59,22 @@ const struct fp_field fp_finding_fields[] = {
 	{ 0 },
 };
 
+const struct fp_field fp_baseline_fields[] = {
+	NAMED("kind", fp_kind_names, REQUIRED, kind),
+	NAMED("class", fp_leak_class_names, SPARSE, leak.leak_class),
+	FIELD("blocks", COUNT, SPARSE, leak.blocks),
+	FIELD("growth", BOOL, SPARSE, leak.growth),
+	FIELD("size", COUNT, SPARSE, block.size),
+	NAMED("detected", fp_detected_names, SPARSE, detected),
+	NAMED("access", fp_access_names, SPARSE, access),
+	FIELD("access_size", COUNT, SPARSE, access_size),
+	NAMED("use", fp_use_names, SPARSE, use),
+	FIELD("advisory", BOOL, SPARSE, advisory),
+	FIELD("system", BOOL, SPARSE, system),
+	FIELD("fingerprint", STRING, SPARSE, fingerprint),
+	{ 0 },
+};
+
 const struct fp_field fp_block_fields[] = {
 	FIELD("size", COUNT, ALWAYS, block.size),    FIELD("request", COUNT, ALWAYS, block.request),
 	FIELD("offset", WORD, ALWAYS, block.offset), FIELD("guarded", BOOL, ALWAYS, block.guarded),

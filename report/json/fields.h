@@ -36,10 +36,10 @@ struct fp_field {
 	size_t name_count;
 };
 
-/* The offsets of block and leak fields are in the finding. */
-extern const struct fp_field fp_frame_fields[], fp_finding_fields[], fp_block_fields[],
-	fp_leak_fields[], fp_link_fields[], fp_process_fields[], fp_coverage_fields[],
-	fp_usage_fields[], fp_usage_count_fields[], fp_usage_class_fields[], fp_amount_fields[],
-	fp_point_fields[], fp_suppression_fields[];
+/* The offsets of baseline, block and leak fields are in the finding. */
+extern const struct fp_field fp_frame_fields[], fp_finding_fields[], fp_baseline_fields[],
+	fp_block_fields[], fp_leak_fields[], fp_link_fields[], fp_process_fields[],
+	fp_coverage_fields[], fp_usage_fields[], fp_usage_count_fields[], fp_usage_class_fields[],
+	fp_amount_fields[], fp_point_fields[], fp_suppression_fields[];
 
 #endif

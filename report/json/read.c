@@ -4,7 +4,6 @@
 #include "report/json/process.h"
 #include "report/text/file.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define MAX_FILE_SIZE (4096 * FP_MIB)
@@ -231,17 +230,6 @@ static void merge_fixed(const struct reader *reader)
 	}
 }
 
-static void read_version(struct reader *reader)
-{
-	const char *position = fp_cursor_position(&reader->in);
-	int64_t version = fp_cursor_integer(&reader->in, 1, INT64_MAX);
-
-	if (version > FP_JSON_VERSION)
-		fp_cursor_fail(&reader->in, position,
-			       "a report of version %" PRId64 " needs a newer fencepost", version);
-	reader->has_version = true;
-}
-
 static void read_reasons(struct reader *reader)
 {
 	struct fp_cursor *in = &reader->in;
@@ -307,7 +295,8 @@ static void read_report_member(struct reader *reader)
 		fp_cursor_name(in, (const char *const[]){ FP_JSON_FORMAT }, 1);
 		reader->has_format = true;
 	} else if (fp_cursor_at(in, "version")) {
-		read_version(reader);
+		fp_cursor_version(in, FP_JSON_VERSION);
+		reader->has_version = true;
 	} else if (fp_cursor_at(in, "verdict")) {
 		reader->verdict = fp_cursor_name(in, fp_verdict_names, FP_VERDICT_COUNT);
 	} else if (fp_cursor_at(in, "processes")) {
@@ -359,7 +348,7 @@ static void read_report(struct reader *reader)
 							   in->path));
 }
 
-bool fp_json_read(struct fp_report *report, const char *path, GError **error)
+GString *fp_json_load(const char *path, GError **error)
 {
 	g_autoptr(GString) file = g_string_new(NULL);
 	int failure = fp_read_text_file(path, MAX_FILE_SIZE, file);
@@ -368,20 +357,17 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 		g_set_error(error, FP_ERROR, 0, "%s: %s", path, g_strerror(failure));
 	else if (file->len == 0)
 		g_set_error(error, FP_ERROR, 0, "%s:1: the file is empty", path);
-	if (failure || file->len == 0)
-		return false;
+	return failure || file->len == 0 ? NULL : g_steal_pointer(&file);
+}
 
-	const char *text = file->str;
+bool fp_json_parse(struct fp_report *report, const char *path, const GString *text, GError **error)
+{
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
 	g_autoptr(GArray) fixed = g_array_new(false, false, sizeof(struct entry));
 	g_autoptr(GHashTable) frames = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 							     (GDestroyNotify)g_bytes_unref, g_free);
 	struct reader reader = {
-		.in = { .report = report,
-			.path = path,
-			.start = text,
-			.next = text,
-			.end = text + file->len },
+		.in = fp_cursor_start(report, path, text),
 		.first_process = report->processes->len,
 		.entries = entries,
 		.fixed = fixed,
@@ -390,10 +376,15 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error)
 
 	g_array_set_clear_func(entries, clear_entry);
 	g_array_set_clear_func(fixed, clear_entry);
-	if (g_str_has_prefix(text, FP_BYTE_ORDER_MARK))
-		reader.in.next += strlen(FP_BYTE_ORDER_MARK);
 	read_report(&reader);
 	if (reader.in.error)
 		g_propagate_error(error, reader.in.error);
 	return !reader.in.error;
+}
+
+bool fp_json_read(struct fp_report *report, const char *path, GError **error)
+{
+	g_autoptr(GString) text = fp_json_load(path, error);
+
+	return text && fp_json_parse(report, path, text, error);
 }

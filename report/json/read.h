@@ -12,4 +12,8 @@ bool fp_json_read(struct fp_report *report, const char *path, GError **error);
 /* For the readers of its members: in is a cursor that fp_json_read() made. */
 const struct fp_report_stack *fp_json_read_stack(struct fp_cursor *in);
 
+/* Its two steps, for a caller that must first see what a file is. The text is NULL on failure. */
+GString *fp_json_load(const char *path, GError **error);
+bool fp_json_parse(struct fp_report *report, const char *path, const GString *text, GError **error);
+
 #endif

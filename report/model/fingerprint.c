@@ -79,28 +79,3 @@ const char *fp_fingerprint(struct fp_report *report, const struct fp_report_find
 	}
 	return fp_report_printf(report, "%016" PRIx64, hash);
 }
-
-uint64_t fp_outline(const struct fp_report_finding *finding)
-{
-	const struct fp_report_leak *leak = &finding->leak;
-	uint64_t own_blocks = leak->blocks - leak->held_blocks;
-	uint64_t hash = fp_hash_mix(hash_kind(finding),
-				    own_blocks ? (leak->bytes - leak->held_bytes) / own_blocks
-					       : finding->block.size);
-
-	for (size_t role = 0; role < FP_ROLE_ORIGIN; role++) {
-		const struct fp_report_stack *stack = finding->stacks[role];
-		bool has_user = fp_stack_user_frame(stack);
-
-		hash = fp_hash_mix(hash, role);
-		for (size_t i = 0; stack && i < stack->depth; i++) {
-			const struct fp_report_frame *frame = &stack->frames[i];
-
-			if (frame->user || !has_user)
-				hash = fp_hash_mix(
-					hash, fp_anchor(frame->file ? frame->file : frame->module,
-							frame->function, 0));
-		}
-	}
-	return hash;
-}

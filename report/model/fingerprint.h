@@ -15,7 +15,4 @@ uint64_t fp_anchor(const char *path, const char *function, uint64_t position);
 /* Sixteen hexadecimal digits, from the kind of finding and the anchors of its stacks. */
 const char *fp_fingerprint(struct fp_report *report, const struct fp_report_finding *finding);
 
-/* A coarser hash that needs no source text: the kind, the block's size and the functions. */
-uint64_t fp_outline(const struct fp_report_finding *finding);
-
 #endif

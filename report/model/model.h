@@ -217,6 +217,19 @@ bool fp_finding_is_bad_access(const struct fp_report_finding *finding);
 /* Was it found only after the fact? Its error stack, if it has one, is then not to blame. */
 bool fp_finding_is_late(const struct fp_report_finding *finding);
 
+/* Is it, or would it have been, found late where loads and stores are not checked? */
+bool fp_finding_can_be_late(const struct fp_report_finding *finding);
+
+/* Keys for hash tables, within one report; 0 for none. */
+/* Equal for frames on the same line or, where there are no lines, at the same address. */
+uint64_t fp_line_key(const struct fp_report_frame *frame);
+/* Equal for the bad accesses that one line makes on one path, such as the read and the write of
+ * an increment; likewise for its uses of unset bytes. */
+uint64_t fp_statement_key(const struct fp_report_finding *finding);
+/* Equal for the bad accesses of one kind that instructions make to the very same block. A guard
+ * page reports only the first of them. */
+uint64_t fp_block_key(const struct fp_report_finding *finding);
+
 /* The innermost frame of the user's own code, by preference one that has a file and is no wrapper;
  * or NULL. stack may be NULL. */
 const struct fp_report_frame *fp_stack_user_frame(const struct fp_report_stack *stack);

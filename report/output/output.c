@@ -1,5 +1,6 @@
 #include "report/output/output.h"
 
+#include "report/baseline/file.h"
 #include "report/output/shared_file.h"
 #include "report/suppress/suppress.h"
 
@@ -23,6 +24,13 @@ static bool write_suppressions(FILE *out, const struct fp_report *report,
 	return true;
 }
 
+static bool write_baseline(FILE *out, const struct fp_report *report,
+			   const struct fp_options *options G_GNUC_UNUSED)
+{
+	fp_baseline_file_write(out, report);
+	return true;
+}
+
 static GArray *list_outputs(const struct fp_options *options, fp_writer *write_log)
 {
 	GArray *outputs = g_array_new(false, false, sizeof(struct output));
@@ -38,6 +46,9 @@ static GArray *list_outputs(const struct fp_options *options, fp_writer *write_l
 		}
 	}
 	output = (struct output){ write_suppressions, options->gen_suppressions, true };
+	if (output.pattern)
+		g_array_append_val(outputs, output);
+	output = (struct output){ write_baseline, options->write_baseline, false };
 	if (output.pattern)
 		g_array_append_val(outputs, output);
 	return outputs;

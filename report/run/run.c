@@ -1,6 +1,7 @@
 #include "report/run/run.h"
 
 #include "lib/record/answer.h"
+#include "report/format/describe.h"
 #include "report/launch/launch.h"
 #include "report/launch/signals.h"
 #include "report/launch/watchdog.h"
@@ -172,18 +173,43 @@ static enum fp_answer answer_for(const struct fp_options *options, const char *b
 	return status ? FP_ANSWER_UNCHECKED : FP_ANSWER_CLEAN;
 }
 
+/* For g_free(). */
+static char *read_input(size_t *size)
+{
+	g_autoptr(GIOChannel) input = g_io_channel_unix_new(STDIN_FILENO);
+	char *bytes = NULL;
+
+	g_io_channel_set_encoding(input, NULL, NULL);
+	g_io_channel_read_to_end(input, &bytes, size, NULL);
+	return bytes;
+}
+
+int fp_run_for_stacks(const struct fp_options *options)
+{
+	struct fp_report *report = fp_report_new();
+	struct fp_reader *reader = fp_reader_new(report, options);
+	g_autoptr(GString) text = g_string_new(NULL);
+	size_t size = 0;
+	g_autofree char *bytes = read_input(&size);
+
+	fp_reader_add_bytes(reader, "memory", bytes, size);
+	if (report->findings->len)
+		fp_append_history(text, report->findings->pdata[0]);
+	fputs(text->str, stderr);
+	fp_reader_free(reader);
+	fp_report_free(report);
+	return FP_ANSWER_BASE + (text->len ? FP_ANSWER_CLEAN : FP_ANSWER_NONE);
+}
+
 int fp_run_for_process(const struct fp_options *given, bool print)
 {
 	struct fp_options options = *given;
-	g_autoptr(GIOChannel) input = g_io_channel_unix_new(STDIN_FILENO);
-	g_autofree char *bytes = NULL;
 	size_t size = 0;
+	g_autofree char *bytes = read_input(&size);
 
 	/* --require is about the whole run, and this report covers only one of its processes. */
 	options.require.count = 0;
 	/* Tests often compare a program's standard error, so a clean run adds nothing to it. */
 	options.quiet |= !options.log_file && !options.profile;
-	g_io_channel_set_encoding(input, NULL, NULL);
-	g_io_channel_read_to_end(input, &bytes, &size, NULL);
 	return FP_ANSWER_BASE + (int)answer_for(&options, bytes, size, print);
 }

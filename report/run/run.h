@@ -18,6 +18,9 @@ int fp_run_snapshot(const struct fp_options *options, const char *pid);
 /* Serves a process under a bare preload, which sends its records: see lib/record/answer.h. */
 int fp_run_for_process(const struct fp_options *options, bool print);
 
+/* Serves fencepost_describe(), which sends the stacks of one block in the same way. */
+int fp_run_for_stacks(const struct fp_options *options);
+
 /* Call first: gives the defaults, with FENCEPOST_OPTIONS applied. False after printing an error. */
 bool fp_run_options(struct fp_options *options);
 

@@ -34,6 +34,10 @@ struct fp_entry {
 	const char *system_call; /* of Memcheck:Param */
 	/* LeakSanitizer's entries have this glob, for any name of any frame, and no patterns. */
 	const char *anywhere;
+	/* It may describe where a block was allocated, as entries for damage found late do. */
+	bool names_block;
+	/* It was generated for an access that a guard page caught, which hid the block's others. */
+	bool covers_block;
 	guint first_pattern, pattern_count;
 	/* How many of the first patterns may lie inside the entry point, where we see no frames. */
 	guint inner_lines;

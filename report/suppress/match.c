@@ -18,6 +18,7 @@ struct matcher {
 	struct fp_trie trie;
 	/* The finding in hand. */
 	const struct fp_report_finding *finding;
+	bool by_block; /* frames are those of its allocation, though it has an access to blame */
 	const struct fp_report_frame *frames;
 	GPtrArray *named; /* struct fp_named_frame, for each of frames */
 	guint visit;	  /* its number, stored in the nodes that it has met */
@@ -28,10 +29,7 @@ const struct fp_report_stack *fp_suppressed_stack(const struct fp_report_finding
 {
 	const struct fp_report_stack *error = finding->stacks[FP_ROLE_ERROR];
 	const struct fp_report_stack *alloc = finding->stacks[FP_ROLE_ALLOC];
-	bool damage = finding->kind == FP_KIND_OVERFLOW || finding->kind == FP_KIND_UNDERFLOW ||
-		      finding->kind == FP_KIND_USE_AFTER_FREE;
-	bool late = finding->detected == FP_DETECTED_SCAN ||
-		    (finding->detected == FP_DETECTED_FREE && damage);
+	bool late = fp_finding_is_late(finding);
 
 	return !error || (alloc && (late || finding->kind == FP_KIND_LEAK)) ? alloc : error;
 }
@@ -88,7 +86,7 @@ static bool kind_matches(const struct matcher *matcher, const struct fp_entry *e
 	const struct fp_named_frame *top = matcher->named->pdata[0];
 	const char *call = top->spellings[0].key;
 
-	if (!(entry->kinds & 1U << finding->kind))
+	if (!(entry->kinds & 1U << finding->kind) || (matcher->by_block && !entry->names_block))
 		return false;
 	if (finding->kind == FP_KIND_LEAK)
 		return entry->leak_classes & 1U << finding->leak.leak_class;
@@ -166,14 +164,17 @@ static void visit(struct matcher *matcher, struct fp_trie_node *node, const bool
 	g_free(after);
 }
 
-static guint first_match(struct matcher *matcher, const struct fp_report_finding *finding)
+static guint first_match(struct matcher *matcher, const struct fp_report_finding *finding,
+			 bool by_block)
 {
 	static const struct fp_report_frame unknown;
-	const struct fp_report_stack *stack = fp_suppressed_stack(finding);
+	const struct fp_report_stack *stack =
+		by_block ? finding->stacks[FP_ROLE_ALLOC] : fp_suppressed_stack(finding);
 	size_t depth = stack ? stack->depth : 1;
 	bool *top = g_new0(bool, depth + 1);
 
 	matcher->finding = finding;
+	matcher->by_block = by_block;
 	matcher->frames = stack ? stack->frames : &unknown;
 	matcher->visit++;
 	matcher->best = NO_ENTRY;
@@ -192,6 +193,41 @@ static guint first_match(struct matcher *matcher, const struct fp_report_finding
 	return matcher->best;
 }
 
+/* Keys that extend a match to other findings, each to the entry's index plus one. */
+struct companions {
+	GHashTable *statements, *blocks;
+};
+
+static void remember(GHashTable *table, uint64_t key, guint index)
+{
+	if (key)
+		g_hash_table_insert(table, GSIZE_TO_POINTER(key), GUINT_TO_POINTER(index + 1));
+}
+
+/* NO_ENTRY if the key is not there. */
+static guint recall(GHashTable *table, uint64_t key)
+{
+	return GPOINTER_TO_UINT(g_hash_table_lookup(table, GSIZE_TO_POINTER(key))) - 1;
+}
+
+static guint find_entry(struct matcher *matcher, const struct fp_report_finding *finding,
+			const struct companions *companions)
+{
+	guint index = first_match(matcher, finding, false);
+
+	if (index != NO_ENTRY) {
+		if (entry_at(matcher->set, index)->covers_block)
+			remember(companions->blocks, fp_block_key(finding), index);
+		return index;
+	}
+	if (fp_finding_can_be_late(finding) && finding->stacks[FP_ROLE_ALLOC])
+		index = first_match(matcher, finding, true);
+	if (index == NO_ENTRY)
+		return recall(companions->blocks, fp_block_key(finding));
+	remember(companions->statements, fp_statement_key(finding), index);
+	return index;
+}
+
 void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *report)
 {
 	if (set->entries->len == 0)
@@ -199,6 +235,9 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 
 	g_autoptr(GPtrArray) named = g_ptr_array_new();
 	struct matcher matcher = { .set = set, .cache = fp_frame_cache_new(set), .named = named };
+	g_autoptr(GHashTable) statements = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
+	g_autofree guint *matches = g_new(guint, report->findings->len);
 	guint first = report->suppressions->len;
 
 	build_trie(&matcher, report->findings);
@@ -210,9 +249,14 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 
 		g_array_append_val(report->suppressions, row);
 	}
+	for (guint i = 0; i < report->findings->len; i++)
+		matches[i] = find_entry(&matcher, report->findings->pdata[i],
+					&(struct companions){ statements, blocks });
 	for (guint i = 0; i < report->findings->len; i++) {
 		struct fp_report_finding *finding = report->findings->pdata[i];
-		guint index = first_match(&matcher, finding);
+		guint index = matches[i] != NO_ENTRY
+				      ? matches[i]
+				      : recall(statements, fp_statement_key(finding));
 
 		if (index == NO_ENTRY)
 			continue;

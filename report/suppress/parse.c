@@ -13,6 +13,8 @@
 #define MAX_FRAME_LINES 1000
 /* How deep glibc goes inside a call that we check. */
 #define LIBC_DEPTH 16
+/* As generate.c names an entry: its kind, function and fingerprint. */
+#define GENERATED_NAME " in .* \\([0-9a-f]{16}\\)$"
 /* How much of a bad line a message repeats. */
 #define QUOTED "'%.60s'"
 
@@ -273,6 +275,21 @@ static bool skip_entry(struct parser *parser, const struct fp_entry *entry)
 	return false;
 }
 
+/* Entries that were written when loads and stores were not checked must excuse the same bugs now.
+ * One of Valgrind's that starts with a wildcard is about the access, and could otherwise match the
+ * stack of any block that a library has allocated. */
+static void find_reach(const struct parser *parser, const char *tools, struct fp_entry *entry)
+{
+	const struct fp_pattern *first =
+		&g_array_index(parser->set->patterns, struct fp_pattern, entry->first_pattern);
+	bool ours = !lists_tool(tools, "Memcheck");
+
+	entry->names_block =
+		ours || (first->type == FP_PATTERN_FUNCTION && strcmp(first->glob, "*") != 0);
+	entry->covers_block =
+		ours && g_regex_match_simple(GENERATED_NAME, entry->name, G_REGEX_RAW, 0);
+}
+
 static bool parse_valgrind_entry(struct parser *parser, struct fp_entry *entry)
 {
 	if (!advance_within(parser, entry))
@@ -300,6 +317,7 @@ static bool parse_valgrind_entry(struct parser *parser, struct fp_entry *entry)
 	if (!advance_within(parser, entry) || !parse_detail(parser, kind, entry) ||
 	    !parse_frames(parser, entry))
 		return false;
+	find_reach(parser, tools, entry);
 	g_array_append_val(parser->set->entries, *entry);
 	return true;
 }

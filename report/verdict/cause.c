@@ -10,10 +10,11 @@
 struct sets {
 	const GPtrArray *findings;
 	guint *parents;
+	uint64_t *origins; /* the key of the line that allocated each one's block, or 0 */
 };
 
 /* 0 leaves a finding alone. */
-typedef uint64_t key_function(const struct fp_report_finding *finding);
+typedef uint64_t key_function(const struct fp_report_finding *finding, uint64_t origin);
 
 static guint root_of(const struct sets *sets, guint index)
 {
@@ -27,15 +28,6 @@ static void unite(struct sets *sets, guint left, guint right)
 	guint a = root_of(sets, left), b = root_of(sets, right);
 
 	sets->parents[MAX(a, b)] = MIN(a, b);
-}
-
-uint64_t fp_line_key(const struct fp_report_frame *frame)
-{
-	if (!frame)
-		return 0;
-	if (frame->file && frame->line)
-		return fp_hash_mix(fp_hash_mix(1, (uintptr_t)frame->file), frame->line);
-	return fp_hash_mix(fp_hash_mix(2, (uintptr_t)frame->module), frame->offset);
 }
 
 /* A stack of system code alone has no line to blame, so it stands for itself. */
@@ -82,23 +74,22 @@ static uint64_t holders_of(const struct fp_report_leak *leak)
 			   fp_line_key(fp_stack_user_frame(last->alloc)));
 }
 
-static uint64_t by_line_and_origin(const struct fp_report_finding *finding)
+static uint64_t by_line_and_origin(const struct fp_report_finding *finding, uint64_t origin)
 {
 	uint64_t line =
 		finding->kind == FP_KIND_LEAK ? holders_of(&finding->leak) : guilty_line(finding);
 
-	return key_of(finding, line, line_of(finding, FP_ROLE_ALLOC));
+	return key_of(finding, line, origin);
 }
 
-static uint64_t by_line(const struct fp_report_finding *finding)
+static uint64_t by_line(const struct fp_report_finding *finding, uint64_t origin G_GNUC_UNUSED)
 {
 	return key_of(finding, guilty_line(finding), 0);
 }
 
 /* "The same way" is after the same free, or at the same place in or beside the block. */
-static uint64_t by_origin(const struct fp_report_finding *finding)
+static uint64_t by_origin(const struct fp_report_finding *finding, uint64_t origin)
 {
-	uint64_t origin = line_of(finding, FP_ROLE_ALLOC);
 	uint64_t place = (uint64_t)finding->block.offset;
 
 	if (finding->stacks[FP_ROLE_FREE])
@@ -106,6 +97,31 @@ static uint64_t by_origin(const struct fp_report_finding *finding)
 	else if (finding->kind == FP_KIND_OVERFLOW)
 		place -= finding->block.size;
 	return origin && finding->kind != FP_KIND_LEAK ? key_of(finding, origin, place) : 0;
+}
+
+/* Once an error has shown a line inside a wrapper to be at fault, that line is the origin for the
+ * later errors of the kind too: each caller of a faulty xstrdup goes on to read past its copy. */
+static void find_origins(struct sets *sets)
+{
+	g_autoptr(GHashTable) at_fault = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < sets->findings->len; i++) {
+		const struct fp_report_finding *finding = sets->findings->pdata[i];
+		const struct fp_report_stack *stack = finding->stacks[FP_ROLE_ALLOC];
+		const struct fp_report_frame *origin =
+			fp_finding_user_frame(finding, FP_ROLE_ALLOC);
+
+		sets->origins[i] = line_of(finding, FP_ROLE_ALLOC);
+		if (origin && origin->wrapper)
+			g_hash_table_add(at_fault,
+					 GSIZE_TO_POINTER(sets->origins[i] + finding->kind));
+		for (size_t j = 0; origin && stack->frames + j < origin; j++) {
+			uint64_t line = fp_line_key(&stack->frames[j]);
+
+			if (g_hash_table_contains(at_fault, GSIZE_TO_POINTER(line + finding->kind)))
+				sets->origins[i] = line;
+		}
+	}
 }
 
 /* Unites the sets whose findings share a key, wherever more than least sets do. */
@@ -117,7 +133,8 @@ static void unite_by(struct sets *sets, key_function *key_for, guint least)
 	gpointer roots, first, other;
 
 	for (guint i = 0; i < sets->findings->len; i++) {
-		gpointer key = GSIZE_TO_POINTER(key_for(sets->findings->pdata[i]));
+		gpointer key =
+			GSIZE_TO_POINTER(key_for(sets->findings->pdata[i], sets->origins[i]));
 
 		if (!key)
 			continue;
@@ -144,7 +161,7 @@ static void unite_read_backs(struct sets *sets)
 
 	for (guint i = 0; i < sets->findings->len; i++) {
 		const struct fp_report_finding *finding = sets->findings->pdata[i];
-		gpointer key = GSIZE_TO_POINTER(by_origin(finding)), write;
+		gpointer key = GSIZE_TO_POINTER(by_origin(finding, sets->origins[i])), write;
 
 		if (!key ||
 		    (finding->kind != FP_KIND_OVERFLOW && finding->kind != FP_KIND_UNDERFLOW))
@@ -172,10 +189,12 @@ void fp_find_causes(struct fp_report *report)
 	guint count = report->findings->len;
 	g_autofree guint *parents = g_new(guint, count);
 	g_autofree struct fp_report_cause **causes = g_new0(struct fp_report_cause *, count);
-	struct sets sets = { report->findings, parents };
+	g_autofree uint64_t *origins = g_new(uint64_t, count);
+	struct sets sets = { report->findings, parents, origins };
 
 	for (guint i = 0; i < count; i++)
 		parents[i] = i;
+	find_origins(&sets);
 	unite_by(&sets, by_line_and_origin, 1);
 	unite_read_backs(&sets);
 	unite_by(&sets, by_origin, MANY);

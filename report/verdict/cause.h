@@ -16,8 +16,4 @@
 /* Fills report->causes from report->findings, in the order of their first findings. */
 void fp_find_causes(struct fp_report *report);
 
-/* Equal for frames on the same line or, where there are no lines, at the same address. 0 for NULL.
- */
-uint64_t fp_line_key(const struct fp_report_frame *frame);
-
 #endif

@@ -2,7 +2,6 @@
 
 #include "lib/options/gating.h"
 #include "report/baseline/baseline.h"
-#include "report/json/read.h"
 #include "report/model/fold.h"
 #include "report/suppress/suppress.h"
 #include "report/verdict/cause.h"
@@ -12,28 +11,8 @@
 struct fp_judge {
 	const struct fp_options *options;
 	struct fp_suppressions *suppressions;
-	struct fp_report *baseline; /* or NULL */
+	struct fp_baseline *baseline; /* or NULL */
 };
-
-/* Only the findings that the files list count. One that they hide was suppressed or not asked for,
- * and must gate once that suppression or option is gone. */
-static bool load_baseline(struct fp_report *baseline, const struct fp_list *paths, GError **error)
-{
-	for (size_t i = 0; i < paths->count; i++)
-		if (!fp_json_read(baseline, paths->items[i], error))
-			return false;
-	fp_fold_by_fingerprint(baseline);
-
-	g_autoptr(GPtrArray) all = baseline->findings;
-
-	baseline->findings = g_ptr_array_new();
-	for (guint i = 0; i < all->len; i++) {
-		struct fp_report_finding *finding = all->pdata[i];
-
-		g_ptr_array_add(finding->judged ? baseline->findings : baseline->hidden, finding);
-	}
-	return true;
-}
 
 struct fp_judge *fp_judge_new(const struct fp_options *options, GError **error)
 {
@@ -42,10 +21,10 @@ struct fp_judge *fp_judge_new(const struct fp_options *options, GError **error)
 	*judge = (struct fp_judge){
 		.options = options,
 		.suppressions = fp_suppressions_load(&options->suppressions, error),
-		.baseline = options->baseline.count ? fp_report_new() : NULL,
 	};
-	if (!judge->suppressions ||
-	    (judge->baseline && !load_baseline(judge->baseline, &options->baseline, error)))
+	if (judge->suppressions && options->baseline.count)
+		judge->baseline = fp_baseline_load(&options->baseline, error);
+	if (!judge->suppressions || (options->baseline.count && !judge->baseline))
 		g_clear_pointer(&judge, fp_judge_free);
 	return judge;
 }
@@ -55,7 +34,7 @@ void fp_judge_free(struct fp_judge *judge)
 	if (!judge)
 		return;
 	g_clear_pointer(&judge->suppressions, fp_suppressions_free);
-	fp_report_free(judge->baseline);
+	fp_baseline_free(judge->baseline);
 	g_free(judge);
 }
 
@@ -117,39 +96,51 @@ static void group_by_cause(struct fp_report *report)
 	}
 }
 
-/* The set of the file names of the programs that had a process without a complete leak scan. */
-static GHashTable *unscanned_programs(const struct fp_report *report)
+/* What the processes of one program came to. */
+enum { SOME_SCANNED = 1, SOME_UNSCANNED = 2 };
+
+/* Those bits for each program that ran, by its file name. */
+static GHashTable *list_programs(const struct fp_report *report)
 {
-	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTable *programs = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct fp_report_process *process = report->processes->pdata[i];
+		char *name = basename(fp_process_program(process));
+		unsigned bits = GPOINTER_TO_UINT(g_hash_table_lookup(programs, name));
+		bool scanned = process->leak_scan == FP_SCAN_COMPLETE && !fp_process_died(process);
 
-		if (process->leak_scan != FP_SCAN_COMPLETE || fp_process_died(process))
-			g_hash_table_add(names, basename(fp_process_program(process)));
+		bits |= scanned ? SOME_SCANNED : SOME_UNSCANNED;
+		g_hash_table_insert(programs, name, GUINT_TO_POINTER(bits));
 	}
-	return names;
+	return programs;
 }
 
-static bool is_leak_of(const struct fp_report_finding *finding, GHashTable *programs)
+/* Would this run have shown a finding of the baseline, were it still there? One of its programs
+ * must have run to the end; for a leak, every process of them. */
+static bool was_looked_for(const struct fp_report_finding *finding, GHashTable *programs,
+			   const struct fp_options *options)
 {
-	for (guint i = 0; finding->kind == FP_KIND_LEAK && i < finding->processes->len; i++)
-		if (g_hash_table_contains(
-			    programs, basename(fp_process_program(finding->processes->pdata[i]))))
-			return true;
-	return false;
+	bool needs_translation = finding->detected == FP_DETECTED_ACCESS && finding->access_size;
+	unsigned bits = 0;
+
+	if (!fp_judge_wants(options, finding) || (finding->use && !options->unset) ||
+	    (needs_translation && options->access == FP_CHECK_NONE))
+		return false;
+	for (guint i = 0; i < finding->processes->len; i++)
+		bits |= GPOINTER_TO_UINT(g_hash_table_lookup(
+			programs, basename(fp_process_program(finding->processes->pdata[i]))));
+	return finding->kind == FP_KIND_LEAK ? bits == SOME_SCANNED : bits & SOME_SCANNED;
 }
 
-static void compare_with_baseline(struct fp_report *report, const struct fp_options *options)
+static void compare_with_baseline(struct fp_report *report, const struct fp_judge *judge)
 {
-	g_autoptr(GPtrArray) missing = fp_baseline_compare(report->baseline, report);
-	g_autoptr(GHashTable) unscanned = unscanned_programs(report);
+	g_autoptr(GPtrArray) missing = fp_baseline_compare(judge->baseline, report);
+	g_autoptr(GHashTable) programs = list_programs(report);
 
 	g_ptr_array_set_size(report->fixed, 0);
-	/* A leak that this run did not look for has not been fixed. */
 	for (guint i = 0; i < missing->len; i++)
-		if (fp_judge_wants(options, missing->pdata[i]) &&
-		    !is_leak_of(missing->pdata[i], unscanned))
+		if (was_looked_for(missing->pdata[i], programs, judge->options))
 			g_ptr_array_add(report->fixed, missing->pdata[i]);
 }
 
@@ -212,9 +203,8 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 		g_array_set_size(report->suppressions, 0);
 	fp_suppressions_apply(judge->suppressions, report);
 	fp_fold_by_fingerprint(report);
-	report->baseline = g_steal_pointer(&judge->baseline);
-	if (report->baseline)
-		compare_with_baseline(report, options);
+	if (judge->baseline)
+		compare_with_baseline(report, judge);
 
 	g_autoptr(GPtrArray) all = report->findings;
 

@@ -35,7 +35,8 @@ static const struct call_case {
 	  "0 0 0 " },
 	{ { "stats", .out = "1 1 1000 2 1000 1000 1 1 " }, "0 0 0 0 0 0 0 1 " },
 	{ { "describe", .out = "1 1 0 0 ",
-	    .report = { "at offset 8 of a 24-byte block", "allocated by malloc", "freed by free",
+	    .report = { "at offset 8 of a 24-byte block",
+			"allocated at:\n    in malloc\n  > in describe", "freed at:\n    in free",
 			"stack" } },
 	  "0 0 0 0 " },
 	{ { "ignore", .out = "1 1 0 0 0 " }, "0 0 0 0 0 " },
@@ -137,7 +138,8 @@ static void describes_for_gdb_without_the_header(void **state)
 	/* No ptrace, or a gdb that cannot save this processor's registers for a call. */
 	if (!strstr(run->out, "Breakpoint 1, ") || strstr(run->err, "extended state"))
 		skip();
-	assert_contains(run->err, "at offset 8 of a 24-byte block", "allocated by malloc");
+	assert_contains(run->err, "at offset 8 of a 24-byte block", "in malloc",
+			"> in main at plain.c:3");
 }
 
 int main(void)

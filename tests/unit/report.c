@@ -120,7 +120,7 @@ static const struct document {
 	{ "empty", "", "r:1: the file is empty" },
 	{ "another format", "{\"version\": \"2.1.0\"}", "r:1: this is not a JSON report" },
 	{ "later version", "{\"format\": \"fencepost-report\",\n\"version\": 2}",
-	  "r:2: a report of version 2" },
+	  "r:2: a file of version 2" },
 	{ "no findings member", HEAD PROCESS "}", "r:1: a report needs" },
 	{ "cut short", HEAD "\"findings\": [", "r:2: the file ends too early" },
 	{ "two reports", REPORT("") "\n" REPORT(""), "r:4: more text follows" },
