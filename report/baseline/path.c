@@ -57,14 +57,18 @@ GArray *fp_path_new(const struct fp_report_stack *stack)
 		return NULL;
 
 	GArray *path = g_array_new(false, false, sizeof(struct fp_step));
-	bool has_user = fp_stack_user_frame(stack);
+	const struct fp_report_frame *own = fp_stack_user_frame(stack);
 
 	for (size_t i = 0; i < stack->depth; i++) {
 		const struct fp_report_frame *frame = &stack->frames[i];
 		/* The user may rename a binary, but the system's keep their names. */
-		const char *file = has_user ? frame->file : frame->module;
+		const char *file = own ? frame->file : frame->module;
 
-		if (has_user ? !frame->user : frame->entry || frame->inlined)
+		if (own ? !frame->user : frame->entry || frame->inlined)
+			continue;
+		/* Callers without debug information, as in a test framework that was linked in
+		 * statically, would make the whole path count as known by name only. */
+		if (own && own->file && frame > own && !frame->file)
 			continue;
 
 		struct fp_step step = { bare_name(frame->function),

@@ -52,10 +52,15 @@ const char *fp_stack_heading(const struct fp_report_finding *finding, enum fp_st
 static void append_role(GString *out, const struct fp_report_finding *finding,
 			enum fp_stack_role role, bool color)
 {
+	const struct fp_report_stack *earlier = NULL;
+
 	if (!finding->stacks[role])
 		return;
+	for (size_t other = fp_finding_is_late(finding); other < role; other++)
+		earlier = finding->stacks[other] ? finding->stacks[other] : earlier;
 	g_string_append_printf(out, "  %s:\n", fp_stack_heading(finding, role));
-	fp_append_stack(out, finding->stacks[role], fp_finding_user_frame(finding, role), color);
+	fp_append_stack(out, finding->stacks[role], fp_finding_user_frame(finding, role), earlier,
+			color);
 }
 
 void fp_append_history(GString *out, const struct fp_report_finding *finding)

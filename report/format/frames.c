@@ -7,6 +7,8 @@
 
 /* A longer name loses its template arguments. */
 #define LONG_NAME 100
+#define STRING_IN_FULL \
+	"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
 /* A longer run of equal frames, or of frames that are not the user's, is abridged. */
 #define MAX_RUN 3
 /* The most functions in a recursion that is still recognised. */
@@ -69,10 +71,14 @@ static char *without_template_arguments(const char *name)
 
 void fp_append_frame(GString *out, const struct fp_report_frame *frame)
 {
-	const char *name = frame->function ? frame->function : "???";
-	g_autofree char *brief = strlen(name) > LONG_NAME ? without_template_arguments(name) : NULL;
+	g_autoptr(GString) name = g_string_new(frame->function ? frame->function : "???");
 
-	fp_append_safe(out, brief ? brief : name);
+	g_string_replace(name, STRING_IN_FULL, "std::string", 0);
+
+	g_autofree char *brief =
+		name->len > LONG_NAME ? without_template_arguments(name->str) : NULL;
+
+	fp_append_safe(out, brief ? brief : name->str);
 	if (frame->file) {
 		g_string_append(out, " at ");
 		fp_append_path(out, frame->file);
@@ -167,13 +173,13 @@ static bool abridge_recursion(struct listing *list)
 	return false;
 }
 
-/* An interpreter that was installed outside the system's directories counts as the user's, but
- * unlike the user's own code its sources are not at hand. */
+/* An interpreter outside the system's directories, or a static library, counts as the user's. But
+ * unlike the user's own code it has no lines, or its sources are not at hand. */
 static bool is_foreign(const struct listing *list, const struct fp_report_frame *frame)
 {
 	const struct fp_report_frame *own = list->highlighted;
 
-	return !frame->user ||
+	return !frame->user || (own && own->file && !frame->file) ||
 	       (own && own->source && !frame->source && frame->module != own->module);
 }
 
@@ -185,7 +191,7 @@ static char *name_run(const struct listing *list, const struct fp_report_frame *
 		if (!frame->module || frame->module != first->module)
 			return g_strdup("libraries");
 	if (list->highlighted && first->module == list->highlighted->module)
-		return g_strdup("system headers");
+		return g_strdup(first->user ? "code without debug information" : "system headers");
 	return fp_safe(basename(first->module));
 }
 
@@ -209,13 +215,32 @@ static bool abridge_foreign(struct listing *list)
 	return true;
 }
 
-void fp_append_stack(GString *out, const struct fp_report_stack *stack,
-		     const struct fp_report_frame *highlighted, bool color)
+/* How many of the outermost frames of stack, after highlighted, are also those of earlier. */
+static size_t count_shared_callers(const struct fp_report_stack *stack,
+				   const struct fp_report_frame *highlighted,
+				   const struct fp_report_stack *earlier)
 {
-	struct listing list = { out, stack->frames, stack->frames + stack->depth, highlighted,
-				color };
+	size_t most = stack->depth - 1 - (highlighted ? (size_t)(highlighted - stack->frames) : 0);
+	size_t count = 0;
+
+	while (earlier && count < MIN(most, earlier->depth) &&
+	       fp_frame_equal(&stack->frames[stack->depth - 1 - count],
+			      &earlier->frames[earlier->depth - 1 - count]))
+		count++;
+	return count > MAX_RUN ? count : 0;
+}
+
+void fp_append_stack(GString *out, const struct fp_report_stack *stack,
+		     const struct fp_report_frame *highlighted,
+		     const struct fp_report_stack *earlier, bool color)
+{
+	size_t shared = count_shared_callers(stack, highlighted, earlier);
+	struct listing list = { out, stack->frames, stack->frames + stack->depth - shared,
+				highlighted, color };
 
 	while (list.next < list.end)
 		if (!abridge_foreign(&list) && !abridge_recursion(&list))
 			append_next(&list, 1);
+	if (shared)
+		append_omission(out, color, "the same %zu callers as above", shared);
 }

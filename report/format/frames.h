@@ -25,8 +25,10 @@ void fp_append_path(GString *out, const char *path);
 /* "append at buf.c:31", or "append (libbuf.so+0x11a9)" without a line. */
 void fp_append_frame(GString *out, const struct fp_report_frame *frame);
 /* A line for each frame, but that recursion and long runs of library frames are abridged.
- * highlighted, one of the frames or NULL, is followed by its source. */
+ * highlighted, one of the frames or NULL, is followed by its source. Callers that it shares with
+ * earlier, a stack that the reader has just seen or NULL, are only counted. */
 void fp_append_stack(GString *out, const struct fp_report_stack *stack,
-		     const struct fp_report_frame *highlighted, bool color);
+		     const struct fp_report_frame *highlighted,
+		     const struct fp_report_stack *earlier, bool color);
 
 #endif

@@ -237,7 +237,7 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 	struct matcher matcher = { .set = set, .cache = fp_frame_cache_new(set), .named = named };
 	g_autoptr(GHashTable) statements = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
-	g_autofree guint *matches = g_new(guint, report->findings->len);
+	guint *matches = g_new(guint, report->findings->len);
 	guint first = report->suppressions->len;
 
 	build_trie(&matcher, report->findings);
@@ -267,6 +267,7 @@ void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *
 		row->uses += finding->count;
 		finding->suppression = row->name;
 	}
+	g_free(matches);
 	fp_trie_clear(&matcher.trie);
 	fp_frame_cache_free(matcher.cache);
 }

@@ -188,7 +188,7 @@ void fp_find_causes(struct fp_report *report)
 {
 	guint count = report->findings->len;
 	g_autofree guint *parents = g_new(guint, count);
-	g_autofree struct fp_report_cause **causes = g_new0(struct fp_report_cause *, count);
+	struct fp_report_cause **causes = g_new0(struct fp_report_cause *, count);
 	g_autofree uint64_t *origins = g_new(uint64_t, count);
 	struct sets sets = { report->findings, parents, origins };
 
@@ -210,6 +210,7 @@ void fp_find_causes(struct fp_report *report)
 		g_ptr_array_add((*cause)->findings, finding);
 		g_ptr_array_extend((*cause)->total.processes, finding->processes, NULL, NULL);
 	}
+	g_free(causes);
 	for (guint i = 0; i < report->causes->len; i++)
 		fp_fold_processes(
 			((struct fp_report_cause *)report->causes->pdata[i])->total.processes);

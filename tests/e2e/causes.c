@@ -66,6 +66,13 @@ static const struct suite {
 	  1,
 	  1,
 	  { "in odd", "in even", "... the last 2 frames 9 more times", "in test_0" } },
+	{ "callers that two stacks share",
+	  "void a(void)\n{\n\tchar *p = malloc(8);\n\tmemset(p, 0, 9);\n\tfree(p);\n}\n"
+	  "void b(void)\n{\n\ta();\n}\nvoid c(void)\n{\n\tb();\n}\n",
+	  "c();",
+	  1,
+	  1,
+	  { "> in a", "in b", "in main", "> in a", "... the same 4 callers as above\n" } },
 	{ "a callback from a library",
 	  "int order(const void *a, const void *b)\n{\n\tif (!sink)\n\t\tsink = "
 	  "(long)malloc(8);\n\treturn 0;\n}\n",
