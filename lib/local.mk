@@ -22,6 +22,7 @@ include lib/exec/local.mk
 include lib/finding/local.mk
 include lib/glibc/local.mk
 include lib/heap/local.mk
+include lib/interop/local.mk
 include lib/leak/local.mk
 include lib/malloc/local.mk
 include lib/options/local.mk

@@ -12,6 +12,7 @@
 #include "lib/detect/misuse/misuse.h"
 #include "lib/elf/libc.h"
 #include "lib/elf/symbols.h"
+#include "lib/interop/interop.h"
 #include "shim/shim.h"
 
 #include <errno.h>
@@ -78,7 +79,7 @@ static void prepare_for(int flags)
 
 __attribute__((used)) static __typeof__(dlopen) *before_dlopen(const char *file, int flags)
 {
-	(void)file;
+	fp_interop_before_load(file);
 	prepare_for(flags);
 	return FP_REAL(dlopen);
 }

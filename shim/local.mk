@@ -5,6 +5,7 @@ libfencepost_la_LDFLAGS = -avoid-version -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete 
 libfencepost_la_SOURCES = \
 	shim/api.c \
 	shim/checked.h \
+	shim/environment.c \
 	shim/exec.c \
 	shim/exit.c \
 	shim/fork.c \
@@ -19,6 +20,7 @@ libfencepost_la_SOURCES = \
 	shim/personality.c \
 	shim/printf.c \
 	shim/process.h \
+	shim/sanitizer.c \
 	shim/scanf.c \
 	shim/shim.c shim/shim.h \
 	shim/sigmask.c \

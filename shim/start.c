@@ -7,6 +7,8 @@
 
 #include "lib/elf/symbols.h"
 #include "lib/glibc/startup.h"
+#include "lib/interop/allocators/allocators.h"
+#include "lib/interop/interop.h"
 #include "lib/leak/leak.h"
 #include "lib/malloc/malloc.h"
 #include "lib/options/options.h"
@@ -27,11 +29,6 @@ static const struct link_map *definer_of(const char *name)
 	while (map && !fp_elf_export(FP_ELF_OF(map), name))
 		map = map->l_next;
 	return map;
-}
-
-static bool malloc_is_displaced(void)
-{
-	return definer_of("malloc")->l_ld != _DYNAMIC;
 }
 
 /* A sanitizer that has not started yet would crash in the libc calls that we make. Only a program
@@ -74,7 +71,8 @@ __attribute__((constructor)) static void start(void)
 
 	refuse_sanitizer();
 	fp_options_load();
-	fp_session_start(malloc_is_displaced() ? "it has its own malloc" : NULL);
+	fp_session_start(fp_allocators_prepare());
+	fp_allocators_finish(!fp_session_is_idle());
 	fp_variables_start();
 	if (fp_session.standalone)
 		start_standalone();
@@ -86,6 +84,7 @@ __attribute__((constructor)) static void start(void)
 	} else {
 		fp_shim_catch_signals();
 		fp_leak_start();
+		fp_interop_start();
 		watch_user_code();
 	}
 	errno = saved;

@@ -66,12 +66,12 @@ static const char *convert(struct sink *sink, const char *format, va_list *argum
 	return format;
 }
 
-size_t fp_text_append(char *buffer, size_t size, const char *format, ...)
+size_t fp_text_append_list(char *buffer, size_t size, const char *format, va_list list)
 {
 	struct sink sink = { buffer + strlen(buffer), buffer + size - 1 };
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_copy(arguments, list);
 	for (; *format; format++) {
 		if (*format == '%')
 			format = convert(&sink, format + 1, &arguments);
@@ -81,6 +81,16 @@ size_t fp_text_append(char *buffer, size_t size, const char *format, ...)
 	va_end(arguments);
 	*sink.next = '\0';
 	return (size_t)(sink.next - buffer);
+}
+
+size_t fp_text_append(char *buffer, size_t size, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	size_t length = fp_text_append_list(buffer, size, format, arguments);
+	va_end(arguments);
+	return length;
 }
 
 bool fp_text_starts_with(const char *text, const char *prefix)

@@ -189,7 +189,7 @@ FP_INLINE void finish_block(struct fp_scan_state *scan, const struct fp_block *b
 			if (group)
 				count_in(group, block);
 		}
-		if (is_lost(leak_class) && !scan->snapshot)
+		if (is_lost(leak_class) && !scan->snapshot && !scan->only_counts)
 			record->reported = true;
 	}
 	/* Writing to every record would copy the pages that a forked child shares. */
@@ -200,6 +200,13 @@ FP_INLINE void finish_block(struct fp_scan_state *scan, const struct fp_block *b
 void fp_groups_finish(struct fp_scan_state *scan)
 {
 	fp_scan_each(scan, finish_block);
+}
+
+static fp_leak_review *review;
+
+void fp_leak_set_review(fp_leak_review *reviewer)
+{
+	review = reviewer;
 }
 
 void fp_groups_record(struct fp_scan_state *scan)
@@ -216,6 +223,7 @@ void fp_groups_record(struct fp_scan_state *scan)
 
 		if (group->leak.chain_length)
 			finding.leak.chain = scan->links.items + group->first_link;
-		fp_record_finding(&finding);
+		if (!review || review(&finding))
+			fp_record_finding(&finding);
 	}
 }

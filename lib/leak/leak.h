@@ -11,6 +11,13 @@
  * sp 0, where it called into fencepost. */
 struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp);
 
+/* The same of all blocks, from where this thread called into fencepost; it records nothing. */
+struct fp_scan_totals fp_leak_count(void);
+
+/* Sees each leak before it is recorded, with the threads running. Returns false to leave it out. */
+typedef bool fp_leak_review(struct fp_finding *leak);
+void fp_leak_set_review(fp_leak_review *reviewer);
+
 /* How the process is ending, which decides where its live stack starts. */
 enum fp_ending {
 	FP_ENDING_EXIT,	   /* from an exit or quick_exit handler: at that function's caller */

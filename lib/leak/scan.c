@@ -119,3 +119,11 @@ struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp)
 	fp_scan_run(&scan);
 	return scan.totals;
 }
+
+struct fp_scan_totals fp_leak_count(void)
+{
+	struct fp_scan_state scan = { .only_counts = true };
+
+	fp_scan_run(&scan);
+	return scan.totals;
+}

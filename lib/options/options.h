@@ -47,7 +47,9 @@ struct fp_options {
 	uint64_t fail_alloc;
 	bool fail_each, thorough;
 	uint64_t jobs, rerun_timeout;
-	const char *rerun_state; /* how a rerun differs from the first run; the CLI sets it */
+	bool as_valgrind;	  /* the run is fencepost-valgrind's */
+	bool inline_suppressions; /* its reports have one for each finding */
+	const char *rerun_state;  /* how a rerun differs from the first run; the CLI sets it */
 	uint64_t error_exitcode;
 };
 

@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/elf/file.h"
+#include "lib/options/toolchain.h"
 #include "lib/os/file.h"
 
 #include <string.h>
@@ -34,5 +35,5 @@ bool fp_system_file(const struct fp_options *options, const char *path)
 	for (size_t i = 0; i < FP_COUNT(directories); i++)
 		if (fp_path_is_under(within, directories[i]))
 			return !has_debug_information(path);
-	return false;
+	return fp_toolchain_owns(path);
 }

@@ -81,6 +81,7 @@
 	X(jobs, 1, "jobs", NUMBER, "N", "reruns at a time (default 1)", .min = 1, .max = 1024) \
 	X(rerun_timeout, 0, "rerun-timeout", NUMBER, "SECONDS", \
 	  "time limit of a rerun (default automatic)", .max = INT32_MAX) \
+	X(as_valgrind, false, "as-valgrind", FLAG, NULL, NULL, .inherited = true) \
 	X(rerun_state, NULL, "rerun-state", TEXT, "PATH", NULL, .inherited = true)
 /* clang-format on */
 

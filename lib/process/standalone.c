@@ -272,7 +272,8 @@ bool fp_standalone_print_stacks(fp_stack_id freed, fp_stack_id allocated)
 
 static bool has_excuses(void)
 {
-	return fp_options.suppressions.count || fp_options.baseline.count;
+	return fp_options.suppressions.count || fp_options.baseline.count ||
+	       fp_session.has_suppressions;
 }
 
 static enum fp_answer judge(void)

@@ -48,10 +48,12 @@ enum fp_record_type {
 	FP_RECORD_COVERAGE,  /* path of a module, system; the tally holds the counts */
 	/* snapshot, enum fp_ranking, bytes, blocks, stacks, then bytes, blocks and stack of each */
 	FP_RECORD_RANKING,
-	FP_RECORD_TIMELINE,  /* snapshot, points, then nanoseconds and bytes of each */
-	FP_RECORD_USER_CODE, /* nothing: a system program has begun to run the user's code */
-	FP_RECORD_EXEC,	     /* pid, time: that process is about to start a program */
-	FP_RECORD_CHILD_END, /* as FP_RECORD_END, from the parent that waited for it */
+	FP_RECORD_TIMELINE,	/* snapshot, points, then nanoseconds and bytes of each */
+	FP_RECORD_USER_CODE,	/* nothing: a system program has begun to run the user's code */
+	FP_RECORD_EXEC,		/* pid, time: that process is about to start a program */
+	FP_RECORD_CHILD_END,	/* as FP_RECORD_END, from the parent that waited for it */
+	FP_RECORD_NOTE,		/* a line for the summary */
+	FP_RECORD_SUPPRESSIONS, /* their origin, their text */
 };
 
 enum fp_start_flags {

@@ -11,5 +11,6 @@ libcore_la_SOURCES += \
 	lib/record/encode.c lib/record/encode.h \
 	lib/record/profile.c lib/record/profile.h \
 	lib/record/record.c lib/record/record.h \
+	lib/record/remark.c lib/record/remark.h \
 	lib/record/session.c lib/record/session.h \
 	lib/record/snapshot.h

@@ -52,10 +52,11 @@ static void copy_data(struct fp_finding_event *event)
 		event->data[event->data_size++] = ((uint8_t *)&word)[address % sizeof(word)];
 }
 
-static bool is_system_leak(const struct fp_finding *finding)
+bool fp_record_is_system_leak(const struct fp_finding *finding)
 {
-	return finding->kind == FP_KIND_LEAK && fp_session.start.flags & FP_START_SYSTEM &&
-	       !fp_stack_is_user(finding->alloc);
+	return finding->kind == FP_KIND_LEAK &&
+	       (finding->leak.runtime ||
+		(fp_session.start.flags & FP_START_SYSTEM && !fp_stack_is_user(finding->alloc)));
 }
 
 static struct fp_gating_facts facts_of(const struct fp_finding *finding, bool system)
@@ -77,7 +78,7 @@ bool fp_record_is_listed(const struct fp_finding *finding, bool system)
 static bool may_gate(const struct fp_finding *finding)
 {
 	return !finding->leak.snapshot &&
-	       fp_gating_gates(&fp_options, facts_of(finding, is_system_leak(finding)));
+	       fp_gating_gates(&fp_options, facts_of(finding, fp_record_is_system_leak(finding)));
 }
 
 void fp_record_modules(fp_module_id last)
@@ -93,7 +94,7 @@ static size_t write_finding(const struct fp_finding *finding)
 {
 	fp_module_id last_module = 0;
 	struct fp_finding_event event = { .finding = finding,
-					  .system = is_system_leak(finding),
+					  .system = fp_record_is_system_leak(finding),
 					  .last_module = &last_module };
 
 	if (fp_options.show_data && finding->block.address)

@@ -31,7 +31,8 @@ struct fp_leak {
 	size_t chain_length;
 	uint64_t chain_omitted; /* links left out after the first */
 	fp_stack_id origin;	/* --leak-origins: where its last holder was freed */
-	bool growth;	   /* not lost: a snapshot saw the stack's live blocks grow by this much */
+	bool growth;  /* not lost: a snapshot saw the stack's live blocks grow by this much */
+	bool runtime; /* an interpreter's own, so it counts as the system's whoever called that */
 	uint32_t snapshot; /* the number of the snapshot that alone reports it, or 0 */
 };
 

@@ -16,6 +16,7 @@ struct fp_session {
 	bool listed;	       /* a report would list something */
 	bool gating;	       /* a finding gates, unless a suppression or the baseline has it */
 	bool failed;	       /* a report that is already printed had a gating finding */
+	bool has_suppressions; /* it has recorded some of its own */
 	bool counted;	       /* its use of the heap is recorded */
 	const char *unchecked; /* why this process is not checked, though it should be */
 	int last_finder;       /* differs from start.pid in a child that ran no fork handlers */
@@ -89,6 +90,9 @@ void fp_session_each(void (*visit)(const struct fp_record_head *head, void *cont
 
 /* Calls visit with the parts of a record file that holds this process alone. Likewise. */
 void fp_session_export(void (*visit)(const void *bytes, size_t size, void *context), void *context);
+
+/* Is it a leak of system code alone? */
+bool fp_record_is_system_leak(const struct fp_finding *finding);
 
 /* Would a report list it? system: it is a leak of system code alone. */
 bool fp_record_is_listed(const struct fp_finding *finding, bool system);

@@ -3,6 +3,7 @@
 #include "report/format/format.h"
 #include "report/format/markup.h"
 #include "report/format/memcheck.h"
+#include "report/suppress/suppress.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,6 +15,7 @@ struct document {
 	GString *xml;
 	GHashTable *frames; /* struct fp_report_frame -> its element, since stacks share most */
 	guint errors;	    /* written so far; the next one's <unique> */
+	bool suppressions;  /* each error has one */
 };
 
 /* NULL leaves the element out. */
@@ -107,6 +109,40 @@ static void append_stacks(struct document *document, const struct fp_report_find
 	}
 }
 
+/* Readers show its raw text, and build on its parts. */
+static void append_suppression(struct document *document, const struct fp_report_finding *finding)
+{
+	if (!document->suppressions)
+		return;
+
+	g_autofree char *entry = fp_suppression_for(finding);
+	g_auto(GStrv) lines = g_strsplit(entry, "\n", -1);
+	GString *xml = document->xml;
+
+	g_string_append(xml, "  <suppression>\n");
+	append_line(xml, "sname", g_strchug(lines[1]));
+	append_line(xml, "skind", g_strchug(lines[2]));
+	for (char **line = lines + 3; **line != '}'; line++) {
+		const char *text = g_strchug(*line);
+		bool function = g_str_has_prefix(text, "fun:");
+
+		if (function || g_str_has_prefix(text, "obj:")) {
+			g_string_append(xml, "  <sframe>");
+			append_element(xml, function ? "fun" : "obj", text + strlen("fun:"));
+			g_string_append(xml, "</sframe>\n");
+		} else {
+			append_line(xml, "skaux", text);
+		}
+	}
+	g_string_append(xml, "  <rawtext>\n");
+	for (char **line = lines; **line; line++) {
+		g_string_append(xml, line > lines && *line[1] ? "   " : "");
+		fp_append_text(xml, *line);
+		g_string_append_c(xml, '\n');
+	}
+	g_string_append(xml, "</rawtext>\n  </suppression>\n");
+}
+
 static void write_error(struct document *document, const struct fp_report_finding *finding)
 {
 	open_error(document, fp_memcheck_kind(finding));
@@ -114,6 +150,7 @@ static void write_error(struct document *document, const struct fp_report_findin
 	fp_memcheck_append_error(document->xml, finding);
 	g_string_append(document->xml, "</what>\n");
 	append_stacks(document, finding);
+	append_suppression(document, finding);
 	close_error(document);
 }
 
@@ -130,6 +167,7 @@ static void write_leak(struct document *document, const struct fp_memcheck_list 
 			       finding->leak.bytes,
 			       finding->leak.blocks - finding->leak.held_blocks);
 	append_stacks(document, finding);
+	append_suppression(document, finding);
 	close_error(document);
 }
 
@@ -206,15 +244,14 @@ static void append_counts(GString *xml, const struct fp_report *report, const GP
 	g_string_append(xml, "</suppcounts>\n\n");
 }
 
-bool fp_write_xml(FILE *out, const struct fp_report *report,
-		  G_GNUC_UNUSED const struct fp_options *options)
+bool fp_write_xml(FILE *out, const struct fp_report *report, const struct fp_options *options)
 {
 	const struct fp_report_process *process = fp_memcheck_process(report);
 	struct fp_memcheck_list list = fp_memcheck_list(report);
 	g_autoptr(GString) xml = g_string_new(NULL);
 	g_autoptr(GHashTable) frames =
 		g_hash_table_new_full(fp_frame_hash, fp_frame_equal, NULL, g_free);
-	struct document document = { out, xml, frames, 0 };
+	struct document document = { out, xml, frames, 0, options->inline_suppressions };
 
 	append_prologue(xml, process, report->notes);
 	for (guint i = 0; i < list.errors->len; i++)

@@ -60,6 +60,12 @@ struct fp_report_coverage {
 	enum fp_obstacle cause;
 };
 
+/* Suppressions that a process brought along for its own findings. */
+struct fp_own_suppressions {
+	const char *origin, *text;
+	const struct fp_own_suppressions *next;
+};
+
 struct fp_report_process {
 	int pid, ppid;
 	const char *const *argv; /* NULL-ended, never NULL */
@@ -75,8 +81,9 @@ struct fp_report_process {
 	enum fp_scan leak_scan;
 	uint64_t allocations, guarded;
 	uint64_t leak_bytes[FP_LEAK_COUNT], leak_blocks[FP_LEAK_COUNT];
-	const struct fp_usage *usage;	   /* or NULL */
-	struct fp_report_profile *profile; /* or NULL; see profile.h */
+	const struct fp_own_suppressions *suppressions; /* or NULL */
+	const struct fp_usage *usage;			/* or NULL */
+	struct fp_report_profile *profile;		/* or NULL; see profile.h */
 	const struct fp_report_coverage *coverage;
 	size_t coverage_count;
 };

@@ -178,6 +178,28 @@ static void read_unchecked(struct file *file, const struct fp_record_head *head)
 			     executable, cause, name);
 }
 
+static void read_note(struct fp_report *report, struct fp_decoder in)
+{
+	const char *note = fp_report_string(report, fp_get_string(&in));
+
+	if (note)
+		fp_report_note(report, note);
+}
+
+static void read_suppressions(struct fp_report *report, struct fp_report_process *process,
+			      struct fp_decoder in)
+{
+	const char *origin = fp_report_string(report, fp_get_string(&in));
+	size_t size = 0;
+	const uint8_t *bytes = fp_get_bytes(&in, &size);
+	g_autofree char *text = g_strndup((const char *)bytes, size);
+	struct fp_own_suppressions own = { origin, fp_report_string(report, text),
+					   process->suppressions };
+
+	if (origin && text)
+		process->suppressions = fp_report_copy(report, &own, sizeof(own));
+}
+
 static void read_life(struct file *file, const struct fp_record_head *head)
 {
 	const struct fp_decoding *to = &file->reader->to;
@@ -211,6 +233,13 @@ static void read_life(struct file *file, const struct fp_record_head *head)
 		break;
 	case FP_RECORD_USER_CODE:
 		read_user_code(image_of(file, head));
+		break;
+	case FP_RECORD_NOTE:
+		read_note(to->report, fp_record_payload(head));
+		break;
+	case FP_RECORD_SUPPRESSIONS:
+		read_suppressions(to->report, &image_of(file, head)->process,
+				  fp_record_payload(head));
 		break;
 	case FP_RECORD_UNCHECKED:
 		read_unchecked(file, head);

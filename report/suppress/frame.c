@@ -104,13 +104,13 @@ static guint first_anywhere(const struct fp_frame_cache *cache, const struct fp_
 		const char *glob =
 			g_array_index(cache->set->entries, struct fp_entry, index).anywhere;
 
-		if (glob_known(glob, frame->function) ||
-		    (named->in_libc && fp_glob(glob, named->spellings[0].key)))
+		if (fp_glob_stars(glob, frame->function) ||
+		    (named->in_libc && fp_glob_stars(glob, named->spellings[0].key)))
 			return index;
 		/* An entry point's module and file are ours, and are in every stack. */
 		if (!frame->entry &&
-		    (glob_known(glob, frame->file) || glob_known(glob, frame->module) ||
-		     glob_known(glob, named->real_module)))
+		    (fp_glob_stars(glob, frame->file) || fp_glob_stars(glob, frame->module) ||
+		     fp_glob_stars(glob, named->real_module)))
 			return index;
 	}
 	return G_MAXUINT;

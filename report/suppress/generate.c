@@ -112,32 +112,31 @@ static void append_frames(GString *text, const struct fp_report_stack *stack)
 	}
 }
 
+char *fp_suppression_for(const struct fp_report_finding *finding)
+{
+	const struct fp_report_frame *place = fp_finding_location(finding);
+	g_autofree char *name = g_strdup_printf(
+		"%s in %s (%s)", fp_kind_names[finding->kind],
+		place && place->function ? place->function : "unnamed code", finding->fingerprint);
+	GString *text = g_string_new("{\n");
+
+	append_line(text, "", name);
+	append_kind(text, finding);
+	append_frames(text, fp_suppressed_stack(finding));
+	return g_string_free(g_string_append(text, "}\n"), false);
+}
+
 void fp_suppressions_generate(FILE *out, const struct fp_report *report)
 {
 	g_autoptr(GHashTable) written =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (guint i = 0; i < report->findings->len; i++) {
-		const struct fp_report_finding *finding = report->findings->pdata[i];
-		GString *body = g_string_new(NULL);
-
-		append_kind(body, finding);
-		append_frames(body, fp_suppressed_stack(finding));
+		g_autofree char *entry = fp_suppression_for(report->findings->pdata[i]);
+		const char *after_name = strchr(entry + strlen("{\n"), '\n');
 
 		/* Findings that differ only in their lines get one entry. */
-		char *lines = g_string_free(body, false);
-
-		if (!g_hash_table_add(written, lines))
-			continue;
-
-		const struct fp_report_frame *place = fp_finding_location(finding);
-		g_autofree char *name =
-			g_strdup_printf("%s in %s (%s)", fp_kind_names[finding->kind],
-					place && place->function ? place->function : "unnamed code",
-					finding->fingerprint);
-		g_autoptr(GString) title = g_string_new(NULL);
-
-		append_line(title, "", name);
-		fprintf(out, "{\n%s%s}\n", title->str, lines);
+		if (g_hash_table_add(written, g_strdup(after_name)))
+			fputs(entry, out);
 	}
 }

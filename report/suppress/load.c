@@ -4,6 +4,7 @@
 #include "report/text/file.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define MAX_FILE_MIB 256
 
@@ -54,4 +55,57 @@ struct fp_suppressions *fp_suppressions_load(const struct fp_list *paths, GError
 		}
 	}
 	return set;
+}
+
+static bool has_brought(const struct fp_report_process *process,
+			const struct fp_own_suppressions *wanted)
+{
+	for (const struct fp_own_suppressions *own = process->suppressions; own; own = own->next)
+		if (own->text == wanted->text)
+			return true;
+	return false;
+}
+
+/* A finding that some other process shows too is not excused. */
+static bool is_covered(const struct fp_report_finding *finding,
+		       const struct fp_own_suppressions *own)
+{
+	for (guint i = 0; i < finding->processes->len; i++)
+		if (!has_brought(finding->processes->pdata[i], own))
+			return false;
+	return finding->processes->len > 0 && !finding->suppression;
+}
+
+static void apply_own(struct fp_report *report, const struct fp_own_suppressions *own)
+{
+	struct fp_suppressions *set = fp_suppressions_new();
+	g_autoptr(GPtrArray) covered = g_ptr_array_new();
+	g_autoptr(GError) error = NULL;
+	GPtrArray *all = report->findings;
+
+	for (guint i = 0; i < all->len; i++)
+		if (is_covered(all->pdata[i], own))
+			g_ptr_array_add(covered, all->pdata[i]);
+	report->findings = covered;
+	if (fp_suppressions_parse(set, own->origin, own->text, strlen(own->text), &error))
+		fp_suppressions_apply(set, report);
+	else
+		g_ptr_array_add(report->unchecked,
+				(void *)fp_report_string(report, error->message));
+	report->findings = all;
+	fp_suppressions_free(set);
+}
+
+void fp_suppressions_apply_own(struct fp_report *report)
+{
+	g_autoptr(GHashTable) applied = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		for (const struct fp_own_suppressions *own = process->suppressions; own;
+		     own = own->next)
+			if (g_hash_table_add(applied, (void *)own->text))
+				apply_own(report, own);
+	}
 }

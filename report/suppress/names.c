@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-bool fp_glob(const char *pattern, const char *text)
+/* wildcard stands for any one character. */
+static bool glob(const char *pattern, const char *text, char wildcard)
 {
 	/* Only the last star is ever retried: it can absorb whatever an earlier one would. */
 	const char *after_star = NULL;
@@ -17,7 +18,7 @@ bool fp_glob(const char *pattern, const char *text)
 			retry = text;
 		} else if (*text == '\0') {
 			return *pattern == '\0';
-		} else if (*pattern == *text || *pattern == '?') {
+		} else if (*pattern == *text || *pattern == wildcard) {
 			pattern++;
 			text++;
 			continue;
@@ -26,13 +27,23 @@ bool fp_glob(const char *pattern, const char *text)
 		} else {
 			return false;
 		}
-		if (*after_star != '?')
+		if (*after_star != wildcard)
 			retry = strchr(retry, *after_star);
 		if (!retry)
 			return false;
 		pattern = after_star;
 		text = retry;
 	}
+}
+
+bool fp_glob(const char *pattern, const char *text)
+{
+	return glob(pattern, text, '?');
+}
+
+bool fp_glob_stars(const char *pattern, const char *text)
+{
+	return text && glob(pattern, text, '*');
 }
 
 static const char *intern(GStringChunk *strings, const char *start, const char *end)

@@ -12,6 +12,8 @@
 
 /* Whether all of text matches a pattern with * and ?. Takes at most the product of the lengths. */
 bool fp_glob(const char *pattern, const char *text);
+/* As LeakSanitizer has it, with * alone. text may be NULL. */
+bool fp_glob_stars(const char *pattern, const char *text);
 
 /* Without what varies between builds: symbol version, clone suffix and template arguments. */
 const char *fp_name_stem(GStringChunk *strings, const char *name);

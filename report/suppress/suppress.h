@@ -19,6 +19,13 @@ void fp_suppressions_free(struct fp_suppressions *set);
  * Frames need their symbol, function, file, line, module and entry members. */
 void fp_suppressions_apply(const struct fp_suppressions *set, struct fp_report *report);
 
+/* The same for those that processes brought along, each for the findings of its own processes. Text
+ * that is malformed makes a reason in report->unchecked. */
+void fp_suppressions_apply_own(struct fp_report *report);
+
+/* The entry for one finding, in Valgrind's syntax, from "{" to "}" and a newline. */
+char *fp_suppression_for(const struct fp_report_finding *finding);
+
 /* Writes an entry for each of report->findings, in Valgrind's syntax. */
 void fp_suppressions_generate(FILE *out, const struct fp_report *report);
 

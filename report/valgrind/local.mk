@@ -2,6 +2,7 @@
 libreport_la_SOURCES += \
 	report/valgrind/inert.c report/valgrind/inert.h \
 	report/valgrind/log.c report/valgrind/log.h \
+	report/valgrind/socket.c report/valgrind/socket.h \
 	report/valgrind/translate.c report/valgrind/translate.h
 
 bin_PROGRAMS += fencepost-valgrind

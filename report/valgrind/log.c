@@ -230,6 +230,7 @@ static void write_summaries(struct log *log, const struct fp_report *report, uns
 
 static void write_used(struct log *log, const GArray *suppressions)
 {
+	g_snprintf(log->prefix, sizeof(log->prefix), "--%d-- ", log->first->pid);
 	for (guint i = 0; i < suppressions->len; i++) {
 		const struct fp_report_suppression *row =
 			&g_array_index(suppressions, struct fp_report_suppression, i);
@@ -243,6 +244,7 @@ static void write_used(struct log *log, const GArray *suppressions)
 		g_string_append_printf(log->line, ":%u", row->line);
 		end_line(log);
 	}
+	speak_for(log, log->first);
 }
 
 void fp_valgrind_write_log(FILE *out, const struct fp_report *report,
@@ -251,6 +253,9 @@ void fp_valgrind_write_log(FILE *out, const struct fp_report *report,
 	g_autoptr(GString) line = g_string_new(NULL);
 	struct log log = { .out = out, .line = line, .first = fp_memcheck_process(report) };
 	struct fp_memcheck_list list = fp_memcheck_list(report);
+
+	/* Projects fail a run whose log has any line that starts as ours do. */
+	bool silent = style->quiet && report->verdict == FP_VERDICT_CLEAN;
 
 	speak_for(&log, log.first);
 	if (!style->quiet) {
@@ -261,9 +266,9 @@ void fp_valgrind_write_log(FILE *out, const struct fp_report *report,
 		end_line(&log);
 		end_line(&log);
 	}
-	if (style->ignored)
+	if (style->ignored && !silent)
 		say(&log, "fencepost cannot honour ", style->ignored);
-	for (guint i = 0; i < list.errors->len; i++) {
+	for (guint i = 0; i < list.errors->len && !silent; i++) {
 		fp_memcheck_append_error(line, list.errors->pdata[i]);
 		write_finding(&log, list.errors->pdata[i]);
 	}
@@ -271,7 +276,7 @@ void fp_valgrind_write_log(FILE *out, const struct fp_report *report,
 		fp_memcheck_append_leak(line, &list, i);
 		write_finding(&log, list.leaks->pdata[i]);
 	}
-	if (style->gen_suppressions)
+	if (options->inline_suppressions)
 		fp_suppressions_generate(out, report);
 	for (guint i = 0; i < report->unchecked->len; i++)
 		say(&log, "Not checked: ", report->unchecked->pdata[i]);

@@ -8,10 +8,9 @@
 #include <stdio.h>
 
 struct fp_valgrind_style {
-	bool quiet;	       /* findings and warnings only */
-	bool list_used;	       /* the suppressions that matched */
-	bool gen_suppressions; /* an entry for each finding */
-	const char *ignored;   /* the options that have no effect, or NULL */
+	bool quiet;	     /* findings and warnings only */
+	bool list_used;	     /* the suppressions that matched */
+	const char *ignored; /* the options that have no effect, or NULL */
 };
 
 void fp_valgrind_write_log(FILE *out, const struct fp_report *report,

@@ -10,10 +10,13 @@
 
 #define RC_FILE ".valgrindrc"
 #define OPTIONS_VARIABLE "VALGRIND_OPTS"
+/* The release whose options we take. Tools choose options by it, and parse nothing more. */
+#define VERSION_LINE "valgrind-3.27.0\n"
 
 static const char usage[] =
 	"Usage: fencepost-valgrind [OPTION]... PROGRAM [ARG]...\n"
-	"Run PROGRAM under fencepost, with the options and the wording of Valgrind's Memcheck.\n"
+	"Run PROGRAM under " PACKAGE_STRING
+	", with the options and the wording of Valgrind's Memcheck.\n"
 	"\n"
 	"  -q, --quiet                    print findings only\n"
 	"  --log-file=FILE                write the report to FILE, not standard error\n"
@@ -105,7 +108,7 @@ static int run(char **words)
 	if (program && translation.action != FP_VALGRIND_RUN) {
 		bool help = translation.action == FP_VALGRIND_HELP;
 
-		fputs(help ? usage : "fencepost-valgrind " PACKAGE_VERSION "\n", stdout);
+		fputs(help ? usage : VERSION_LINE, stdout);
 		return fflush(stdout) == 0 ? 0 : FP_EXIT_UNCHECKED;
 	}
 	if (program && *program)

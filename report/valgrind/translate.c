@@ -2,7 +2,10 @@
 #include "report/valgrind/translate.h"
 
 #include "report/valgrind/inert.h"
+#include "report/valgrind/socket.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -94,17 +97,33 @@ static const char *expand(struct fp_translation *translation, const char *name, 
 	return g_string_chunk_insert(translation->strings, path->str);
 }
 
-/* The file name for a descriptor. NULL on error. */
+/* The file name for a descriptor. */
+static const char *name_descriptor(struct fp_translation *translation, int fd)
+{
+	g_autofree char *path = g_strdup_printf("/dev/fd/%d", fd);
+
+	return fd == STDOUT_FILENO ? "-" : g_string_chunk_insert(translation->strings, path);
+}
+
+/* NULL on error. */
 static const char *descriptor(struct fp_translation *translation, const char *value, GError **error)
 {
 	guint64 number = 0;
 
 	if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT, &number, error))
 		return NULL;
+	if (fcntl((int)number, F_GETFD) >= 0)
+		return name_descriptor(translation, (int)number);
+	g_set_error_literal(error, FP_ERROR, 0, g_strerror(errno));
+	return NULL;
+}
 
-	g_autofree char *path = g_strdup_printf("/dev/fd/%d", (int)number);
+/* Likewise for a connection, which is made at once: its listener is waiting for it. */
+static const char *connection(struct fp_translation *translation, const char *value, GError **error)
+{
+	int fd = fp_valgrind_connect(value, error);
 
-	return number == STDOUT_FILENO ? "-" : g_string_chunk_insert(translation->strings, path);
+	return fd < 0 ? NULL : name_descriptor(translation, fd);
 }
 
 typedef bool handler(struct fp_translation *translation, const char *value, GError **error);
@@ -161,6 +180,15 @@ static bool num_callers(struct fp_translation *translation, const char *value, G
 
 	return g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, &number, error) &&
 	       apply(translation, error, "--frames=%d", (int)MIN(number, FP_MAX_FRAMES));
+}
+
+/* Valgrind takes any number, of which a process can return the lowest byte. */
+static bool error_exitcode(struct fp_translation *translation, const char *value, GError **error)
+{
+	gint64 number = 0;
+
+	return g_ascii_string_to_signed(value, 10, G_MININT, G_MAXINT, &number, error) &&
+	       apply(translation, error, "--error-exitcode=%d", (uint8_t)number);
 }
 
 static bool malloc_fill(struct fp_translation *translation, const char *value, GError **error)
@@ -220,6 +248,18 @@ static bool xml_fd(struct fp_translation *translation, const char *value, GError
 	return translation->xml_file != NULL;
 }
 
+static bool log_socket(struct fp_translation *translation, const char *value, GError **error)
+{
+	translation->options.log_file = connection(translation, value, error);
+	return translation->options.log_file != NULL;
+}
+
+static bool xml_socket(struct fp_translation *translation, const char *value, GError **error)
+{
+	translation->xml_file = connection(translation, value, error);
+	return translation->xml_file != NULL;
+}
+
 /* This and the next are fencepost's options too, where their value is a file. */
 static bool xml(struct fp_translation *translation, const char *value, GError **error)
 {
@@ -231,7 +271,7 @@ static bool gen_suppressions(struct fp_translation *translation, const char *val
 {
 	int choice = choose(value, (const char *const[]){ "no", "yes", "all", NULL }, NULL);
 
-	translation->style.gen_suppressions = choice > 0;
+	translation->options.inline_suppressions = choice > 0;
 	return choice >= 0 || apply(translation, error, "--gen-suppressions=%s", value);
 }
 
@@ -252,6 +292,9 @@ static const struct {
 	{ "--log-fd=", log_fd },
 	{ "--xml-file=", xml_file },
 	{ "--xml-fd=", xml_fd },
+	{ "--log-socket=", log_socket },
+	{ "--xml-socket=", xml_socket },
+	{ "--error-exitcode=", error_exitcode },
 	{ "--xml=", xml },
 	{ "--gen-suppressions=", gen_suppressions },
 };
@@ -264,7 +307,7 @@ static bool take_flag(struct fp_translation *translation, const char *word)
 		translation->style.quiet = false;
 	else if (strcmp(word, "-s") == 0)
 		translation->style.list_used = true;
-	else if (strcmp(word, "-h") == 0 || strcmp(word, "--help") == 0)
+	else if (strcmp(word, "-h") == 0 || g_str_has_prefix(word, "--help"))
 		translation->action = FP_VALGRIND_HELP;
 	else if (strcmp(word, "--version") == 0)
 		translation->action = FP_VALGRIND_VERSION;
@@ -324,13 +367,25 @@ bool fp_translation_finish(struct fp_translation *translation, GError **error)
 		translation->style.ignored = g_string_chunk_insert(translation->strings, words);
 	}
 	translation->style.quiet |= translation->options.quiet;
+	translation->options.as_valgrind = true;
+	/* As in Valgrind, whose XML has no summary of leaks. Qt Creator relies on it. */
+	translation->leaks_off &= !translation->xml;
 	if (translation->leaks_off && !(apply(translation, error, "--leaks=none") &&
 					apply(translation, error, "--show-leaks=none")))
 		return false;
 	if (translation->xml && !translation->xml_file) {
-		g_set_error(error, FP_ERROR, 0, "--xml=yes needs --xml-file or --xml-fd");
+		g_set_error(error, FP_ERROR, 0,
+			    "--xml=yes needs --xml-file, --xml-fd or --xml-socket");
 		return false;
 	}
+
+	const char *log = translation->options.log_file;
+
+	/* Text in the same stream would spoil the document. */
+	if (translation->xml &&
+	    strcmp(translation->xml_file,
+		   log ? log : name_descriptor(translation, STDERR_FILENO)) == 0)
+		translation->options.log_file = "/dev/null";
 	return !translation->xml || apply(translation, error, "--xml=%s", translation->xml_file);
 }
 

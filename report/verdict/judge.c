@@ -202,6 +202,7 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 	if (options->suppressions.count)
 		g_array_set_size(report->suppressions, 0);
 	fp_suppressions_apply(judge->suppressions, report);
+	fp_suppressions_apply_own(report);
 	fp_fold_by_fingerprint(report);
 	if (judge->baseline)
 		compare_with_baseline(report, judge);
