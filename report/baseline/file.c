@@ -206,6 +206,17 @@ static void read_entry(struct reader *reader)
 	fp_signature_free(entry.signature);
 }
 
+static void read_entries(struct reader *reader)
+{
+	struct fp_cursor *in = &reader->in;
+
+	for (fp_cursor_open(in, '['); fp_cursor_element(in);) {
+		/* Whoever deletes the last finding by hand leaves a comma before the bracket. */
+		if (*fp_cursor_position(in) != ']')
+			read_entry(reader);
+	}
+}
+
 bool fp_baseline_file_parse(struct fp_report *report, GHashTable *signatures, const char *path,
 			    const GString *text, GError **error)
 {
@@ -219,8 +230,7 @@ bool fp_baseline_file_parse(struct fp_report *report, GHashTable *signatures, co
 			fp_cursor_version(in, VERSION_WRITTEN);
 			has_version = true;
 		} else if (fp_cursor_at(in, "findings")) {
-			for (fp_cursor_open(in, '['); fp_cursor_element(in);)
-				read_entry(&reader);
+			read_entries(&reader);
 			has_findings = true;
 		} else {
 			fp_cursor_skip(in);

@@ -9,14 +9,19 @@
 /* How a finding differs from the first of its cause, the most important first. */
 enum difference { OTHER_LINE, OTHER_ORIGIN, OTHER_CALLER, DIFFERENCES };
 
+static bool is_telling(const struct fp_report_frame *frame)
+{
+	return frame->user && !frame->wrapper;
+}
+
 /* The innermost of the user's frames at which stack leaves the path of first, or NULL. */
 static const struct fp_report_frame *find_fork(const struct fp_report_stack *stack,
 					       const struct fp_report_stack *first)
 {
 	for (size_t i = 0, j = 0; stack && first && i < stack->depth; i++) {
-		if (!stack->frames[i].user)
+		if (!is_telling(&stack->frames[i]))
 			continue;
-		while (j < first->depth && !first->frames[j].user)
+		while (j < first->depth && !is_telling(&first->frames[j]))
 			j++;
 		if (j == first->depth ||
 		    fp_line_key(&stack->frames[i]) != fp_line_key(&first->frames[j++]))

@@ -117,6 +117,17 @@ static void a_baseline_is_small_and_steady(void **state G_GNUC_UNUSED)
 	assert_status(run_shell("fencepost --baseline=none " BUGS " lose"), STATUS_FINDINGS);
 }
 
+static void a_deleted_line_gates_again(void **state G_GNUC_UNUSED)
+{
+	const struct run *run =
+		run_shell("fencepost --write-baseline=a " BUGS " copy-past lose 2>log; "
+			  "grep -v '\"lose\"' a | sed 's/$/\\r/' >b; "
+			  "fencepost --baseline=b " BUGS " copy-past lose");
+
+	assert_status(run, STATUS_FINDINGS);
+	assert_contains(run->err, "fencepost: 1 leak (30 bytes); 1 in the baseline");
+}
+
 #define FILE_OF(findings) \
 	"{\"format\": \"fencepost-baseline\", \"version\": 1,\n\"findings\": [\n" findings "]}"
 
@@ -167,6 +178,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		harness_test(touching_the_source_keeps_the_fingerprint),
 		harness_test(a_baseline_is_small_and_steady),
+		harness_test(a_deleted_line_gates_again),
 	};
 
 	return RUN_TABLE(edits, check_edit) + RUN_TABLE(bad_files, check_bad_file) +
