@@ -40,10 +40,10 @@ static void put_place(struct fp_encoder *out, fp_module_id *last_module, struct 
 	fp_put_number(out, place.pc - (place.module ? fp_module_get(place.module)->bias : 0));
 }
 
-void fp_put_stack(struct fp_encoder *out, fp_module_id *last_module, fp_stack_id id)
+void fp_put_stack(struct fp_encoder *out, fp_module_id *last_module, fp_stack_id id, size_t most)
 {
 	static struct fp_frame frames[FP_MAX_FRAMES]; /* too large for a small thread's stack */
-	size_t depth = fp_stack_frames(id, frames, FP_COUNT(frames));
+	size_t depth = fp_stack_frames(id, frames, FP_MIN(most, FP_COUNT(frames)));
 
 	fp_put_string(out, fp_stack_entry(id));
 	fp_put_number(out, depth);
@@ -71,7 +71,7 @@ static void put_chain(struct fp_encoder *out, const struct fp_finding_event *eve
 		fp_put_number(out, link->holder);
 		fp_put_number(out, link->size);
 		put_address(out, event, link->holder == FP_HOLDER_GLOBAL ? link->address : 0);
-		fp_put_stack(out, event->last_module, link->alloc);
+		fp_put_stack(out, event->last_module, link->alloc, FP_MAX_FRAMES);
 	}
 }
 
@@ -84,10 +84,10 @@ void fp_put_finding(struct fp_encoder *out, const void *subject)
 	fp_put_string(out, from->message);
 	fp_put_string(out, from->focus);
 	fp_put_number(out, event->system);
-	fp_put_stack(out, event->last_module, from->error);
-	fp_put_stack(out, event->last_module, from->free);
-	fp_put_stack(out, event->last_module, from->alloc);
-	fp_put_stack(out, event->last_module, from->leak.origin);
+	fp_put_stack(out, event->last_module, from->error, FP_MAX_FRAMES);
+	fp_put_stack(out, event->last_module, from->free, FP_MAX_FRAMES);
+	fp_put_stack(out, event->last_module, from->alloc, FP_MAX_FRAMES);
+	fp_put_stack(out, event->last_module, from->leak.origin, FP_MAX_FRAMES);
 	put_address(out, event, from->block.address ? 0 : from->address);
 	fp_put_bytes(out, event->data, event->data_size);
 	put_chain(out, event);

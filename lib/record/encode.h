@@ -22,8 +22,8 @@ void fp_put_start(struct fp_encoder *out, const void *subject);
 /* subject is an fp_module_id. */
 void fp_put_module(struct fp_encoder *out, const void *subject);
 
-/* Part of a payload. Raises last_module to the highest module that the stack names. */
-void fp_put_stack(struct fp_encoder *out, fp_module_id *last_module, fp_stack_id id);
+/* Part of a payload: at most so many frames. Raises last_module to the highest that they name. */
+void fp_put_stack(struct fp_encoder *out, fp_module_id *last_module, fp_stack_id id, size_t most);
 
 struct fp_finding_event {
 	const struct fp_finding *finding;

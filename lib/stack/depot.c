@@ -7,8 +7,6 @@
 #include "lib/stack/lock.h"
 #include "lib/stack/module.h"
 
-/* How many frames make an allocation site. */
-enum { SITE_FRAMES = 4 };
 /* The depth is halved each time that this many more stacks have been added. */
 enum { STACKS_PER_HALVING = FP_DEPOT_WHOLE_STACKS / 4 };
 enum { MAX_STACKS = (1 << FP_STACK_ID_BITS) - 1 };
@@ -166,7 +164,7 @@ uint64_t fp_stack_hash(fp_stack_id id)
 
 uint64_t fp_stack_site(fp_stack_id id)
 {
-	return stable_hash(id, SITE_FRAMES);
+	return stable_hash(id, FP_SITE_FRAMES);
 }
 
 bool fp_stack_is_user(fp_stack_id id)

@@ -61,6 +61,7 @@ size_t fp_stack_frames(fp_stack_id id, struct fp_frame *frames, size_t capacity)
 /* Equal for the same stack in another run of the same files, wherever they are loaded. */
 uint64_t fp_stack_hash(fp_stack_id id);
 /* The same over the allocation site: the entry and the top few frames. */
+#define FP_SITE_FRAMES 4
 uint64_t fp_stack_site(fp_stack_id id);
 /* Is any frame in a module that is not a system module? */
 bool fp_stack_is_user(fp_stack_id id);

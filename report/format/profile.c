@@ -19,7 +19,8 @@ struct site {
 	const struct fp_report_stack *heaviest;
 	const struct fp_report_frame *frame; /* in heaviest */
 	struct fp_amount amount;
-	uint64_t weight, paths;
+	uint64_t weight;
+	bool several;
 };
 
 static gint compare_sites(gconstpointer left, gconstpointer right)
@@ -48,11 +49,12 @@ static GPtrArray *find_sites(const struct fp_report_ranking *ranking, enum fp_ra
 			*site = (struct site){ .heaviest = share->alloc, .frame = frame };
 			g_hash_table_insert(by_frame, (gpointer)frame, site);
 			g_ptr_array_add(sites, site);
+		} else {
+			site->several = true;
 		}
 		site->amount.bytes += share->amount.bytes;
 		site->amount.blocks += share->amount.blocks;
 		site->weight = fp_ranking_weight(which, site->amount);
-		site->paths++;
 	}
 	g_ptr_array_sort(sites, compare_sites);
 	return sites;
@@ -65,12 +67,7 @@ static void append_site(GString *out, const struct site *site, uint64_t total, b
 	g_string_append_printf(out, "  %5.1f%%  ",
 			       100.0 * (double)site->weight / (double)MAX(total, 1));
 	fp_append_amount(out, site->amount.bytes, site->amount.blocks);
-	if (site->paths > 1) {
-		g_string_append(out, ", by ");
-		fp_append_count(out, site->paths, "path");
-		g_string_append(out, "; most");
-	}
-	g_string_append(out, " from\n");
+	g_string_append(out, site->several ? ", by several paths; most from\n" : " from\n");
 	for (const struct fp_report_frame *frame = site->frame;
 	     frame < end && frame - site->frame <= CALLERS_SHOWN; frame++) {
 		g_string_append(out, frame == site->frame ? "        > " : "          ");

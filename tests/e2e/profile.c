@@ -86,6 +86,16 @@ static void realloc_holds_one_block(G_GNUC_UNUSED void **state)
 	assert_top(profile, "peak", "resize");
 }
 
+static void light_stacks_count_for_their_site(G_GNUC_UNUSED void **state)
+{
+	const struct run *run =
+		run_victim("profile/phases many", "--profile --leaks=none --show-leaks=none");
+
+	assert_int_equal(json_array_size(json_at(profile_of(run, 0), "peak.stacks")), 1000 + 1);
+	assert_contains(run->err, "peak: ", "100.0%  40960 bytes in 4096 blocks",
+			"allocated in all: ", "100.0%  40960 bytes in 4096 blocks");
+}
+
 static void threads_add_up(G_GNUC_UNUSED void **state)
 {
 	const json_t *profile = profile_of(run_victim("profile/phases threads", "--profile"), 0);
@@ -160,6 +170,7 @@ int main(void)
 		harness_test(the_timeline_has_the_peak_at_its_time),
 		harness_test(without_the_option_there_is_none),
 		harness_test(realloc_holds_one_block),
+		harness_test(light_stacks_count_for_their_site),
 		harness_test(threads_add_up),
 		harness_test(a_child_starts_from_what_it_inherits),
 		harness_test(the_users_program_comes_before_the_shell),

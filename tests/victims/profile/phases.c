@@ -51,6 +51,24 @@ static void resize(void)
 	held = realloc(held, 10);
 }
 
+/* Each number spells another path, and all of them end in the same four frames. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void branch(unsigned number, int depth)
+{
+	if (depth == 0)
+		held = malloc(10);
+	else if (depth > 4 && number >> (depth - 5) & 1) /* NOLINT(bugprone-branch-clone) */
+		branch(number, depth - 1);
+	else
+		branch(number, depth - 1);
+}
+
+static void many_stacks(void)
+{
+	for (unsigned number = 0; number < 4096; number++)
+		branch(number, 4 + 12);
+}
+
 static pthread_barrier_t all_full;
 
 static void *work(void *cache)
@@ -101,6 +119,8 @@ int main(int argc, char **argv)
 		resize();
 	else if (strcmp(habit, "threads") == 0)
 		threads();
+	else if (strcmp(habit, "many") == 0)
+		many_stacks();
 	else if (strcmp(habit, "fork") == 0)
 		forks();
 	else
