@@ -91,6 +91,8 @@ static void respond(void *context)
 	struct answer *answer = context;
 
 	if (answer->token == FP_REQUEST_LAST_CHECKS) {
+		/* First, because the CLI reads the records as soon as it sees the scan. */
+		fp_profile_record(0);
 		fp_leak_finish(FP_ENDING_OUTLIVED, answer->context);
 		return;
 	}

@@ -79,14 +79,14 @@ static size_t keep_heaviest(struct ranking_event *event, struct shares *shares)
 /* Adds up the stacks from that place on. */
 static void sum_by_site(const struct shares *stacks, size_t place, struct shares *sites)
 {
-	struct fp_map numbers = { 0 }; /* from a site to its index plus one */
+	struct fp_map numbers = { .count = 0 }; /* from a site to its index plus one */
 
 	for (; place < stacks->order.count; place++) {
 		struct share share = heaviest(stacks, place);
 		uint64_t site = fp_stack_site(share.stack) | 1;
 		uint64_t number = fp_map_get(&numbers, site);
 
-		if (number) {
+		if (number && number <= sites->list.count) {
 			add_amount(&sites->list.items[number - 1].amount, share.amount);
 			sites->list.items[number - 1].depth = FP_SITE_FRAMES;
 		} else if (FP_VECTOR_RESERVE(&sites->list, sites->list.count + 1)) {

@@ -343,10 +343,12 @@ static void write_verdict(FILE *out, const struct fp_report *report)
 					     [FP_VERDICT_UNCHECKED] = "Unchecked" };
 	g_autoptr(GString) html = g_string_new(NULL);
 	g_autoptr(GString) summary = g_string_new(NULL);
+	bool died = report->verdict == FP_VERDICT_UNCHECKED && report->deaths;
+	const char *word = died ? "Died" : words[report->verdict];
 
 	fp_append_summary(summary, report);
 	g_string_printf(html, "<strong id=\"verdict\" class=\"%s\">%s</strong>\n<p id=\"summary\">",
-			words[report->verdict], words[report->verdict]);
+			word, word);
 	fp_append_markup(html, summary->str);
 	g_string_append(html, "</p>\n");
 	append_list(html, "unchecked", "Not checked: ", report->unchecked);

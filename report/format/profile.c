@@ -4,6 +4,9 @@
 #include "report/model/profile.h"
 #include "report/text/safe.h"
 #include "report/text/words.h"
+#include "report/verdict/cause.h"
+
+#include <string.h>
 
 /* A site is shown only if it has a LEAST_SHARE-th of the whole. */
 enum {
@@ -14,7 +17,7 @@ enum {
 	CHART_COLUMNS = 60
 };
 
-/* The stacks that share their marked frame. */
+/* The stacks that share their marked line. */
 struct site {
 	const struct fp_report_stack *heaviest;
 	const struct fp_report_frame *frame; /* in heaviest */
@@ -34,7 +37,7 @@ static gint compare_sites(gconstpointer left, gconstpointer right)
 static GPtrArray *find_sites(const struct fp_report_ranking *ranking, enum fp_ranking which)
 {
 	GPtrArray *sites = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) by_frame = g_hash_table_new(fp_frame_hash, fp_frame_equal);
+	g_autoptr(GHashTable) by_line = g_hash_table_new(NULL, NULL);
 
 	for (size_t i = 0; i < ranking->count; i++) {
 		const struct fp_report_share *share = &ranking->shares[i];
@@ -43,11 +46,12 @@ static GPtrArray *find_sites(const struct fp_report_ranking *ranking, enum fp_ra
 		if (!frame)
 			continue;
 
-		struct site *site = g_hash_table_lookup(by_frame, frame);
+		gpointer line = GSIZE_TO_POINTER(fp_line_key(frame));
+		struct site *site = g_hash_table_lookup(by_line, line);
 		if (!site) {
 			site = g_new(struct site, 1);
 			*site = (struct site){ .heaviest = share->alloc, .frame = frame };
-			g_hash_table_insert(by_frame, (gpointer)frame, site);
+			g_hash_table_insert(by_line, line, site);
 			g_ptr_array_add(sites, site);
 		} else {
 			site->several = true;
@@ -62,20 +66,19 @@ static GPtrArray *find_sites(const struct fp_report_ranking *ranking, enum fp_ra
 
 static void append_site(GString *out, const struct site *site, uint64_t total, bool color)
 {
-	const struct fp_report_frame *end = site->heaviest->frames + site->heaviest->depth;
+	size_t callers = site->heaviest->depth - 1 - (size_t)(site->frame - site->heaviest->frames);
+	size_t depth = 1 + MIN(callers, CALLERS_SHOWN);
+	g_autofree struct fp_report_stack *part =
+		g_malloc(sizeof(*part) + depth * sizeof(*part->frames));
 
-	g_string_append_printf(out, "  %5.1f%%  ",
+	g_string_append_printf(out, "  %.1f%%, ",
 			       100.0 * (double)site->weight / (double)MAX(total, 1));
 	fp_append_amount(out, site->amount.bytes, site->amount.blocks);
-	g_string_append(out, site->several ? ", by several paths; most from\n" : " from\n");
-	for (const struct fp_report_frame *frame = site->frame;
-	     frame < end && frame - site->frame <= CALLERS_SHOWN; frame++) {
-		g_string_append(out, frame == site->frame ? "        > " : "          ");
-		fp_append_style(out, frame == site->frame ? FP_STYLE_BOLD : FP_STYLE_DIM, color);
-		fp_append_frame(out, frame);
-		fp_append_style(out, FP_STYLE_PLAIN, color);
-		g_string_append_c(out, '\n');
-	}
+	g_string_append(out, site->several ? ", by several paths; most allocated at:\n"
+					   : ", allocated at:\n");
+	part->depth = depth;
+	memcpy(part->frames, site->frame, depth * sizeof(*part->frames));
+	fp_append_stack(out, part, part->frames, color);
 }
 
 /* Each column is as high as the most bytes that were live in its part of the run. */
@@ -153,7 +156,7 @@ void fp_append_profiles(GString *out, const char *prefix, const struct fp_report
 		g_string_append(out, prefix);
 		append_ranking(out, first, which, color);
 	}
-	for (guint i = 1; i < MIN(profiled->len, 1 + OTHERS_SHOWN); i++) {
+	for (guint i = 1; first && i < MIN(profiled->len, 1 + OTHERS_SHOWN); i++) {
 		const struct fp_report_process *process = profiled->pdata[i];
 
 		if (process->system != first->system ||

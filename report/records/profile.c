@@ -11,8 +11,10 @@ void fp_profile_collect(const struct fp_decoding *to, struct fp_image_records *i
 {
 	struct fp_decoder in = fp_record_payload(head);
 
+	/* In order: a process that outlives its run records its profile again, and the last counts.
+	 */
 	if (fp_get_number(&in) == to->snapshot)
-		image->profile_records = g_slist_prepend(image->profile_records, (gpointer)head);
+		image->profile_records = g_slist_append(image->profile_records, (gpointer)head);
 }
 
 static struct fp_amount get_amount(struct fp_decoder *in)

@@ -41,8 +41,9 @@ static void the_peak_is_exact(void **state)
 	assert_top(profile, "peak", "spike");
 	assert_int_equal(json_int_at(profile, "allocations.blocks"), 6003);
 	assert_top(profile, "allocations", "churn");
-	assert_contains(run->err, "peak: 4000000 bytes in 1001 blocks", "█", "75.0%", "> plain",
-			"25.0%", "> fill_cache", "allocated in all", "> churn");
+	assert_contains(run->err, "peak: 4000000 bytes in 1001 blocks", "█", "75.0%", "> in plain",
+			"25.0%", "> in fill_cache", "malloc(1000)", "allocated in all",
+			"> in churn");
 }
 
 static void the_timeline_has_the_peak_at_its_time(G_GNUC_UNUSED void **state)
@@ -92,8 +93,8 @@ static void light_stacks_count_for_their_site(G_GNUC_UNUSED void **state)
 		run_victim("profile/phases many", "--profile --leaks=none --show-leaks=none");
 
 	assert_int_equal(json_array_size(json_at(profile_of(run, 0), "peak.stacks")), 1000 + 1);
-	assert_contains(run->err, "peak: ", "100.0%  40960 bytes in 4096 blocks",
-			"allocated in all: ", "100.0%  40960 bytes in 4096 blocks");
+	assert_contains(run->err, "peak: ", "100.0%, 40960 bytes in 4096 blocks",
+			"allocated in all: ", "100.0%, 40960 bytes in 4096 blocks");
 }
 
 static void threads_add_up(G_GNUC_UNUSED void **state)
@@ -113,7 +114,14 @@ static void a_child_starts_from_what_it_inherits(G_GNUC_UNUSED void **state)
 	assert_int_equal(json_int_at(profile_of(run, 0), "peak.bytes"), 500);
 	assert_int_equal(json_int_at(profile_of(run, 1), "peak.bytes"), 7500);
 	assert_int_equal(json_int_at(profile_of(run, 1), "allocations.blocks"), 1);
-	assert_contains(run->err, "peak: 7500 bytes", "> in_child", "another peak: 500 bytes");
+	assert_contains(run->err, "peak: 7500 bytes", "> in in_child", "another peak: 500 bytes");
+}
+
+static void a_process_that_outlives_the_run_has_one(G_GNUC_UNUSED void **state)
+{
+	const struct run *run = run_victim("profile/phases linger", "--profile --wait=1");
+
+	assert_int_equal(json_int_at(profile_of(run, 1), "peak.bytes"), 3999999 + 2);
 }
 
 static void the_users_program_comes_before_the_shell(G_GNUC_UNUSED void **state)
@@ -173,6 +181,7 @@ int main(void)
 		harness_test(light_stacks_count_for_their_site),
 		harness_test(threads_add_up),
 		harness_test(a_child_starts_from_what_it_inherits),
+		harness_test(a_process_that_outlives_the_run_has_one),
 		harness_test(the_users_program_comes_before_the_shell),
 		harness_test(stored_reports_keep_it),
 		harness_test(ms_print_shows_what_it_shows_for_massif),

@@ -71,7 +71,7 @@ static void the_first_snapshot_shows_the_largest_holders(G_GNUC_UNUSED void **st
 	assert_string_equal(run->out, "0\n");
 	assert_int_equal(json_int_at(live, "bytes"),
 			 json_int_at(read_scratch_json("1.json"), "processes.0.usage.live_bytes"));
-	assert_contains(run->err, "live now: ", "%  128 bytes in 2 blocks from");
+	assert_contains(run->err, "live now: ", "%, 128 bytes in 2 blocks, allocated at");
 	assert_null(json_at(read_scratch_json("end.json"), "processes.0.profile"));
 }
 

@@ -80,6 +80,17 @@ class FlameGraph(PageTest):
         self.click("#chips [value=under]")
         self.assertEqual(self.text("#shown"), "7 of 7 findings")
 
+    def test_long_names_are_cut_to_what_tells_them_apart(self) -> None:
+        self.open(report(MIXED))
+        for name, brief in [
+            ("void step<7>(int, int)", "void step<7>(int, int)"),
+            ("std::pair<int, int> ns::deep::Tree<std::less<int>, long>::insert<char>(int&&) const", "Tree::insert"),
+            ("operator new(unsigned long, std::align_val_t, std::nothrow_t const&)", "operator new"),
+            ("std::ostream& std::operator<< <std::char_traits<char> >(std::ostream&, char const*)", "std::operator<<"),
+            ("(anonymous namespace)::run(int)::{lambda(int)#1}::operator()(int) const", "{lambda#1}::operator()"),
+        ]:
+            self.assertEqual(self.browser.execute_script("return briefName(arguments[0])", name), brief)
+
     def test_code_without_symbols_is_named_by_its_module(self) -> None:
         self.open(report('"$VICTIMS/formats/scenes-stripped" small') + "#leaks")
         self.assertIn("[scenes-stripped] (314 B)|malloc", self.text(".flame"))
@@ -145,7 +156,7 @@ class BlockPicture(PageTest):
 
 class Verdict(PageTest):
     def test_only_a_program_that_ended_well_is_clean(self) -> None:
-        for scene, verdict in [("", "Clean"), ("small", "Failed")]:
+        for scene, verdict in [("", "Clean"), ("crash", "Died"), ("abort", "Died"), ("small", "Failed")]:
             self.open(report(f"{SCENES} {scene}"))
             red, green, *_ = self.find("#verdict").value_of_css_property("background-color")[5:].split(",")
             self.assertEqual((self.text("#verdict"), int(green) > int(red)), (verdict, scene == ""))

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{name: string, path: string, line: number, offset: number, module: string,
- *            source: string, user: boolean, inlined: boolean, entry: boolean}} Frame
+ *            source: string, user: boolean, inlined: boolean, entry: boolean, label?: string}} Frame
  * @typedef {{size: number, request: number, guarded: boolean, data: string, offset: number,
  *            start: number, length: number, intact: string,
  *            use: "none"|"read"|"write"|"damage"}} Block
@@ -61,8 +61,24 @@ function formatPlace(frame) {
 	return frame.line ? `${frame.path}:${frame.line}` : `${frame.path}+0x${frame.offset.toString(16)}`;
 }
 
+const LONG_NAME = 40;
+
+/** Of a long C++ name, only the function and its scope. @param {string} name */
+function briefName(name) {
+	if (name.length <= LONG_NAME)
+		return name;
+
+	// An operator's own brackets and blanks would be taken for syntax.
+	const operator = name.match(/\boperator(\(\)|[^\w\s(]+| [\w:\[\]]+)/)?.[0] ?? "operator";
+	let rest = name.replace(operator, "operator");
+
+	for (let before; rest !== before;)
+		[before, rest] = [rest, rest.replace(/ ?<[^<>]*>|\([^()]*\)( const| volatile| &&?)*| \[clone [^\]]*\]/g, "")];
+	return rest.split(" ").at(-1).split("::").slice(-2).join("::").replace(/\boperator$/, () => operator) || name;
+}
+
 /** Its function, or without symbols its module. @param {Frame} frame */
-const frameLabel = (frame) => frame.name || `[${frame.module || "unknown"}]`;
+const frameLabel = (frame) => frame.label ??= briefName(frame.name) || `[${frame.module || "unknown"}]`;
 
 /**
  * @template Item, Key

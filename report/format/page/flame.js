@@ -27,6 +27,8 @@ function buildFlameGraph(prefix, name, items) {
 		return box;
 	};
 	const root = addBox({ name, user: false });
+	// Where nothing is the user's, nothing is played down.
+	const hasUser = items.some((item) => item.frames.some((index) => allFrames[index].user));
 
 	for (const item of items) {
 		let box = root;
@@ -38,7 +40,7 @@ function buildFlameGraph(prefix, name, items) {
 			// Calls within a module that has no symbols make one box.
 			if (!frame.name && label === box.name)
 				continue;
-			box = box.children.get(label) ?? addBox({ name: label, user: frame.user, parent: box });
+			box = box.children.get(label) ?? addBox({ name: label, user: frame.user || !hasUser, parent: box });
 			box.weight += item.weight;
 		}
 		box.items.push(item);
@@ -95,5 +97,5 @@ function drawFlameGraph(graph, format) {
 			left += child.weight / focus.weight;
 		}
 	}
-	return picture;
+	return make("div.viewport", picture);
 }

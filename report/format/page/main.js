@@ -15,6 +15,7 @@ function showView() {
 		drawFindings();
 	else
 		view.replaceChildren(...VIEWS[address.view]());
+	view.querySelector(".flame[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 // The other views' choices stay in the address, and are there on return.

@@ -57,10 +57,10 @@ static void branch(unsigned number, int depth)
 {
 	if (depth == 0)
 		held = malloc(10);
-	else if (depth > 4 && number >> (depth - 5) & 1) /* NOLINT(bugprone-branch-clone) */
+	else if (depth > 4 && number >> (depth - 5) & 1)
 		branch(number, depth - 1);
 	else
-		branch(number, depth - 1);
+		branch(number & 0xFFF, depth - 1);
 }
 
 static void many_stacks(void)
@@ -127,5 +127,9 @@ int main(int argc, char **argv)
 		plain();
 	if (strcmp(habit, "abort") == 0)
 		abort();
+	if (strcmp(habit, "linger") == 0 && fork() == 0) {
+		held = malloc(2);
+		sleep(60);
+	}
 	return 0;
 }
