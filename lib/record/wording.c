@@ -49,6 +49,9 @@ void fp_word_access(char *text, size_t size, const struct fp_finding *finding)
 	size_t length = finding->access_size;
 	int64_t start = (int64_t)(finding->address - finding->in_bounds - finding->block.address);
 
+	if (finding->intact)
+		fp_text_append(text, size, "%zu of ",
+			       length - (size_t)__builtin_popcountll(finding->intact));
 	/* Damage shows which bytes changed, but not how many writes it took. */
 	if (finding->detected == FP_DETECTED_FREE || finding->detected == FP_DETECTED_SCAN)
 		fp_text_append(text, size, "%zu byte%s overwritten", length, plural(length));

@@ -78,7 +78,7 @@ static void append_site(GString *out, const struct site *site, uint64_t total, b
 					   : ", allocated at:\n");
 	part->depth = depth;
 	memcpy(part->frames, site->frame, depth * sizeof(*part->frames));
-	fp_append_stack(out, part, part->frames, color);
+	fp_append_stack(out, part, part->frames, NULL, color);
 }
 
 /* Each column is as high as the most bytes that were live in its part of the run. */

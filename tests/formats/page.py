@@ -1,6 +1,8 @@
 """Uses the HTML page as a reader would. tests/e2e/page runs this in a scratch directory."""
 
+import json
 import unittest
+from pathlib import Path
 
 from browser import PageTest, report
 from selenium.webdriver.common.keys import Keys
@@ -137,6 +139,7 @@ class BlockPicture(PageTest):
         self.open(report(MIXED) + "#findings?q=scattered_damage")
         self.assertEqual(self.marked("bad"), [17, 18, 23, 24])
         self.assertEqual(self.marked("unsure"), [])
+        self.assertIn("4 of 8 bytes overwritten", self.text("#detail h2"))
         self.assertIn("×damaged|fdintact fence", self.text(".legend > *"))
 
     def test_where_damage_was_noticed_is_not_blamed(self) -> None:
@@ -149,6 +152,11 @@ class BlockPicture(PageTest):
         self.assertEqual(self.marked("bad"), list(range(8, 16)))
         self.assertIn("×read after the free", self.text(".legend > *"))
 
+    def test_unset_bytes_are_marked(self) -> None:
+        self.open(report(f"{SCENES} unset"))
+        self.assertEqual(self.marked("bad"), list(range(12, 32)))
+        self.assertIn("×used, but never written", self.text(".legend > *"))
+
     def test_a_bad_free_touches_no_byte(self) -> None:
         self.open(report(MIXED) + "#findings?q=inner_free")
         self.assertEqual((self.marked("bad"), self.marked("pointer")), ([], [8]))
@@ -160,6 +168,15 @@ class Verdict(PageTest):
             self.open(report(f"{SCENES} {scene}"))
             red, green, *_ = self.find("#verdict").value_of_css_property("background-color")[5:].split(",")
             self.assertEqual((self.text("#verdict"), int(green) > int(red)), (verdict, scene == ""))
+
+    def test_it_says_how_far_accesses_were_checked(self) -> None:
+        report(f"--json=run.json {SCENES}")
+        run = json.loads(Path("run.json").read_text())
+        gap = {"module": "/lib<x>.so", "translated": 40, "native": 2, "cause": "no-unwind-tables"}
+        run["processes"][0]["coverage"] = [gap]
+        Path("run.json").write_text(json.dumps(run))
+        self.open(report("report run.json") + "#processes")
+        self.assertEqual(self.text(".coverage td"), "/lib<x>.so|40|2|the code has no unwind tables")
 
     def test_new_known_and_fixed_are_spelt_out(self) -> None:
         report(f"--json=known.json {SCENES} small copy")

@@ -8,9 +8,13 @@ const STATES = {
 	fixed: { word: "fixed", meaning: "fixed since the baseline" },
 };
 
+/** A crash that does not gate may still fail the run, by the program's own status. @param {Finding} finding */
+const isMereCrash = ({ kind, state }) => kind === "crash" && state === "advisory";
+
 /** The state is spelt out, since not every reader can tell the colours apart. @param {Finding} finding */
-function drawTitle({ state, kind, message }) {
-	const usual = state === "gating" && !report.hasBaseline;
+function drawTitle(finding) {
+	const { state, kind, message } = finding;
+	const usual = state === "gating" && !report.hasBaseline || isMereCrash(finding);
 
 	return [!usual && make(`span.badge.${state}`, STATES[state].word), make(`span.kind.${state}`, kind), message];
 }
@@ -47,7 +51,8 @@ function drawFindingTable(findings, filters) {
 function drawDetail(finding, paths) {
 	const { block } = finding;
 	const others = paths.filter((path) => path !== finding);
-	const facts = [STATES[finding.state].meaning, finding.count > 1 && `seen ${plural(finding.count, "time")}`,
+	const facts = [!isMereCrash(finding) && STATES[finding.state].meaning,
+		finding.count > 1 && `seen ${plural(finding.count, "time")}`,
 		others.length && `one of ${plural(paths.length, "path")} to this cause`,
 		`fingerprint ${finding.fingerprint}`];
 

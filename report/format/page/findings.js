@@ -15,8 +15,8 @@ function drawRow(paths, index) {
 		make("div.faint", paths.length > 1 && make("span.paths", plural(paths.length, "path"), bytes && `, ${formatBytes(bytes)}`),
 			place && `${formatPlace(place)} · ${frameLabel(place)}`));
 
-	Object.assign(row, { id: `row-${index}`, role: "option", ariaSelected: String(index === listing.chosen),
-		ariaPosInSet: index + 1, ariaSetSize: listing.rows.length });
+	Object.assign(row, { id: `row-${index}`, title: finding.message, role: "option",
+		ariaSelected: String(index === listing.chosen), ariaPosInSet: index + 1, ariaSetSize: listing.rows.length });
 	row.style.top = `${index * ROW_HEIGHT}px`;
 	row.style.height = `${ROW_HEIGHT}px`;
 	row.onclick = () => go({ finding: finding.id });

@@ -57,6 +57,16 @@ function drawRankedStack(stack) {
 	return details;
 }
 
+/** Stacks that would read alike are one row, which opens the heaviest.
+ * @param {(RankedStack & FlameItem)[]} stacks heaviest first */
+function mergeAlike(stacks) {
+	const groups = groupBy(stacks, (stack) => `${formatCallers(stack)} ${allFrames[stack.frames[stack.marked]]?.line}`);
+	const rows = [...groups.values()].map((alike) => ({ ...alike[0],
+		...Object.fromEntries(["weight", "bytes", "blocks"].map((key) => [key, sumOf(alike, (stack) => stack[key])])) }));
+
+	return sortBy(rows, ({ weight }) => weight);
+}
+
 /** @param {string} name in RANKINGS @param {Ranking} ranking */
 function drawRanking(name, ranking) {
 	const { heading, weight, format } = RANKINGS[name];
@@ -69,7 +79,7 @@ function drawRanking(name, ranking) {
 		make("p.faint", `Widths are ${weight}. Click a function to zoom.`,
 			rest > 0 && ` Stacks too small to keep have the other ${format(rest)}.`),
 		drawFlameGraph(graph, format),
-		drawTable(itemsUnder(zoomedBox(graph) ?? graph.root), {
+		drawTable(mergeAlike(itemsUnder(zoomedBox(graph) ?? graph.root)), {
 			"Allocated by": { key: formatCallers, draw: drawRankedStack },
 			"Share": numberColumn((stack) => stack.weight / ranking[weight], (part) => `${(100 * part).toFixed(1)}%`),
 			"Bytes": numberColumn(({ bytes }) => bytes, formatBytes),

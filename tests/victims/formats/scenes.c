@@ -41,6 +41,15 @@ static void inner_free(void)
 	free(inner - 8);
 }
 
+static void send_unset(void)
+{
+	char *message = malloc(32);
+
+	memset(message, ' ', 12);
+	write(STDOUT_FILENO, message, 32);
+	free(message);
+}
+
 static void lose_small(void)
 {
 	sink = malloc(314);
@@ -89,7 +98,7 @@ int main(int argc, char **argv)
 		{ "copy", long_copy },	 { "damage", scattered_damage },   { "stale", stale_read },
 		{ "inner", inner_free }, { "small", lose_small },	   { "large", lose_large },
 		{ "keep", keep },	 { "callback", lose_in_callback }, { "crash", crash },
-		{ "abort", abort },
+		{ "abort", abort },	 { "unset", send_unset },
 	};
 
 	for (int i = 1; i < argc; i++)
