@@ -68,8 +68,7 @@ static void append_site(GString *out, const struct site *site, uint64_t total, b
 {
 	size_t callers = site->heaviest->depth - 1 - (size_t)(site->frame - site->heaviest->frames);
 	size_t depth = 1 + MIN(callers, CALLERS_SHOWN);
-	g_autofree struct fp_report_stack *part =
-		g_malloc(sizeof(*part) + depth * sizeof(*part->frames));
+	struct fp_report_stack *part = g_malloc(sizeof(*part) + depth * sizeof(*part->frames));
 
 	g_string_append_printf(out, "  %.1f%%, ",
 			       100.0 * (double)site->weight / (double)MAX(total, 1));
@@ -79,6 +78,7 @@ static void append_site(GString *out, const struct site *site, uint64_t total, b
 	part->depth = depth;
 	memcpy(part->frames, site->frame, depth * sizeof(*part->frames));
 	fp_append_stack(out, part, part->frames, NULL, color);
+	g_free(part);
 }
 
 /* Each column is as high as the most bytes that were live in its part of the run. */

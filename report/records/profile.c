@@ -33,7 +33,7 @@ static void get_ranking(const struct fp_decoding *to, const struct fp_image_reco
 
 	struct fp_amount total = get_amount(&in);
 	size_t count = fp_get_count(&in);
-	g_autofree struct fp_report_share *shares = g_new(struct fp_report_share, count);
+	struct fp_report_share *shares = g_new(struct fp_report_share, count);
 
 	for (size_t i = 0; i < count; i++) {
 		shares[i].amount = get_amount(&in);
@@ -42,6 +42,7 @@ static void get_ranking(const struct fp_decoding *to, const struct fp_image_reco
 	fp_process_profile(to->report, image->listed)->rankings[which] = (struct fp_report_ranking){
 		total, fp_report_copy(to->report, shares, count * sizeof(*shares)), count, true
 	};
+	g_free(shares);
 }
 
 static void get_timeline(const struct fp_decoding *to, const struct fp_image_records *image,
@@ -49,7 +50,7 @@ static void get_timeline(const struct fp_decoding *to, const struct fp_image_rec
 {
 	struct fp_report_profile *profile = fp_process_profile(to->report, image->listed);
 	size_t count = fp_get_count(&in);
-	g_autofree struct fp_report_point *points = g_new(struct fp_report_point, count);
+	struct fp_report_point *points = g_new(struct fp_report_point, count);
 
 	for (size_t i = 0; i < count; i++) {
 		points[i].seconds = (double)fp_get_number(&in) * SECONDS_PER_NANOSECOND;
@@ -57,6 +58,7 @@ static void get_timeline(const struct fp_decoding *to, const struct fp_image_rec
 	}
 	profile->timeline = fp_report_copy(to->report, points, count * sizeof(*points));
 	profile->points = count;
+	g_free(points);
 }
 
 static gint compare_images(gconstpointer left, gconstpointer right)

@@ -35,10 +35,10 @@ static void stale_read(void)
 
 static void inner_free(void)
 {
-	char *volatile inner = (char *)malloc(24) + 8;
+	char *block = malloc(24);
 
-	free(inner);
-	free(inner - 8);
+	free(block + 8);
+	free(block);
 }
 
 static void send_unset(void)
