@@ -69,8 +69,10 @@ FP_INLINE void release(void *pointer, size_t size, size_t align, enum fp_family 
 		bool claims_hold = (size == FP_UNSTATED || size == record.size) &&
 				   (align == FP_UNSTATED || align == 0);
 		if (FP_LIKELY(claims_hold && fp_fast_is_ordinary(&block, record, family) &&
-			      fp_fast_put(thread, &block, record, 0, stack)))
+			      fp_fast_put(thread, &block, record, 0, stack))) {
+			fp_profile_released(record.alloc_stack, record.size);
 			return;
+		}
 	}
 	fp_free_general(&(struct fp_release){ (uintptr_t)pointer, size, align, family, stack },
 			caller);
@@ -119,7 +121,9 @@ FP_INLINE void *resize(void *pointer, size_t size, const struct fp_caller *calle
 	if (fp_shadow_on)
 		fp_shadow_copy((struct fp_range){ (uintptr_t)data, (uintptr_t)data + kept },
 			       (uintptr_t)pointer);
-	if (FP_UNLIKELY(!fp_fast_put(thread, &old, record, kept, stack)))
+	if (FP_LIKELY(fp_fast_put(thread, &old, record, kept, stack)))
+		fp_profile_released(record.alloc_stack, record.size);
+	else
 		fp_free(pointer, FP_FAMILY_MALLOC, caller);
 	return fp_profile_allocated(data, stack, size);
 }

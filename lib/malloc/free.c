@@ -7,6 +7,7 @@
 #include "lib/heap/user_protected.h"
 #include "lib/malloc/bypass.h"
 #include "lib/malloc/start.h"
+#include "lib/profile/profile.h"
 
 #include <errno.h>
 
@@ -28,8 +29,10 @@ bool fp_free_begin(struct fp_thread *thread, const struct fp_block *block, size_
 	if (block->record->user_protected)
 		fp_user_protected_lift(block);
 	fp_damage_report(block, FP_DETECTED_FREE, stack);
-	if (fp_heap_claim(thread, block, kept, stack))
+	if (fp_heap_claim(thread, block, kept, stack)) {
+		fp_profile_released(block->record->alloc_stack, block->size);
 		return true;
+	}
 	fp_misuse_not_a_block(&(struct fp_release){ block->data, .stack = stack }, block);
 	return false;
 }

@@ -31,7 +31,7 @@ static void *resize_in_place(struct fp_thread *thread, struct fp_block *block,
 	size_t kept = FP_MIN(block->size, request->size);
 
 	fp_damage_check_resize(block, request->size, request->stack);
-	fp_profile_resizing(block->record->alloc_stack, block->size);
+	fp_profile_released(block->record->alloc_stack, block->size);
 	void *data = fp_heap_resize(thread, request, block);
 	fp_control_allocated(request, block, kept);
 	return data;

@@ -7,7 +7,6 @@
  */
 #include "lib/profile/profile.h"
 
-#include "lib/heap/events.h"
 #include "lib/heap/thread.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
@@ -15,6 +14,8 @@
 #include "lib/os/scratch.h"
 #include "lib/profile/ledger.h"
 #include "lib/profile/timeline.h"
+
+#include <sys/single_threaded.h>
 
 enum {
 	BATCH_SLOTS = 256,
@@ -181,12 +182,6 @@ void fp_profile_count_release(fp_stack_id stack, size_t size)
 	count(stack, (struct fp_change){ .live = { -(int64_t)size, -1 } });
 }
 
-static void observe_free(const struct fp_block *block, size_t kept, fp_stack_id stack)
-{
-	(void)kept, (void)stack;
-	fp_profile_count_release(block->record->alloc_stack, block->size);
-}
-
 void fp_profile_start(void)
 {
 	if (!fp_options.profile)
@@ -195,7 +190,6 @@ void fp_profile_start(void)
 	if (!profile)
 		return;
 	fp_timeline_start(&profile->timeline, 0);
-	fp_heap_observe_frees(observe_free);
 	fp_profiling = true;
 }
 

@@ -23,8 +23,8 @@ FP_INLINE void *fp_profile_allocated(void *data, fp_stack_id stack, size_t size)
 	return data;
 }
 
-/* realloc is about to resize a block of that stack in place, which the heap tells no observer. */
-FP_INLINE void fp_profile_resizing(fp_stack_id stack, size_t size)
+/* A block from that stack is freed, or resized. An observer of frees would cost twice as much. */
+FP_INLINE void fp_profile_released(fp_stack_id stack, size_t size)
 {
 	if (FP_UNLIKELY(fp_profiling))
 		fp_profile_count_release(stack, size);
