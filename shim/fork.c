@@ -84,6 +84,7 @@ static void resume_child(void)
 {
 	int saved = errno;
 
+	fp_shim_note_process();
 	unlock(true);
 	delay = unlocked;
 	fp_action_forked();

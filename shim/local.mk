@@ -9,6 +9,7 @@ libfencepost_la_SOURCES = \
 	shim/exec.c \
 	shim/exit.c \
 	shim/fork.c \
+	shim/gate.c \
 	shim/inquiry.c \
 	shim/libc.h \
 	shim/limit.c \
@@ -22,6 +23,7 @@ libfencepost_la_SOURCES = \
 	shim/process.h \
 	shim/sanitizer.c \
 	shim/scanf.c \
+	shim/seccomp.c \
 	shim/shim.c shim/shim.h \
 	shim/sigmask.c \
 	shim/signal.c \
@@ -57,4 +59,4 @@ shim/wrapped.inc: shim/wrap.awk $(libfencepost_la_OBJECTS) libcore.la
 		$(AWK) -f $(srcdir)/shim/wrap.awk >$@
 
 shim/wrapped.flags: shim/wrapped.inc
-	$(AM_V_GEN)$(SED) 's/WRAPPED(\(.*\))/--wrap=\1/' shim/wrapped.inc >$@
+	$(AM_V_GEN)$(SED) 's/[A-Z]*(\(.*\))/--wrap=\1/' shim/wrapped.inc >$@

@@ -17,4 +17,10 @@ _Noreturn void fp_shim_exit(int status);
 bool fp_shim_delay_fork(void);
 void fp_shim_allow_fork(const bool *delayed);
 
+/* In the first thread of a process: notes its id, in case a filter comes to forbid asking. */
+void fp_shim_note_process(void);
+
+/* Makes the system call seccomp or prctl for the program. */
+long fp_shim_may_filter(long number, long a, long b, long c, long d, long e);
+
 #endif

@@ -5,6 +5,7 @@
 #include "shim/process.h"
 #include "shim/shim.h"
 
+#include "lib/control/limit/space.h"
 #include "lib/elf/symbols.h"
 #include "lib/glibc/startup.h"
 #include "lib/interop/allocators/allocators.h"
@@ -87,5 +88,6 @@ __attribute__((constructor)) static void start(void)
 		fp_interop_start();
 		watch_user_code();
 	}
+	fp_space_started();
 	errno = saved;
 }

@@ -106,3 +106,18 @@ bool fp_path_is_under(const char *path, const char *directory)
 		length--;
 	return strncmp(path, directory, length) == 0 && path[length] == '/';
 }
+
+uint64_t fp_text_hex(const char **text, size_t most)
+{
+	uint64_t value = 0;
+
+	for (; most; most--, ++*text) {
+		unsigned digit = (unsigned)(**text - '0'),
+			 letter = (unsigned)((**text | ('a' - 'A')) - 'a');
+
+		if (digit > 9 && letter > 'f' - 'a')
+			break;
+		value = value << 4 | (digit <= 9 ? digit : letter + 10);
+	}
+	return value;
+}

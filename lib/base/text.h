@@ -16,4 +16,7 @@ bool fp_text_starts_with(const char *text, const char *prefix);
 /* Does path lie somewhere below directory? Only the text is compared. */
 bool fp_path_is_under(const char *path, const char *directory);
 
+/* Reads at most that many hexadecimal digits at *text, and moves *text past them. */
+uint64_t fp_text_hex(const char **text, size_t most);
+
 #endif

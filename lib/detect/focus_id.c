@@ -32,27 +32,15 @@ const char *fp_focus_id(char id[static FP_FOCUS_SIZE], const struct fp_block *bl
 	return id;
 }
 
-static uint64_t take_digits(const char **text, size_t count)
-{
-	uint64_t value = 0;
-
-	for (; count && **text; count--, ++*text) {
-		unsigned digit = (unsigned char)**text;
-		value = value << DIGIT_BITS |
-			(digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10);
-	}
-	return value;
-}
-
 bool fp_focus_on(fp_stack_id stack, struct fp_focus *focus)
 {
 	const char *id = fp_options.focus;
 
-	if (!id || take_digits(&id, HASH_DIGITS) != short_hash(stack))
+	if (!id || fp_text_hex(&id, HASH_DIGITS) != short_hash(stack))
 		return false;
 
-	uint64_t flags = take_digits(&id, 1);
-	uint64_t request = take_digits(&id, SIZE_MAX);
+	uint64_t flags = fp_text_hex(&id, 1);
+	uint64_t request = fp_text_hex(&id, SIZE_MAX);
 	*focus = (struct fp_focus){ flags & BEFORE, flags & EXACT, request - FP_MIN(request, DRIFT),
 				    request + DRIFT };
 	return true;

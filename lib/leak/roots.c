@@ -7,6 +7,7 @@
 #include "lib/heap/thread.h"
 #include "lib/leak/scan.h"
 #include "lib/leak/threads.h"
+#include "lib/os/seccomp.h"
 #include "lib/procfs/cookies.h"
 #include "lib/procfs/maps.h"
 
@@ -23,6 +24,7 @@ enum { MOST_ABOVE_LISTING = 8192, LEAST_BELOW_LISTING = 512 };
 struct roots {
 	struct fp_scan_state *scan;
 	fp_mappings mappings;
+	bool outdated; /* they can show that a block is reachable, but not that it is lost */
 	FP_VECTOR(struct fp_range) ours;
 	FP_VECTOR(struct fp_pair) holes; /* from key up to value, sorted */
 	struct fp_range own_frames;
@@ -142,7 +144,11 @@ static bool list_ours(struct roots *roots)
 
 static bool list_ranges(struct roots *roots)
 {
-	if (!fp_maps_list(&roots->mappings) || !list_ours(roots))
+	/* Reading what turns out to be unreadable takes a signal handler. */
+	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn))
+		return false;
+	roots->outdated = !fp_maps_list(&roots->mappings);
+	if ((roots->outdated && !fp_maps_recall(&roots->mappings)) || !list_ours(roots))
 		return false;
 	for (size_t i = 0; i < roots->mappings.count; i++) {
 		if (fp_range_has(roots->mappings.items[i].range, fp_nptl_main_stack_top()))
@@ -384,6 +390,7 @@ void fp_roots_mark(struct fp_scan_state *scan)
 		sources[i](&roots);
 		fp_mark_drain(scan);
 	}
+	scan->failed |= roots.outdated && scan->unreached;
 	FP_VECTOR_FREE(&roots.mappings);
 	FP_VECTOR_FREE(&roots.ours);
 	FP_VECTOR_FREE(&roots.holes);

@@ -6,6 +6,7 @@
 #include "lib/container/map.h"
 #include "lib/glibc/nptl.h"
 #include "lib/heap/heap.h"
+#include "lib/os/seccomp.h"
 #include "lib/os/signals.h"
 #include "lib/procfs/waiting.h"
 
@@ -205,6 +206,10 @@ static bool stop_others(bool rare)
 
 	if (fp_nptl_each_thread(count_other, &others) && !others)
 		return true;
+	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn) ||
+	    !FP_SECCOMP_ALLOWS(SYS_rt_sigaction, FP_SIGNAL_SETXID) ||
+	    !FP_SECCOMP_ALLOWS(SYS_rt_tgsigqueueinfo, getpid(), gettid(), FP_SIGNAL_SETXID))
+		return false;
 	fp_map_clear(&world.threads);
 	if (!fp_map_reserve(&world.threads, others + SPARE_SLOTS))
 		return false;

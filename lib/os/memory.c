@@ -2,41 +2,100 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/os/lock.h"
+#include "lib/os/seccomp.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#define LARGEST_STOCK (16384 * FP_MIB)
+#define SMALLEST_STOCK FP_MIB
+enum { SPARSE_RANGES = 1024 };
+
+static struct fp_range sparse_tables[2][SPARSE_RANGES];
 /* The set holds its own table too, unless that is still the static one. */
 static struct fp_range first_table[64];
 static struct {
 	struct fp_lock lock;
 	struct fp_ranges set;
-	struct fp_range reserved;
-} own = { .set = { first_table, 0, FP_COUNT(first_table) } };
-
-static void *map(size_t size, int protection)
-{
-	void *start = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	return start == MAP_FAILED ? NULL : start;
-}
+	struct sparse {
+		struct fp_ranges set;
+		atomic_size_t size;
+	} sparse[2]; /* by whether it was mapped as writable */
+	struct fp_range stock;
+} own = { .set = { first_table, 0, FP_COUNT(first_table) },
+	  .sparse = { { .set = { sparse_tables[0], 0, SPARSE_RANGES } },
+		      { .set = { sparse_tables[1], 0, SPARSE_RANGES } } } };
 
 static struct fp_range range_of(const void *start, size_t size)
 {
 	return (struct fp_range){ (uintptr_t)start, (uintptr_t)start + fp_align_up(size, FP_PAGE) };
 }
 
+static struct sparse *sparse_at(uintptr_t address)
+{
+	for (struct sparse *sparse = own.sparse; sparse < own.sparse + FP_COUNT(own.sparse);
+	     sparse++) {
+		size_t i = fp_ranges_find(&sparse->set, address);
+
+		if (i < sparse->set.count && sparse->set.table[i].start <= address)
+			return sparse;
+	}
+	return NULL;
+}
+
+/* Past the room for them, further sparse ranges count as ordinary ones. */
+static void add_sparse(struct sparse *sparse, struct fp_range range)
+{
+	if (sparse->set.count < sparse->set.capacity / 2) {
+		fp_ranges_add(&sparse->set, range);
+		sparse->size += range.end - range.start;
+	}
+}
+
+static void forget(struct fp_range range)
+{
+	struct sparse *sparse = sparse_at(range.start);
+
+	fp_ranges_remove(&own.set, range);
+	if (sparse && sparse->set.count < sparse->set.capacity) {
+		fp_ranges_remove(&sparse->set, range);
+		sparse->size -= range.end - range.start;
+	}
+}
+
+static void *take_from_stock(size_t size)
+{
+	void *start = (void *)own.stock.start;
+
+	if (size > own.stock.end - own.stock.start)
+		return NULL;
+	own.stock.start += size;
+	forget(range_of(start, size));
+	return start;
+}
+
+static void *map(size_t size, int protection)
+{
+	const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+
+	if (!FP_SECCOMP_ALLOWS(SYS_mmap, 0, (long)size, protection, flags, -1))
+		return protection == (PROT_READ | PROT_WRITE) ? take_from_stock(size) : NULL;
+
+	void *start = mmap(NULL, size, protection, flags, -1, 0);
+	return start == MAP_FAILED ? NULL : start;
+}
+
 static void unmap(void *start, size_t size)
 {
 	if (munmap(start, size) == 0)
-		fp_ranges_remove(&own.set, range_of(start, size));
+		forget(range_of(start, size));
 }
 
-/* For a removal and an addition. */
+/* For a few removals and additions. */
 static bool make_room(void)
 {
-	if (own.set.count + 2 <= own.set.capacity)
+	if (own.set.count + 4 <= own.set.capacity)
 		return true;
 
 	size_t old_size = own.set.capacity * sizeof(struct fp_range);
@@ -137,10 +196,16 @@ void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection)
 
 	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
 	void *start =
-		make_room() ? mmap((void *)address, size, protection, flags, -1, 0) : MAP_FAILED;
+		make_room() ? mmap((void *)address, size, PROT_NONE, flags, -1, 0) : MAP_FAILED;
 	bool placed = address ? (uintptr_t)start == address : start != MAP_FAILED;
+	/* After mlockall(MCL_FUTURE), an accessible mapping would be faulted in whole. */
+	if (placed) {
+		munlock(start, size);
+		placed = protection == PROT_NONE || mprotect(start, size, protection) == 0;
+	}
 	if (placed) {
 		fp_ranges_add(&own.set, range_of(start, size));
+		add_sparse(&own.sparse[(protection & PROT_WRITE) != 0], range_of(start, size));
 		/* A core dump would walk all of it, and a huge page would make one touch dear. */
 		madvise(start, size, MADV_DONTDUMP);
 		madvise(start, size, MADV_NOHUGEPAGE);
@@ -154,16 +219,38 @@ void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection)
 
 bool fp_memory_reserve(uintptr_t address, size_t size)
 {
-	if (!fp_memory_map_sparse(address, size, PROT_READ | PROT_WRITE))
-		return false;
-	own.reserved = (struct fp_range){ own.reserved.start ? own.reserved.start : address,
-					  address + size };
-	return true;
+	return fp_memory_map_sparse(address, size, PROT_READ | PROT_WRITE);
 }
 
-struct fp_range fp_memory_reserved(void)
+size_t fp_memory_sparse_size(bool only_writable)
 {
-	return own.reserved;
+	return own.sparse[true].size + (only_writable ? 0 : own.sparse[false].size);
+}
+
+struct fp_range fp_memory_next_sparse(uintptr_t address)
+{
+	struct fp_range next = { 0 };
+
+	fp_lock_acquire(&own.lock, FP_RANK_MEMORY);
+	for (size_t kind = 0; kind < FP_COUNT(own.sparse); kind++) {
+		const struct fp_ranges *set = &own.sparse[kind].set;
+		size_t i = fp_ranges_find(set, address);
+
+		if (i < set->count && (!next.end || set->table[i].start < next.start))
+			next = set->table[i];
+	}
+	fp_lock_release(&own.lock);
+	return next;
+}
+
+void fp_memory_stock_up(void)
+{
+	for (size_t size = LARGEST_STOCK; !own.stock.end && size >= SMALLEST_STOCK; size /= 4) {
+		void *start = fp_memory_map_sparse(0, size, PROT_READ | PROT_WRITE);
+
+		if (start)
+			own.stock = range_of(start, size);
+	}
 }
 
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity)

@@ -22,11 +22,16 @@ void fp_memory_unmap(void *start, size_t size);
 /* Address space of which little will be touched, at exactly this address unless that is 0. NULL if
  * it is taken or forbidden. */
 void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection);
-/* The same for the one vast, writable reservation, which stays. A second call, for a higher
- * address, extends it across mappings that are not ours. */
+/* The same, writable. */
 bool fp_memory_reserve(uintptr_t address, size_t size);
-/* The reservation, or an empty range. fp_memory_list() includes it. */
-struct fp_range fp_memory_reserved(void);
+/* How much of that there is, in all or mapped as writable. Takes no lock. */
+size_t fp_memory_sparse_size(bool only_writable);
+/* The first such range that ends above address, or an empty one. */
+struct fp_range fp_memory_next_sparse(uintptr_t address);
+
+/* Sets address space aside, from which the calls above are served if mmap() comes to be forbidden.
+ */
+void fp_memory_stock_up(void);
 
 /* Copies up to capacity of our ranges, in order of address, and returns how many there are. */
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity);

@@ -2,6 +2,7 @@
 
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
+#include "lib/os/seccomp.h"
 
 #include <errno.h>
 #include <string.h>
@@ -76,6 +77,19 @@ bool fp_protect_has_regions(void)
 		works = fp_options.guard_method != FP_METHOD_MPROTECT && probe();
 	}
 	return works;
+}
+
+bool fp_protect_is_allowed(const struct fp_arena *arena)
+{
+	const long size = FP_PAGE, anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+
+	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn))
+		return false;
+	if (arena == &fp_region_arena)
+		return FP_SECCOMP_ALLOWS(SYS_madvise, 0, size, GUARD_INSTALL) &&
+		       FP_SECCOMP_ALLOWS(SYS_madvise, 0, size, GUARD_REMOVE);
+	return FP_SECCOMP_ALLOWS(SYS_mprotect, 0, size, PROT_READ | PROT_WRITE) &&
+	       FP_SECCOMP_ALLOWS(SYS_mmap, 0, size, PROT_NONE, anonymous | MAP_FIXED, -1);
 }
 
 bool fp_protect_open(const struct fp_run *run, struct fp_range pages)

@@ -19,6 +19,9 @@ extern FP_HIDDEN struct fp_arena fp_protected_arena;
 /* Do the options allow guard regions, and does the kernel honour them? */
 bool fp_protect_has_regions(void);
 
+/* Do the seccomp filters let us open and close pages of this arena, and survive a hit? */
+bool fp_protect_is_allowed(const struct fp_arena *arena);
+
 bool fp_protect_open(const struct fp_run *run, struct fp_range pages);
 /* Discards their contents too: they next open as zero. */
 bool fp_protect_close(const struct fp_run *run, struct fp_range pages);

@@ -6,6 +6,7 @@
 #include "lib/options/options.h"
 #include "lib/options/table.h"
 #include "lib/os/file.h"
+#include "lib/os/seccomp.h"
 #include "lib/process/plain.h"
 #include "lib/process/stderr.h"
 #include "lib/process/variables.h"
@@ -209,6 +210,9 @@ static int help(void *unused)
 
 static void run_in_helper(int (*work)(void *unused))
 {
+	if (!FP_SECCOMP_ALLOWS(SYS_exit) || !FP_SECCOMP_ALLOWS(SYS_wait4))
+		return;
+
 	int pid = clone(work, helper.stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, NULL);
 
 	if (pid > 0)
@@ -241,7 +245,7 @@ enum fp_answer fp_standalone_report(void)
 		int fd = fp_stderr_open();
 
 		fp_plain_report(fd);
-		fp_file_close(fd);
+		fp_stderr_close(fd);
 		answer = own_answer();
 	}
 	fp_session_leave();

@@ -3,6 +3,7 @@
 #include "lib/base/text.h"
 #include "lib/os/file.h"
 #include "lib/os/say.h"
+#include "lib/os/seccomp.h"
 
 #include <sys/stat.h>
 
@@ -10,7 +11,7 @@
 enum { PARKING = 1000 };
 
 static struct {
-	bool known;
+	bool known, closed;
 	pid_t pid; /* the only process that may park it: neither a forked nor a vforked child */
 	dev_t device;
 	ino_t inode;
@@ -49,6 +50,7 @@ void fp_stderr_closing(void)
 {
 	int saved = errno;
 
+	original.closed = true;
 	if (original.known && !original.parked && original.pid == getpid()) {
 		int copy = copy_of(STDERR_FILENO, PARKING);
 
@@ -90,8 +92,17 @@ int fp_stderr_open(void)
 		fd = copy_of(original.parked, 0);
 	if (fd < 0)
 		fd = open_parents();
+	/* A filter may forbid asking what descriptor 2 is. Then we trust that we saw no close(). */
+	if (fd < 0 && fp_seccomp_is_active() && original.known && !original.closed)
+		fd = STDERR_FILENO;
 	errno = saved;
 	return fd;
+}
+
+void fp_stderr_close(int fd)
+{
+	if (fd != STDERR_FILENO || original.closed)
+		fp_file_close(fd);
 }
 
 void fp_stderr_say(const char *const *parts)
@@ -99,5 +110,5 @@ void fp_stderr_say(const char *const *parts)
 	int fd = fp_stderr_open();
 
 	fp_say(fd, parts);
-	fp_file_close(fd);
+	fp_stderr_close(fd);
 }

@@ -16,6 +16,7 @@ void fp_stderr_forked(void);
 
 /* A new descriptor for it, or -1. */
 int fp_stderr_open(void);
+void fp_stderr_close(int fd);
 
 /* Prints "fencepost: " and parts, which end with NULL, there as one line. */
 void fp_stderr_say(const char *const *parts);

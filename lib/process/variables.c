@@ -1,11 +1,13 @@
 #include "lib/process/variables.h"
 
 #include "lib/base/text.h"
+#include "lib/control/limit/space.h"
 #include "lib/elf/elf.h"
 #include "lib/exec/preload.h"
 #include "lib/glibc/startup.h"
 #include "lib/options/options.h"
 #include "lib/os/memory.h"
+#include "lib/os/seccomp.h"
 #include "lib/record/session.h"
 
 #include <alloca.h>
@@ -16,7 +18,8 @@
 #define FAILED_VARIABLE "FENCEPOST_FAILED"
 
 static const char *const names[FP_VAR_COUNT] = { FP_PRELOAD_VARIABLE, FP_RUN_VARIABLE,
-						 FP_OPTIONS_VARIABLE, FAILED_VARIABLE };
+						 FP_OPTIONS_VARIABLE, FAILED_VARIABLE,
+						 FP_SPACE_VARIABLE,   FP_SECCOMP_VARIABLE };
 static char *entries[FP_VAR_COUNT];
 
 static void remember(enum fp_variable variable, const char *directory, const char *value)
@@ -86,6 +89,8 @@ struct fp_environment fp_variables_find(char *const *envp)
 					      .library = fp_variables_value(FP_VAR_PRELOAD) };
 	bool has_search_path = false;
 
+	entries[FP_VAR_LIMITS] = (char *)fp_space_entry();
+	entries[FP_VAR_SECCOMP] = (char *)fp_seccomp_entry();
 	for (; envp && envp[environment.size]; environment.size++) {
 		const char *entry = envp[environment.size];
 		enum fp_variable variable = variable_of(entry);
@@ -111,7 +116,7 @@ static bool needs_mending(const struct fp_environment *environment, enum fp_vari
 	if (variable == FP_VAR_COUNT || !environment->library || !entries[variable])
 		return false;
 	return !environment->values[variable] ||
-	       (variable == FP_VAR_FAILED &&
+	       (variable >= FP_VAR_FAILED &&
 		strcmp(environment->values[variable], fp_variables_value(variable)) != 0);
 }
 

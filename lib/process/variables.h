@@ -8,8 +8,17 @@
 
 #include "lib/base/base.h"
 
-/* FENCEPOST_FAILED holds the id of a process that reported a gating finding before an exec. */
-enum fp_variable { FP_VAR_PRELOAD, FP_VAR_RUN, FP_VAR_OPTIONS, FP_VAR_FAILED, FP_VAR_COUNT };
+/* FENCEPOST_FAILED holds the id of a process that reported a gating finding before an exec. It and
+ * those after it change as the process runs, so they replace what an environment has. */
+enum fp_variable {
+	FP_VAR_PRELOAD,
+	FP_VAR_RUN,
+	FP_VAR_OPTIONS,
+	FP_VAR_FAILED,
+	FP_VAR_LIMITS,
+	FP_VAR_SECCOMP,
+	FP_VAR_COUNT
+};
 
 /* Remembers ours, before the program can change them. */
 void fp_variables_start(void);

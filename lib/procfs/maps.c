@@ -2,6 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/base/text.h"
+#include "lib/os/seccomp.h"
 #include "lib/procfs/proc.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 
 #define LOWEST_ADDRESS (64 * FP_KIB) /* vm.mmap_min_addr is no higher in practice */
 #define HIGHEST_ADDRESS (((uintptr_t)1 << FP_ADDRESS_BITS) - FP_PAGE)
+#define PROBING (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE)
 
 static bool is_device(const char *path)
 {
@@ -61,9 +63,7 @@ static bool is_all_mapped(uintptr_t start, size_t size)
 /* The kernel looks for an overlap before it looks at limits, so only EEXIST means one. */
 static bool is_all_unmapped(uintptr_t start, size_t size)
 {
-	void *claimed =
-		mmap((void *)start, size, PROT_NONE,
-		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+	void *claimed = mmap((void *)start, size, PROT_NONE, PROBING, -1, 0);
 
 	if (claimed == MAP_FAILED)
 		return errno != EEXIST;
@@ -83,6 +83,9 @@ static uintptr_t extend(uintptr_t start, bool (*holds)(uintptr_t start, size_t s
 
 void fp_maps_probe(fp_mappings *mappings)
 {
+	if (!FP_SECCOMP_ALLOWS(SYS_msync, 0, FP_PAGE, MS_ASYNC) || !FP_SECCOMP_ALLOWS(SYS_munmap) ||
+	    !FP_SECCOMP_ALLOWS(SYS_mmap, 0, FP_PAGE, PROT_NONE, PROBING, -1))
+		return;
 	for (uintptr_t end = LOWEST_ADDRESS; end < HIGHEST_ADDRESS;) {
 		uintptr_t start = extend(end, is_all_unmapped);
 
@@ -111,5 +114,25 @@ bool fp_maps_list(fp_mappings *mappings)
 			fp_maps_probe(mappings);
 		}
 	} while (capacity != mappings->state.capacity);
+	return mappings->count && !mappings->state.failed;
+}
+
+static fp_mappings *_Atomic remembered;
+
+/* An older list is not freed, as a scan may be reading it. */
+void fp_maps_remember(void)
+{
+	fp_mappings *mappings = fp_meta_alloc(sizeof(*mappings));
+
+	if (mappings && fp_maps_list(mappings))
+		remembered = mappings;
+}
+
+bool fp_maps_recall(fp_mappings *mappings)
+{
+	const fp_mappings *old = remembered;
+
+	for (size_t i = 0; old && i < old->count; i++)
+		FP_VECTOR_PUSH(mappings, old->items[i]);
 	return mappings->count && !mappings->state.failed;
 }

@@ -17,8 +17,13 @@ struct fp_mapping {
 typedef FP_VECTOR(struct fp_mapping) fp_mappings;
 
 /* Reads them from /proc, or failing that does as fp_maps_probe(). None of fencepost's own memory
- * has moved or gone since. False when out of memory. */
+ * has moved or gone since. False when out of memory, or if both are forbidden. */
 bool fp_maps_list(fp_mappings *mappings);
+
+/* Keeps the present list, for when a seccomp filter leaves no way to get a newer one. */
+void fp_maps_remember(void);
+/* Fills an empty list from that. Mappings may have come and gone since. */
+bool fp_maps_recall(fp_mappings *mappings);
 
 /* Needs neither /proc nor a descriptor, but takes some milliseconds and learns only which pages
  * are mapped: adjoining mappings come as one, and all seem private, anonymous and writable. */

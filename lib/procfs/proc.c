@@ -1,6 +1,7 @@
 #include "lib/procfs/proc.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/base/text.h"
 #include "lib/os/file.h"
 #include "lib/os/scratch.h"
 
@@ -44,17 +45,7 @@ bool fp_proc_each_line(const char *path, void (*visit)(const char *line, void *c
 
 uintptr_t fp_proc_hex(const char **text)
 {
-	uintptr_t value = 0;
-
 	while (**text == ' ')
 		++*text;
-	for (;; ++*text) {
-		char c = **text;
-		if (c >= '0' && c <= '9')
-			value = value << 4 | (uintptr_t)(c - '0');
-		else if (c >= 'a' && c <= 'f')
-			value = value << 4 | (uintptr_t)(c - 'a' + 10);
-		else
-			return value;
-	}
+	return fp_text_hex(text, SIZE_MAX);
 }

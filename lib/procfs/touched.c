@@ -3,6 +3,7 @@
 #include "lib/arch/x86_64/page.h"
 #include "lib/os/file.h"
 #include "lib/os/scratch.h"
+#include "lib/os/seccomp.h"
 #include "lib/procfs/proc.h"
 
 #include <string.h>
@@ -67,7 +68,8 @@ static size_t ask(struct fp_touched *pages, uintptr_t start, size_t count, bool 
 {
 	size_t answered = 0;
 
-	if (pages->swapping || (private_file && count * FP_PAGE >= FP_TOUCHED_WORTH_ASKING))
+	if (pages->swapping || !FP_SECCOMP_ALLOWS(SYS_mincore) ||
+	    (private_file && count * FP_PAGE >= FP_TOUCHED_WORTH_ASKING))
 		answered = ask_pagemap(pages, start, count, private_file);
 	return answered ? answered : ask_mincore(pages, start, count);
 }

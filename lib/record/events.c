@@ -9,10 +9,14 @@ enum { NANOSECONDS = 1000000000 };
 
 uint64_t fp_record_time(void)
 {
+	static _Atomic uint64_t latest;
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+
+	/* Under a seccomp filter the clock may have become a coarser one. */
+	uint64_t time = (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+	return latest = FP_MAX(time, latest + 1);
 }
 
 void fp_put_end(struct fp_encoder *out, const void *subject)

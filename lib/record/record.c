@@ -3,6 +3,7 @@
 #include "lib/arch/x86_64/peek.h"
 #include "lib/container/map.h"
 #include "lib/options/gating.h"
+#include "lib/os/seccomp.h"
 #include "lib/record/session.h"
 
 #include <unistd.h>
@@ -144,15 +145,22 @@ static void write_scan(const struct fp_scan_totals *totals, const struct fp_usag
 	fp_session.counted = true;
 }
 
+static const char *why_unfinished(enum fp_scan scan)
+{
+	if (fp_seccomp_is_active())
+		return "its seccomp filter forbids system calls that the leak scan needs";
+	return scan == FP_SCAN_NONE ? "there was no memory left for the leak scan"
+				    : "one of its threads would not stop for the leak scan";
+}
+
 void fp_record_scan(const struct fp_scan_totals *totals, const struct fp_usage *usage)
 {
 	fp_session_enter();
 	if (!fp_session_is_idle()) {
 		write_scan(totals, usage);
-		if (totals->scan == FP_SCAN_NONE)
-			fp_session_give_up("there was no memory left for the leak scan");
-		else if (totals->scan == FP_SCAN_PARTIAL && fp_options.leaks)
-			fp_session_give_up("one of its threads would not stop for the leak scan");
+		if (totals->scan == FP_SCAN_NONE ||
+		    (totals->scan == FP_SCAN_PARTIAL && fp_options.leaks))
+			fp_session_give_up(why_unfinished(totals->scan));
 	}
 	fp_session_leave();
 }

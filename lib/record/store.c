@@ -179,7 +179,8 @@ bool fp_store_trim(const char *path)
 static bool back_page(void *page)
 {
 	return syscall(SYS_futex, page, FUTEX_WAKE_OP_PRIVATE, 0, 0, page,
-		       FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+		       FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
+	       errno != EFAULT;
 }
 
 static bool make_room(struct fp_store *store, size_t start, size_t end)

@@ -7,7 +7,9 @@
 #include "lib/leak/leak.h"
 #include "lib/os/defer.h"
 #include "lib/os/lock.h"
+#include "lib/os/seccomp.h"
 #include "lib/os/sigstack.h"
+#include "lib/record/events.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"
 
@@ -73,7 +75,11 @@ static void die(struct event *event)
 		fp_sigstack_run(last_checks, event, event->context);
 		ending = false;
 	}
-	sigaction(event->number, &by_default, NULL);
+	/* A seccomp filter may leave no way to die of the signal itself. */
+	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn) ||
+	    !FP_SECCOMP_ALLOWS(SYS_tgkill, getpid(), gettid(), event->number) ||
+	    sigaction(event->number, &by_default, NULL) != 0)
+		syscall(SYS_exit_group, FP_STATUS_SIGNAL + event->number);
 	block(event->number);
 	sigdelset(&event->context->uc_sigmask, event->number);
 	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), event->number, event->info) != 0)

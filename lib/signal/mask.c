@@ -43,7 +43,7 @@ static fp_signals apply(int how, fp_signals mask, fp_signals change)
 /* Returns the real mask as it was. */
 static fp_signals change_real(int how, fp_signals change)
 {
-	sigset_t old;
+	sigset_t old = { { 0 } };
 
 	pthread_sigmask(how, &(sigset_t){ { change } }, &old);
 	return fp_signals_of(&old);

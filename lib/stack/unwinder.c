@@ -4,10 +4,20 @@
 #include "lib/os/memory.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 
 static void *allocate_array(size_t count, size_t size)
 {
 	return fp_meta_alloc(count * size);
+}
+
+/* It maps only anonymous memory, for its pools. */
+static void *map_pool(void *address, size_t size)
+{
+	void *start = fp_memory_map(size);
+
+	(void)address;
+	return start ? start : MAP_FAILED;
 }
 
 static int refuse(void)
@@ -27,6 +37,8 @@ bool fp_unwinder_prepare(void)
 		{ "malloc", fp_meta_alloc },
 		{ "calloc", allocate_array },
 		{ "free", do_nothing },
+		{ "mmap", map_pool },
+		{ "munmap", do_nothing },
 		/* These serve to test addresses in its own process, which we never ask for. */
 		{ "pipe2", refuse },
 		{ "mincore", refuse },

@@ -19,6 +19,8 @@ static const struct stress {
 	{ "crowd", "--guard=all", 1500, 100000, .status = 0 },
 	{ "crowd", "--guard=none", 1500, 300000, .status = 0 },
 	{ "crowd", "--profile", 1500, 100000, .status = 0 },
+	{ "handlers", "", 200, 200, .in_rounds = true },
+	{ "pipes", "", 60, 60, .in_rounds = true },
 	{ "brief", "", 400, 10000, .status = 0 },
 	{ "list", "", 100000, 10000000, .status = 0 },
 	{ "wild", "", 6000, 1000000, .status = STATUS_FINDINGS },

@@ -5,6 +5,7 @@
 #include "lib/base/base.h"
 
 #include <elf.h>
+#include <linux/audit.h>
 
 #define FP_MACHINE_NAME "x86-64"
 #define FP_ELF_MACHINE EM_X86_64
@@ -26,5 +27,8 @@ static inline bool fp_relocation_is_address(const Elf64_Rela *relocation)
 	return ELF64_R_TYPE(relocation->r_info) == R_X86_64_RELATIVE ||
 	       ELF64_R_TYPE(relocation->r_info) == R_X86_64_64 || fp_relocation_imports(relocation);
 }
+
+/* How a seccomp filter is told of this machine. */
+#define FP_AUDIT_ARCH AUDIT_ARCH_X86_64
 
 #endif

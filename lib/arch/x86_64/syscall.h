@@ -11,11 +11,13 @@ struct fp_syscall_note {
 	uintptr_t number;
 };
 
-_Static_assert(SYS_exit_group == 231, "the number below");
+_Static_assert(SYS_exit_group == 231 && SYS_prctl == 157 && SYS_seccomp == 317,
+	       "the numbers below");
 
 /* Exports syscall(). It leaves the note and jumps through the pointer real, or for exit_group to
- * the function leave. Having no frame, it is as safe as glibc's for vfork and clone. */
-#define FP_SYSCALL(real, leave)                \
+ * the function leave, or for a call that may install a seccomp filter to may_filter. Having no
+ * frame, it is as safe as glibc's for vfork and clone. */
+#define FP_SYSCALL(real, leave, may_filter)    \
 	__asm__(".pushsection .text\n"         \
 		".globl syscall\n"             \
 		".type syscall, @function\n"   \
@@ -24,6 +26,10 @@ _Static_assert(SYS_exit_group == 231, "the number below");
 		"endbr64\n"                    \
 		"cmp $231, %edi\n"             \
 		"je 1f\n"                      \
+		"cmp $157, %edi\n"             \
+		"je " #may_filter "\n"         \
+		"cmp $317, %edi\n"             \
+		"je " #may_filter "\n"         \
 		"mov %rdi, -8(%rsp)\n"         \
 		"mov (%rsp), %rax\n"           \
 		"not %rax\n"                   \

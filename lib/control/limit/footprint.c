@@ -59,13 +59,6 @@ void fp_footprint_list(fp_range_list *list)
 	add_library(list);
 }
 
-size_t fp_footprint_reserved(void)
-{
-	struct fp_range range = fp_memory_reserved();
-
-	return range.end - range.start;
-}
-
 static size_t own_size(void)
 {
 	fp_range_list list = { 0 };
@@ -75,7 +68,7 @@ static size_t own_size(void)
 	for (size_t i = 0; i < list.count; i++)
 		size += list.items[i].end - list.items[i].start;
 	FP_VECTOR_FREE(&list);
-	return size - FP_MIN(size, fp_footprint_reserved());
+	return size - FP_MIN(size, fp_memory_sparse_size(false));
 }
 
 struct fp_footprint fp_footprint_measure(void)

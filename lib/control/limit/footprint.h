@@ -13,9 +13,8 @@ struct fp_footprint {
 	size_t writable; /* the part of it that is data to the kernel */
 };
 
-/* Without the reservation of fp_memory_reserve(), whose size the second call gives at once. */
+/* Without what fp_memory_sparse_size() counts. */
 struct fp_footprint fp_footprint_measure(void);
-size_t fp_footprint_reserved(void);
 
 typedef FP_VECTOR(struct fp_range) fp_range_list;
 

@@ -54,8 +54,14 @@ static void lock_outside(struct fp_range range, const struct fp_ranges *own)
 	lock(range.start, range.end);
 }
 
+static void list_sparse(fp_range_list *list)
+{
+	for (struct fp_range range = { 0 }; (range = fp_memory_next_sparse(range.end)).end;)
+		FP_VECTOR_PUSH(list, range);
+}
+
 /* False if the program is too large for the limit even natively. Without a limit, our memory is
- * locked too, but for the reservation. */
+ * locked too, but for what is sparse. */
 static bool lock_current(rlim_t limit)
 {
 	fp_mappings mappings = { 0 };
@@ -68,11 +74,11 @@ static bool lock_current(rlim_t limit)
 
 	bool fits = listed &&
 		    (limit == RLIM_INFINITY ||
-		     total <= limit + fp_footprint_measure().mapped + fp_footprint_reserved());
+		     total <= limit + fp_footprint_measure().mapped + fp_memory_sparse_size(false));
 	if (limit != RLIM_INFINITY)
 		fp_footprint_list(&own);
 	else
-		FP_VECTOR_PUSH(&own, fp_memory_reserved());
+		list_sparse(&own);
 	fits &= !own.state.failed;
 	for (size_t i = 0; fits && i < mappings.count; i++)
 		lock_outside(mappings.items[i].range,
@@ -82,10 +88,10 @@ static bool lock_current(rlim_t limit)
 	return fits;
 }
 
-/* The kernel's MCL_CURRENT would fault in all of our reservation. */
+/* The kernel's MCL_CURRENT would fault in all of our sparse address space. */
 static int lock_all_without_limit(int flags)
 {
-	if (!(flags & MCL_CURRENT) || !fp_footprint_reserved())
+	if (!(flags & MCL_CURRENT) || !fp_memory_sparse_size(false))
 		return (int)syscall(SYS_mlockall, flags);
 	if (syscall(SYS_mlockall, MCL_FUTURE | (flags & MCL_ONFAULT)) != 0)
 		return -1;

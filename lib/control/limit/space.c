@@ -1,6 +1,8 @@
 #include "lib/control/limit/space.h"
 
+#include "lib/base/text.h"
 #include "lib/control/limit/footprint.h"
+#include "lib/glibc/startup.h"
 #include "lib/heap/guarded/guarded.h"
 #include "lib/heap/guarded/limits.h"
 #include "lib/heap/heap.h"
@@ -9,6 +11,7 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -25,11 +28,16 @@
  * CROWDED of a limit, it is raised at once and not at the first failure. */
 enum { CROWDED = 4, RESERVE_SHARE = 64 };
 
+#define UNLIMITED                            \
+	{                                    \
+		RLIM_INFINITY, RLIM_INFINITY \
+	}
+
 /* seen is valid while the kernel's limit equals real: others may change that behind our back. */
 static struct limit {
 	int resource;
 	struct rlimit seen, real;
-} limits[] = { { .resource = RLIMIT_AS }, { .resource = RLIMIT_DATA } };
+} limits[] = { { RLIMIT_AS, UNLIMITED, UNLIMITED }, { RLIMIT_DATA, UNLIMITED, UNLIMITED } };
 
 static void *reserve; /* under a hard limit, for fp_space_release() */
 static size_t reserve_size;
@@ -42,6 +50,11 @@ static bool change_real(struct limit *limit, struct rlimit real)
 	return true;
 }
 
+static bool are_equal(struct rlimit a, struct rlimit b)
+{
+	return a.rlim_cur == b.rlim_cur && a.rlim_max == b.rlim_max;
+}
+
 static size_t lowest_seen(void)
 {
 	return FP_MIN(limits[0].seen.rlim_cur, limits[1].seen.rlim_cur);
@@ -50,10 +63,10 @@ static size_t lowest_seen(void)
 static void refresh(void)
 {
 	for (struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
-		struct rlimit real = { RLIM_INFINITY, RLIM_INFINITY };
+		struct rlimit real;
 
-		syscall(SYS_prlimit64, 0, limit->resource, NULL, &real);
-		if (real.rlim_cur != limit->real.rlim_cur || real.rlim_max != limit->real.rlim_max)
+		if (syscall(SYS_prlimit64, 0, limit->resource, NULL, &real) == 0 &&
+		    !are_equal(real, limit->real))
 			limit->seen = limit->real = real;
 	}
 	fp_limit_set_address_space(lowest_seen());
@@ -64,16 +77,20 @@ static bool is_elastic(const struct limit *limit)
 	return limit->seen.rlim_cur < limit->real.rlim_max;
 }
 
-static rlim_t raised(rlim_t soft, size_t extra, rlim_t hard)
+static rlim_t raised(const struct limit *limit, struct rlimit base, size_t extra)
 {
-	return soft + FP_MIN(extra + fp_footprint_reserved(), hard - soft);
+	extra += fp_memory_sparse_size(limit->resource == RLIMIT_DATA);
+	return base.rlim_cur + FP_MIN(extra, base.rlim_max - base.rlim_cur);
 }
 
 static void allow(struct limit *limit, size_t extra)
 {
 	rlim_t hard = limit->real.rlim_max;
 
-	change_real(limit, (struct rlimit){ raised(limit->seen.rlim_cur, extra, hard), hard });
+	change_real(limit,
+		    (struct rlimit){
+			    raised(limit, (struct rlimit){ limit->seen.rlim_cur, hard }, extra),
+			    hard });
 }
 
 /* The footprint is an estimate. Were it too high for some kind of block, raising the limit by it
@@ -135,7 +152,7 @@ static bool change(struct limit *limit, struct rlimit wanted)
 		errno = EPERM;
 		return false;
 	}
-	real.rlim_cur = raised(real.rlim_cur, 0, real.rlim_max);
+	real.rlim_cur = raised(limit, real, 0);
 	if (!change_real(limit, real))
 		return false;
 	limit->seen = wanted;
@@ -164,17 +181,56 @@ int fp_space_change_limit(int resource, const struct rlimit *wanted, struct rlim
 	return 0;
 }
 
+const char *fp_space_entry(void)
+{
+	static char entry[sizeof(FP_SPACE_VARIABLE "=") +
+			  FP_COUNT(limits) * sizeof(struct rlimit) * 2 * 2];
+	char text[sizeof(entry)] = FP_SPACE_VARIABLE "=";
+	bool differs = false;
+
+	for (const struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
+		differs |= !are_equal(limit->seen, limit->real);
+		fp_text_append(text, sizeof(text), "%016lx%016lx%016lx%016lx", limit->seen.rlim_cur,
+			       limit->seen.rlim_max, limit->real.rlim_cur, limit->real.rlim_max);
+	}
+	return differs ? memcpy(entry, text, sizeof(entry)) : NULL;
+}
+
+/* refresh() drops them again if they are out of date. */
+static void inherit(const char *value)
+{
+	enum { DIGITS = 2 * sizeof(rlim_t) };
+
+	for (struct limit *limit = limits; value && limit < limits + FP_COUNT(limits); limit++) {
+		limit->seen.rlim_cur = fp_text_hex(&value, DIGITS);
+		limit->seen.rlim_max = fp_text_hex(&value, DIGITS);
+		limit->real.rlim_cur = fp_text_hex(&value, DIGITS);
+		limit->real.rlim_max = fp_text_hex(&value, DIGITS);
+	}
+}
+
 void fp_space_start(void)
 {
 	fp_guard_lock();
+	inherit(fp_startup_variable(FP_SPACE_VARIABLE));
 	refresh();
 	for (struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
-		if (is_elastic(limit) && limit->seen.rlim_cur / CROWDED < STARTING_FOOTPRINT)
-			allow(limit, STARTING_FOOTPRINT);
+		if (is_elastic(limit))
+			allow(limit, PTRDIFF_MAX);
 	}
 	if (FP_MIN(limits[0].real.rlim_max, limits[1].real.rlim_max) != RLIM_INFINITY) {
 		reserve_size = FP_MIN(lowest_seen() / RESERVE_SHARE, LARGEST_RESERVE);
 		reserve = fp_memory_map(reserve_size);
+	}
+	fp_guard_unlock();
+}
+
+void fp_space_started(void)
+{
+	fp_guard_lock();
+	for (struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
+		if (is_elastic(limit))
+			allow(limit, STARTING_FOOTPRINT);
 	}
 	fp_guard_unlock();
 }

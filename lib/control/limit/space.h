@@ -21,8 +21,15 @@ static inline bool fp_space_is_limited_by(int resource)
 /* As prlimit() on this process, for one of those two. */
 int fp_space_change_limit(int resource, const struct rlimit *wanted, struct rlimit *old);
 
-/* Makes room to start under the limits that the process was born with. */
+/* Bracket our start-up, during which the limits that the process was born with are lifted as far
+ * as they can be. */
 void fp_space_start(void);
+void fp_space_started(void);
+
+/* The kernel passes its values on through exec. This gives the program's too, as
+ * FP_SPACE_VARIABLE=VALUE, or NULL if they are the same. Takes no lock. */
+#define FP_SPACE_VARIABLE "FENCEPOST_LIMITS"
+const char *fp_space_entry(void);
 
 /* Sets the kernel's limits to the program's, plus what we hold now, plus loan. Takes time in
  * proportion to the heap. False if there is no limit that can be raised. */

@@ -20,7 +20,7 @@ static bool place(const struct fp_request *request, const struct fp_guard_plan *
 	size_t slot_size = fp_align_up(FP_MAX(body, 1), FP_PAGE);
 	size_t run_size = FP_MAX(align, FP_PAGE) + slot_size + FP_PAGE;
 	struct fp_arena *arena = fp_budget_arena(slot_size, plan->rank);
-	if (!arena)
+	if (!arena || !fp_protect_is_allowed(arena))
 		return false;
 
 	struct fp_run *run = fp_arena_take(arena, run_size, true);

@@ -149,6 +149,66 @@ static void crowd(void)
 	churn((void *)THREADS);
 }
 
+// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp)
+static void trade_or_leave(int number)
+{
+	(void)number;
+	if (++steps <= scale)
+		trade();
+	else
+		leave();
+}
+// NOLINTEND(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp)
+
+static void *keep_trading(void *number)
+{
+	seed = first_seed * THREADS + (unsigned)(long)number;
+	for (;;)
+		trade();
+}
+
+/* Handlers allocate, and at last exit, in threads that are mostly inside the allocator. */
+static void handlers(void)
+{
+	enum { TRADERS = 4 };
+	pthread_t threads[TRADERS];
+
+	signal(SIGUSR1, trade_or_leave);
+	for (long i = 0; i < TRADERS; i++)
+		threads[i] = start(keep_trading, i);
+	for (;;) {
+		pthread_kill(threads[pick(TRADERS)], SIGUSR1);
+		usleep(20);
+	}
+}
+
+static void *pipe_or_fork(void *number)
+{
+	seed = first_seed * THREADS + (unsigned)(long)number;
+	while (++steps <= scale) {
+		if ((long)number % 4 == 0) {
+			use_child();
+			continue;
+		}
+
+		FILE *stream = popen(":", "r"); // NOLINT(cert-env33-c)
+		trade();
+		require(stream && pclose(stream) == 0);
+	}
+	return NULL;
+}
+
+/* With more than eight streams open, popen() allocates under a lock that fork() takes. */
+static void pipes(void)
+{
+	pthread_t threads[16];
+
+	for (long i = 0; i < 16; i++)
+		threads[i] = start(pipe_or_fork, i);
+	for (long i = 0; i < 16; i++)
+		pthread_join(threads[i], NULL);
+}
+
 static void brief(void)
 {
 	enum { AT_ONCE = 8 };
@@ -198,7 +258,8 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { { "crowd", crowd }, { "brief", brief }, { "list", list }, { "wild", wild } };
+	} cases[] = { { "crowd", crowd }, { "brief", brief },	    { "list", list },
+		      { "wild", wild },	  { "handlers", handlers }, { "pipes", pipes } };
 
 	require(argc == 4);
 	seed = first_seed = (unsigned)(int)strtol(argv[2], NULL, 10);
