@@ -229,11 +229,9 @@ static const char *find_resemblance(struct fp_baseline *baseline, struct fp_repo
 	g_autoptr(GString) words = g_string_new("of ");
 
 	fp_append_count(words, best->finding->leak.blocks, "block");
-	return fp_report_printf(
-		report, "%s through %s (fingerprint %s)", words->str,
-		g_quark_to_string(
-			g_array_index(path, struct fp_step, MIN(most, path->len - 1)).name),
-		best->finding->fingerprint);
+	return fp_report_printf(report, "%s through %s (fingerprint %s)", words->str,
+				g_array_index(path, struct fp_step, MIN(most, path->len - 1)).name,
+				best->finding->fingerprint);
 }
 
 static void match_by_signature(struct fp_baseline *baseline, struct fp_report *report,

@@ -57,8 +57,11 @@ static char *format_entry(struct fp_report_finding *finding)
 	bool late = fp_finding_is_late(finding);
 
 	steady.block.size = fp_signature_has_text(signature) ? 0 : signature->size;
-	if (finding->kind == FP_KIND_LEAK)
+	if (finding->kind == FP_KIND_LEAK) {
 		steady.detected = 0;
+		/* Growth between snapshots may have no new block, but an entry needs one. */
+		steady.leak.blocks = MAX(steady.leak.blocks, 1);
+	}
 	if (finding->detected != FP_DETECTED_ACCESS)
 		steady.access_size = 0;
 	/* Where late damage is noticed may vary, and its fingerprint covers that place. */
@@ -199,8 +202,8 @@ static void read_entry(struct reader *reader)
 
 	fp_cursor_object(in, fp_baseline_fields, &entry, read_entry_member);
 	/* Without its number of blocks, a leak could grow unremarked. */
-	if ((entry.finding.kind == FP_KIND_LEAK) != (entry.finding.leak.blocks > 0))
-		fp_cursor_fail(in, start, "a finding has \"blocks\" if, and only if, it is a leak");
+	if (entry.finding.kind == FP_KIND_LEAK && !entry.finding.leak.blocks)
+		fp_cursor_fail(in, start, "a leak needs its number of \"blocks\"");
 	if (!in->error)
 		add_entry(reader, &entry, start, (size_t)(in->next - start));
 	fp_signature_free(entry.signature);

@@ -8,22 +8,25 @@ struct fp_known_index {
 	GHashTable *queues; /* from a key to the struct fp_known that have it */
 };
 
-/* For each step: its function alone, with its text, and with the block's size. */
+/* For each step: its function alone, with its text, with the block's size, and with its callee.
+ * The last is what stays rare in a large program, where every function is on many paths. */
 static GArray *keys_of(const struct fp_signature *signature)
 {
 	GArray *keys = g_array_new(false, false, sizeof(uint64_t));
 
 	for (size_t role = 0; role < FP_SIGNED_ROLES; role++) {
 		const GArray *path = signature->paths[role];
-		uint64_t base = fp_hash_mix(signature->finding->kind + 1, role);
+		uint64_t base = fp_hash_mix(signature->finding->kind + 1, role), callee = base;
 
 		for (guint i = 0; path && i < path->len; i++) {
 			const struct fp_step *step = &g_array_index(path, struct fp_step, i);
-			uint64_t name = fp_hash_mix(base, step->name);
-			uint64_t three[] = { name, fp_hash_mix(name, step->text),
-					     fp_hash_mix(~name, signature->size) };
+			uint64_t name = fp_hash_mix(base, (uintptr_t)step->name);
+			uint64_t these[] = { name, fp_hash_mix(name, step->text),
+					     fp_hash_mix(~name, signature->size),
+					     fp_hash_mix(name, callee) };
 
-			g_array_append_vals(keys, three, G_N_ELEMENTS(three));
+			g_array_append_vals(keys, these, G_N_ELEMENTS(these));
+			callee = name;
 		}
 	}
 	return keys;

@@ -23,18 +23,18 @@ static uint32_t hash_text(const char *text, unsigned digits)
 
 /* An inlined C++ function is often known only by its qualified name, and otherwise by its whole
  * signature. Both give the last word outside brackets. */
-static GQuark bare_name(const char *function)
+static const char *bare_name(const char *function)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 	bool ended = false;
 	int depth = 0;
 
 	if (!function)
-		return g_quark_from_static_string(NAMELESS);
+		return g_intern_static_string(NAMELESS);
 	/* Their brackets need not pair up. */
 	if (g_str_has_prefix(function, "operator ") || strstr(function, "operator<") ||
 	    strstr(function, "operator>") || strstr(function, "operator->"))
-		return g_quark_from_static_string("operator");
+		return g_intern_static_string("operator");
 	for (const char *next = function; *next; next++) {
 		depth += strchr("(<[{", *next) != NULL;
 		/* After the parameters come only qualifiers, unless a local name follows. */
@@ -48,7 +48,7 @@ static GQuark bare_name(const char *function)
 		}
 		depth -= depth && strchr(")>]}", *next);
 	}
-	return g_quark_from_string(name->len ? name->str : NAMELESS);
+	return g_intern_string(name->len ? name->str : NAMELESS);
 }
 
 GArray *fp_path_new(const struct fp_report_stack *stack)
@@ -87,9 +87,8 @@ char *fp_path_format(const GArray *path)
 	for (guint i = 0; i < path->len; i++) {
 		const struct fp_step *step = &g_array_index(path, struct fp_step, i);
 
-		g_string_append_printf(text, "%s%s#%0*x%0*x", i ? " " : "",
-				       g_quark_to_string(step->name), FILE_DIGITS, step->file,
-				       TEXT_DIGITS, step->text);
+		g_string_append_printf(text, "%s%s#%0*x%0*x", i ? " " : "", step->name, FILE_DIGITS,
+				       step->file, TEXT_DIGITS, step->text);
 	}
 	return g_string_free(text, false);
 }
@@ -107,7 +106,7 @@ GArray *fp_path_parse(const char *text)
 		    !g_ascii_string_to_unsigned(digits, 16, 0, G_MAXUINT64, &hashes, NULL))
 			return NULL;
 
-		struct fp_step step = { g_quark_from_string(name),
+		struct fp_step step = { g_intern_string(name),
 					(uint32_t)(hashes >> TEXT_DIGITS * DIGIT_BITS),
 					hashes & ((1U << TEXT_DIGITS * DIGIT_BITS) - 1) };
 
@@ -122,11 +121,6 @@ bool fp_steps_agree(const struct fp_step *a, const struct fp_step *b)
 	       (!a->text || !b->text || a->text == b->text);
 }
 
-static bool is_named(const struct fp_step *step, const char *name)
-{
-	return step->name == g_quark_from_static_string(name);
-}
-
 /* Is part what is left of whole, once some frames are gone? */
 static unsigned find_in(const GArray *part, const GArray *whole)
 {
@@ -138,7 +132,7 @@ static unsigned find_in(const GArray *part, const GArray *whole)
 	for (guint i = 0; i < whole->len; i++, step++) {
 		last_found = found < part->len && fp_steps_agree(&wanted[found], step);
 		/* Nameless frames agree with each other, so only their number says anything. */
-		if (!last_found && is_named(step, NAMELESS))
+		if (!last_found && *step->name == *NAMELESS)
 			return FP_UNLIKE;
 		if (!last_found)
 			likeness |= FP_LIKE_SHORTENED;
@@ -148,8 +142,8 @@ static unsigned find_in(const GArray *part, const GArray *whole)
 	if (found == part->len)
 		return likeness;
 	/* Both were cut off at --frames, and part reaches further because it lacks some. */
-	return last_found && found > 1 && !is_named(step - 1, "main") &&
-			       !is_named(step - 1, NAMELESS)
+	return last_found && found > 1 && strcmp(step[-1].name, "main") != 0 &&
+			       *step[-1].name != *NAMELESS
 		       ? likeness | FP_LIKE_SHORTENED
 		       : FP_UNLIKE;
 }

@@ -6,7 +6,8 @@
 
 /* One of the user's frames; or any frame, in a stack that has none of theirs. */
 struct fp_step {
-	GQuark name; /* without scope, parameters and template arguments; "?" if it has none */
+	/* Without scope, parameters and template arguments; "?" if it has none. Interned. */
+	const char *name;
 	/* Hashes of the file's name and of the line's text, or 0 where that is not known. Baselines
 	 * store them. */
 	uint32_t file, text;

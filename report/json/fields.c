@@ -67,7 +67,7 @@ const struct fp_field fp_baseline_fields[] = {
 	FIELD("size", COUNT, SPARSE, block.size),
 	NAMED("detected", fp_detected_names, SPARSE, detected),
 	NAMED("access", fp_access_names, SPARSE, access),
-	FIELD("access_size", COUNT, SPARSE, access_size),
+	FIELD("access_size", WORD, SPARSE, access_size),
 	NAMED("use", fp_use_names, SPARSE, use),
 	FIELD("advisory", BOOL, SPARSE, advisory),
 	FIELD("system", BOOL, SPARSE, system),

@@ -135,7 +135,7 @@ static const struct bad_file {
 	const char *error, *text;
 } bad_files[] = {
 	{ "b:3: unknown kind", FILE_OF("{\"kind\": \"spill\"}") },
-	{ "b:3: a finding has \"blocks\"", FILE_OF("{\"kind\": \"leak\"}") },
+	{ "b:3: a leak needs its number", FILE_OF("{\"kind\": \"leak\"}") },
 	{ "b:3: \"alloc\" is not a list of frames",
 	  FILE_OF("{\"kind\": \"overflow\", \"alloc\": \"main#12\"}") },
 	{ "b:3: expected an object", FILE_OF("<<<<<<< HEAD\n") },

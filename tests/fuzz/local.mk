@@ -4,7 +4,7 @@
 FUZZ_SECONDS = 20
 FUZZ_CC = clang
 FUZZ_FLAGS = -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_TARGETS = options records suppressions
+FUZZ_TARGETS = baselines options records suppressions
 FUZZ_CODE = $(filter-out report/launch/% report/run/%,$(libreport_la_SOURCES) $(libcommon_la_SOURCES))
 FUZZ_OBJECTS = $(patsubst %.c,fuzz/%.o,$(filter %.c,$(FUZZ_CODE)))
 FUZZ_VICTIM = tests/victims/formats/bugs zoo list misuse overflow hostile
@@ -26,7 +26,9 @@ $(FUZZ_TARGETS:%=fuzz/%): fuzz/%: fuzz/tests/fuzz/%.o fuzz/libreport.a
 fuzz/corpus: | $(bin_PROGRAMS) libfencepost.la $(firstword $(FUZZ_VICTIM))
 	$(AM_V_GEN)$(MKDIR_P) $(FUZZ_TARGETS:%=$@/%) && \
 	./fencepost --error-exitcode=0 --log-file=$@/log --records=$@/records --show-data \
+		--write-baseline=$@/baselines/written \
 		--gen-suppressions=$@/suppressions/valgrind $(FUZZ_VICTIM) >/dev/null && \
+	cp $(srcdir)/tests/data/legacy/late.json $@/baselines && \
 	echo 'leak:^a*b$$' >$@/suppressions/sanitizer && \
 	{ ./fencepost --help; ./fencepost-valgrind --help; } | grep -o -e '--[a-z-]*=*' | \
 		split -l 1 - $@/options/
