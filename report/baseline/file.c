@@ -16,27 +16,6 @@ static gint by_text(gconstpointer left, gconstpointer right)
 	return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-/* Sorts strings, and emits each once. */
-static void emit_sorted(struct fp_emitter *out, GPtrArray *strings,
-			void (*emit)(struct fp_emitter *out, const char *key, const char *text))
-{
-	g_ptr_array_sort(strings, by_text);
-	for (guint i = 0; i < strings->len; i++)
-		if (i == 0 || strcmp(strings->pdata[i - 1], strings->pdata[i]) != 0)
-			emit(out, NULL, strings->pdata[i]);
-}
-
-static void emit_programs(struct fp_emitter *out, const GPtrArray *processes)
-{
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-	for (guint i = 0; i < processes->len; i++)
-		g_ptr_array_add(names, basename(fp_process_program(processes->pdata[i])));
-	fp_emit_open(out, "programs", '[', FP_LAYOUT_FLAT);
-	emit_sorted(out, names, fp_emit_string);
-	fp_emit_close(out, ']');
-}
-
 /* Without directories, which differ from one checkout to the next. */
 static void emit_location(struct fp_emitter *out, const struct fp_report_frame *frame)
 {
@@ -54,6 +33,7 @@ static char *format_entry(struct fp_report_finding *finding)
 	struct fp_signature *signature = fp_signature_new(finding);
 	struct fp_emitter out = { .text = g_string_new(NULL) };
 	struct fp_report_finding steady = *finding;
+	const char **programs = fp_finding_programs(finding);
 	bool late = fp_finding_is_late(finding);
 
 	steady.block.size = fp_signature_has_text(signature) ? 0 : signature->size;
@@ -79,7 +59,8 @@ static char *format_entry(struct fp_report_finding *finding)
 		if (path)
 			fp_emit_string(&out, fp_role_names[role], path);
 	}
-	emit_programs(&out, finding->processes);
+	fp_emit_strings(&out, "programs", programs);
+	g_free((void *)programs);
 	fp_emit_close(&out, '}');
 	fp_signature_free(signature);
 	return g_string_free(out.text, false);
@@ -97,7 +78,10 @@ void fp_baseline_file_write(FILE *out, const struct fp_report *report)
 	fp_emit_string(&json, "format", FORMAT);
 	fp_emit_integer(&json, "version", VERSION_WRITTEN);
 	fp_emit_open(&json, "findings", '[', FP_LAYOUT_LINES);
-	emit_sorted(&json, entries, fp_emit_raw);
+	g_ptr_array_sort(entries, by_text);
+	for (guint i = 0; i < entries->len; i++)
+		if (i == 0 || strcmp(entries->pdata[i - 1], entries->pdata[i]) != 0)
+			fp_emit_raw(&json, NULL, entries->pdata[i]);
 	fp_emit_close(&json, ']');
 	fp_emit_close(&json, '}');
 	fprintf(out, "%s\n", text->str);
@@ -114,7 +98,7 @@ struct entry {
 	struct fp_report_finding finding; /* first, so that its table of fields applies */
 	struct fp_report_frame location;
 	struct fp_signature *signature;
-	GPtrArray *programs;
+	const char *const *programs; /* or NULL */
 };
 
 struct reader {
@@ -145,8 +129,7 @@ static bool read_entry_member(struct fp_cursor *in, void *owner)
 	} else if (fp_cursor_at(in, "at")) {
 		fp_cursor_object(in, fp_frame_fields, &entry->location, NULL);
 	} else if (fp_cursor_at(in, "programs")) {
-		for (fp_cursor_open(in, '['); fp_cursor_element(in);)
-			g_ptr_array_add(entry->programs, (gpointer)fp_cursor_string(in));
+		entry->programs = fp_cursor_strings(in);
 	} else {
 		return false;
 	}
@@ -185,8 +168,8 @@ static void add_entry(struct reader *reader, struct entry *entry, const char *te
 
 	struct fp_report_finding *added = fp_report_add_finding(report, finding, NULL);
 
-	for (guint i = 0; i < entry->programs->len; i++)
-		g_ptr_array_add(added->processes, process_for(reader, entry->programs->pdata[i]));
+	for (const char *const *program = entry->programs; program && *program; program++)
+		g_ptr_array_add(added->processes, process_for(reader, *program));
 	g_hash_table_insert(reader->signatures, (gpointer)finding->fingerprint,
 			    g_steal_pointer(&entry->signature));
 }
@@ -195,10 +178,8 @@ static void read_entry(struct reader *reader)
 {
 	struct fp_cursor *in = &reader->in;
 	const char *start = fp_cursor_position(in);
-	g_autoptr(GPtrArray) programs = g_ptr_array_new();
 	struct entry entry = { .finding.judged = true,
-			       .signature = g_new0(struct fp_signature, 1),
-			       .programs = programs };
+			       .signature = g_new0(struct fp_signature, 1) };
 
 	fp_cursor_object(in, fp_baseline_fields, &entry, read_entry_member);
 	/* Without its number of blocks, a leak could grow unremarked. */

@@ -91,6 +91,8 @@ static void write_finding(struct writer *writer, const struct fp_report_finding 
 	if (fp_append_rerun(rerun, finding))
 		fp_emit_string(out, "rerun", rerun->str);
 	write_owners(writer, finding->processes);
+	if (finding->programs)
+		fp_emit_strings(out, "programs", finding->programs);
 	if (finding->block.present)
 		fp_emit_object(out, "block", fp_block_fields, finding);
 	if (finding->kind == FP_KIND_LEAK)
@@ -141,10 +143,7 @@ static void write_process(struct writer *writer, const struct fp_report_process 
 
 	fp_emit_open(out, NULL, '{', FP_LAYOUT_LINES);
 	fp_emit_fields(out, fp_process_fields, process);
-	fp_emit_open(out, "argv", '[', FP_LAYOUT_FLAT);
-	for (const char *const *word = process->argv; *word; word++)
-		fp_emit_string(out, NULL, *word);
-	fp_emit_close(out, ']');
+	fp_emit_strings(out, "argv", process->argv);
 	if (process->ended)
 		fp_emit_integer(out, "status", process->status);
 	else

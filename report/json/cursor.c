@@ -196,6 +196,16 @@ const char *fp_cursor_string(struct fp_cursor *in)
 	return fp_report_string(in->report, json_string_value(value));
 }
 
+const char *const *fp_cursor_strings(struct fp_cursor *in)
+{
+	g_autoptr(GPtrArray) words = g_ptr_array_new();
+
+	for (fp_cursor_open(in, '['); fp_cursor_element(in);)
+		g_ptr_array_add(words, (gpointer)fp_cursor_string(in));
+	g_ptr_array_add(words, NULL);
+	return fp_report_copy(in->report, words->pdata, words->len * sizeof(*words->pdata));
+}
+
 int fp_cursor_name(struct fp_cursor *in, const char *const *names, size_t count)
 {
 	const char *position = fp_cursor_position(in);

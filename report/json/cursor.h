@@ -46,6 +46,8 @@ int64_t fp_cursor_integer(struct fp_cursor *in, int64_t least, int64_t most);
 /* Reads the version of a format, and fails on one after latest. */
 void fp_cursor_version(struct fp_cursor *in, int64_t latest);
 const char *fp_cursor_string(struct fp_cursor *in);
+/* Reads an array of them. The result is NULL-ended, and belongs to the report. */
+const char *const *fp_cursor_strings(struct fp_cursor *in);
 /* Reads one of names, and returns its index. */
 int fp_cursor_name(struct fp_cursor *in, const char *const *names, size_t count);
 

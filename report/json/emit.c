@@ -88,6 +88,14 @@ void fp_emit_string(struct fp_emitter *out, const char *key, const char *text)
 	emit_value(out, key, json_string_nocheck(valid));
 }
 
+void fp_emit_strings(struct fp_emitter *out, const char *key, const char *const *texts)
+{
+	fp_emit_open(out, key, '[', FP_LAYOUT_FLAT);
+	for (; *texts; texts++)
+		fp_emit_string(out, NULL, *texts);
+	fp_emit_close(out, ']');
+}
+
 static bool is_zero(const struct fp_field *field, const void *member)
 {
 	switch (field->type) {

@@ -28,6 +28,8 @@ void fp_emit_raw(struct fp_emitter *out, const char *key, const char *json);
 void fp_emit_integer(struct fp_emitter *out, const char *key, int64_t value);
 /* Bytes that are not UTF-8 become U+FFFD. */
 void fp_emit_string(struct fp_emitter *out, const char *key, const char *text);
+/* A NULL-ended list of them, as an array on one line. */
+void fp_emit_strings(struct fp_emitter *out, const char *key, const char *const *texts);
 
 /* The members that fields lists, into the open object; or as an object of their own. */
 void fp_emit_fields(struct fp_emitter *out, const struct fp_field *fields, const void *owner);

@@ -50,16 +50,6 @@ static bool read_usage_member(struct fp_cursor *in, void *owner)
 	return true;
 }
 
-static const char *const *read_argv(struct fp_cursor *in)
-{
-	g_autoptr(GPtrArray) words = g_ptr_array_new();
-
-	for (fp_cursor_open(in, '['); fp_cursor_element(in);)
-		g_ptr_array_add(words, (gpointer)fp_cursor_string(in));
-	g_ptr_array_add(words, NULL);
-	return fp_report_copy(in->report, words->pdata, words->len * sizeof(*words->pdata));
-}
-
 static void read_coverage(struct fp_cursor *in, struct fp_report_process *process)
 {
 	g_autoptr(GArray) modules = g_array_new(false, false, sizeof(struct fp_report_coverage));
@@ -79,7 +69,7 @@ static bool read_process_member(struct fp_cursor *in, void *owner)
 	struct fp_report_process *process = owner;
 
 	if (fp_cursor_at(in, "argv")) {
-		process->argv = read_argv(in);
+		process->argv = fp_cursor_strings(in);
 	} else if (fp_cursor_at(in, "status")) {
 		process->status = (int)fp_cursor_integer(in, INT_MIN, INT_MAX);
 		process->ended = true;

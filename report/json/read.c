@@ -129,6 +129,8 @@ static bool read_finding_member(struct fp_cursor *in, void *owner)
 	} else if (fp_cursor_at(in, "leak")) {
 		fp_cursor_object(in, fp_leak_fields, &entry->finding, read_leak_member);
 		entry->has_leak = true;
+	} else if (fp_cursor_at(in, "programs")) {
+		entry->finding.programs = fp_cursor_strings(in);
 	} else if (fp_cursor_at(in, "pids")) {
 		read_numbers(in, &entry->pids);
 	} else if (fp_cursor_at(in, "process_indexes")) {
@@ -206,27 +208,55 @@ static void add_entries(struct reader *reader)
 	}
 }
 
-/* What one job lacks, another may have: a finding is fixed only if every report says so. */
+/* The set of the file names of the programs of processes [first, end). */
+static GHashTable *programs_of(const struct fp_report *report, guint first, guint end)
+{
+	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = first; i < end; i++)
+		g_hash_table_add(names, basename(fp_process_program(report->processes->pdata[i])));
+	return names;
+}
+
+/* Could a job that ran these programs have had the finding? */
+static bool could_have(GHashTable *programs, const struct fp_report_finding *finding)
+{
+	for (const char *const *name = finding->programs; name && *name; name++)
+		if (g_hash_table_contains(programs, *name))
+			return true;
+	return !finding->programs && g_hash_table_size(programs);
+}
+
+/* What one job lacks, another may have: a finding is fixed only if every report that ran one of its
+ * programs says so. */
 static void merge_fixed(const struct reader *reader)
 {
 	struct fp_report *report = reader->in.report;
 	g_autoptr(GPtrArray) earlier = report->fixed;
-	g_autoptr(GHashTable) here = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) ran_earlier =
+		programs_of(report, 0, reader->fixed->len ? reader->first_process : 0);
+	g_autoptr(GHashTable) ran_here =
+		programs_of(report, reader->first_process, report->processes->len);
+	g_autoptr(GHashTable) here = g_hash_table_new(NULL, NULL); /* by fingerprint */
 
 	report->fixed = g_ptr_array_new();
+	for (guint i = 0; i < reader->fixed->len; i++)
+		g_hash_table_add(here, (gpointer)g_array_index(reader->fixed, struct entry, i)
+					       .finding.fingerprint);
+	for (guint i = 0; i < earlier->len; i++) {
+		struct fp_report_finding *finding = earlier->pdata[i];
+
+		if (g_hash_table_remove(here, finding->fingerprint) ||
+		    !could_have(ran_here, finding))
+			g_ptr_array_add(report->fixed, finding);
+	}
 	for (guint i = 0; i < reader->fixed->len; i++) {
 		const struct fp_report_finding *finding =
 			&g_array_index(reader->fixed, struct entry, i).finding;
 
-		g_hash_table_add(here, (gpointer)finding->fingerprint);
-		if (reader->first_process == 0)
+		if (g_hash_table_contains(here, finding->fingerprint) &&
+		    !could_have(ran_earlier, finding))
 			fp_report_add_fixed(report, finding);
-	}
-	for (guint i = 0; i < earlier->len; i++) {
-		struct fp_report_finding *finding = earlier->pdata[i];
-
-		if (g_hash_table_contains(here, finding->fingerprint))
-			g_ptr_array_add(report->fixed, finding);
 	}
 }
 

@@ -5,6 +5,7 @@
 #include "report/model/fingerprint.h"
 #include "report/model/fold.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define STRING_CHUNK (64 * FP_KIB)
@@ -248,6 +249,25 @@ const char *fp_process_death(struct fp_report *report, const struct fp_report_pr
 	return name ? fp_report_printf(report, "%s was killed by SIG%s", program, name)
 		    : fp_report_printf(report, "%s was killed by signal %d", program,
 				       process->signal);
+}
+
+static int by_text(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+const char **fp_finding_programs(const struct fp_report_finding *finding)
+{
+	g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
+	guint count;
+
+	for (guint i = 0; i < finding->processes->len; i++)
+		g_hash_table_add(set, basename(fp_process_program(finding->processes->pdata[i])));
+
+	const char **names = (const char **)g_hash_table_get_keys_as_array(set, &count);
+
+	qsort((void *)names, count, sizeof(*names), by_text);
+	return names;
 }
 
 const char *fp_process_program(const struct fp_report_process *process)

@@ -141,7 +141,8 @@ struct fp_report_finding {
 	const char *suppression; /* name of the one that matched */
 	uint64_t known_blocks;	 /* of a leak that has outgrown the baseline: how many that has */
 	const char *resembles; /* of a new leak: the baseline's leak from the same line, in words */
-	uint64_t cause;	       /* of a listed finding: its index in the report's causes, plus one */
+	const char *const *programs; /* of a fixed finding: see fp_finding_programs(); or NULL */
+	uint64_t cause; /* of a listed finding: its index in the report's causes, plus one */
 };
 
 /* Findings that one change would most likely fix together; see report/verdict/cause.h. */
@@ -215,6 +216,9 @@ void fp_process_set_coverage(struct fp_report *report, struct fp_report_process 
 bool fp_process_died(const struct fp_report_process *process);
 /* "PROGRAM was killed by SIGNAME", for a process that a signal ended. */
 const char *fp_process_death(struct fp_report *report, const struct fp_report_process *process);
+
+/* The file names of the programs that had finding, sorted and NULL-ended; for g_free(). */
+const char **fp_finding_programs(const struct fp_report_finding *finding);
 
 /* Its executable, or failing that the name it was run by, or "". */
 const char *fp_process_program(const struct fp_report_process *process);

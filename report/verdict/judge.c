@@ -127,9 +127,8 @@ static bool was_looked_for(const struct fp_report_finding *finding, GHashTable *
 	if (!fp_judge_wants(options, finding) || (finding->use && !options->unset) ||
 	    (needs_translation && options->access == FP_CHECK_NONE))
 		return false;
-	for (guint i = 0; i < finding->processes->len; i++)
-		bits |= GPOINTER_TO_UINT(g_hash_table_lookup(
-			programs, basename(fp_process_program(finding->processes->pdata[i]))));
+	for (const char *const *name = finding->programs; *name; name++)
+		bits |= GPOINTER_TO_UINT(g_hash_table_lookup(programs, *name));
 	return finding->kind == FP_KIND_LEAK ? bits == SOME_SCANNED : bits & SOME_SCANNED;
 }
 
@@ -139,9 +138,16 @@ static void compare_with_baseline(struct fp_report *report, const struct fp_judg
 	g_autoptr(GHashTable) programs = list_programs(report);
 
 	g_ptr_array_set_size(report->fixed, 0);
-	for (guint i = 0; i < missing->len; i++)
-		if (was_looked_for(missing->pdata[i], programs, judge->options))
-			g_ptr_array_add(report->fixed, missing->pdata[i]);
+	for (guint i = 0; i < missing->len; i++) {
+		struct fp_report_finding *finding = missing->pdata[i];
+		const char **names = fp_finding_programs(finding);
+
+		finding->programs = fp_report_copy(
+			report, names, (g_strv_length((char **)names) + 1) * sizeof(*names));
+		g_free((void *)names);
+		if (was_looked_for(finding, programs, judge->options))
+			g_ptr_array_add(report->fixed, finding);
+	}
 }
 
 static bool lacks_reachable_blocks(const struct fp_report *report, const struct fp_options *options)

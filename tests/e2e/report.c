@@ -79,6 +79,13 @@ static const struct script {
 	  "for bug in two ring; do fencepost --baseline=" VERSION_1 " --json=$bug " BUGS
 	  " $bug 2>log; done; fencepost report two ring",
 	  0, "", "3 in the baseline; 1 fixed" },
+	{ "fixed in the one job that ran it",
+	  "L=$VICTIMS/report/legacy; fencepost --write-baseline=known sh -c '\"$0\" two; \"$1\" "
+	  "lose' " BUGS " \"$L\" 2>log;"
+	  "fencepost --baseline=known --json=a " BUGS
+	  " two 2>log; fencepost --baseline=known --json=b \"$L\" 2>log;"
+	  "fencepost report a b; fencepost report b a",
+	  0, "", "2 in the baseline; 1 fixed" },
 	{ "not scanned, so not fixed",
 	  "T=$VICTIMS/process/tree; fencepost --json=a $T leak; fencepost --baseline=a --json=- $T "
 	  "leak kill",
