@@ -104,6 +104,12 @@ static int exec_relative(struct exec_call *call, char *const *envp)
 	return exec_as(path, call, envp);
 }
 
+int fp_shim_execve(const struct fp_caller *caller, const char *path, char *const *argv,
+		   char *const *envp)
+{
+	return exec_file(caller, BY_PATH, path, argv, envp);
+}
+
 FP_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
 	return exec_file(FP_CALLER(), BY_PATH, path, argv, envp);

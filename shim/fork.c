@@ -129,17 +129,27 @@ void fp_shim_watch_fork(void)
 	fp_register_at_fork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
 }
 
+void fp_shim_before_fork(void)
+{
+	lock();
+}
+
+void fp_shim_after_fork(bool in_child)
+{
+	if (in_child)
+		resume_child();
+	else
+		resume_parent();
+}
+
 FP_EXPORT pid_t _Fork(void)
 {
 	pid_t (*real)(void) = FP_REAL(_Fork);
 
-	lock();
+	fp_shim_before_fork();
 
 	pid_t pid = real();
-	if (pid == 0)
-		resume_child();
-	else
-		resume_parent();
+	fp_shim_after_fork(pid == 0);
 	return pid;
 }
 

@@ -5,14 +5,15 @@
  * ctypes and its kin reach free(). So libc's symbol table is made to name our allocator instead.
  *
  * dlopen() takes its caller's RUNPATH, $ORIGIN and namespace from the return address, hence
- * FP_FORWARD. dlclose() needs no entry point: see lib/stack/capture.c.
+ * FP_FORWARD.
  */
 #include "lib/arch/x86_64/forward.h"
+#include "lib/cxx/deepbind.h"
 #include "lib/cxx/operators.h"
-#include "lib/detect/misuse/misuse.h"
 #include "lib/elf/libc.h"
 #include "lib/elf/symbols.h"
 #include "lib/interop/interop.h"
+#include "lib/process/namespace.h"
 #include "shim/shim.h"
 
 #include <errno.h>
@@ -67,20 +68,19 @@ static void redirect_allocator(void)
 	errno = saved;
 }
 
-static void prepare_for(int flags)
+static void prepare_for(const char *file, int flags)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, redirect_allocator);
-	/* The plugin will bind to the C++ runtime's own operators, which mix the families. */
 	if (flags & RTLD_DEEPBIND)
-		fp_misuse_merge_families();
+		fp_cxx_note_deepbind(file);
 }
 
 __attribute__((used)) static __typeof__(dlopen) *before_dlopen(const char *file, int flags)
 {
 	fp_interop_before_load(file);
-	prepare_for(flags);
+	prepare_for(file, flags);
 	return FP_REAL(dlopen);
 }
 FP_FORWARD(dlopen, before_dlopen);
@@ -88,8 +88,18 @@ FP_FORWARD(dlopen, before_dlopen);
 __attribute__((used)) static __typeof__(dlmopen) *before_dlmopen(Lmid_t space, const char *file,
 								 int flags)
 {
-	(void)space, (void)file;
-	prepare_for(flags);
+	prepare_for(file, flags);
+	if (space == LM_ID_NEWLM)
+		fp_namespace_opening(file);
 	return FP_REAL(dlmopen);
 }
 FP_FORWARD(dlmopen, before_dlmopen);
+
+/* What an earlier load achieved can be told only while its objects are there. */
+__attribute__((used)) static __typeof__(dlclose) *before_dlclose(void)
+{
+	fp_cxx_bound_deeply();
+	fp_namespace_settle();
+	return FP_REAL(dlclose);
+}
+FP_FORWARD(dlclose, before_dlclose);

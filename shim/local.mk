@@ -12,6 +12,7 @@ libfencepost_la_SOURCES = \
 	shim/gate.c \
 	shim/inquiry.c \
 	shim/libc.h \
+	shim/kernel.c \
 	shim/limit.c \
 	shim/loader.c \
 	shim/malloc.c \

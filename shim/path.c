@@ -47,9 +47,12 @@ PATH_AT(mkdirat, mode_t)
 PATH_AT(unlinkat, int)
 PATH_AT_FLAGS(faccessat, int)
 PATH_AT_FLAGS(fchmodat, mode_t)
-PATH(int, utimes, (const char *path, const struct timeval times[2]), (path, times))
+PATH(int, utimes, (const char *path, const struct timeval times[2]),
+     (path, fp_call_reads(&call, times, 2 * sizeof(*times))))
 PATH(int, utimensat, (int directory, const char *path, const struct timespec times[2], int flags),
-     (directory, path, times, flags))
+     (directory, path, fp_call_reads(&call, times, 2 * sizeof(*times)), flags))
+FP_FORWARDED(int, futimens, (int fd, const struct timespec times[2]),
+	     (fd, fp_call_reads(&call, times, 2 * sizeof(*times))), )
 PATH(int, chown, (const char *path, uid_t user, gid_t group), (path, user, group))
 PATH(int, lchown, (const char *path, uid_t user, gid_t group), (path, user, group))
 PATH(int, fchownat, (int directory, const char *path, uid_t user, gid_t group, int flags),

@@ -12,6 +12,14 @@ void fp_shim_watch_fork(void);
 /* Our _exit(), which a call by that name would not reach from inside the library. */
 _Noreturn void fp_shim_exit(int status);
 
+/* Bracket a fork that runs no handlers. */
+void fp_shim_before_fork(void);
+void fp_shim_after_fork(bool in_child);
+
+struct fp_caller;
+int fp_shim_execve(const struct fp_caller *caller, const char *path, char *const *argv,
+		   char *const *envp);
+
 /* Between these two, no other thread forks. The second takes the address of the first's result, so
  * that it can serve as a clean-up. */
 bool fp_shim_delay_fork(void);

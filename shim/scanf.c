@@ -20,6 +20,5 @@
 	     (input, format), input)
 
 EDITION(__isoc99_)
-#if __GLIBC_PREREQ(2, 38)
+/* From glibc 2.38 on, which may be newer than the one that we were built with. */
 EDITION(__isoc23_)
-#endif

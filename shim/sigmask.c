@@ -4,10 +4,7 @@
 #include "lib/signal/mask.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <setjmp.h>
-#include <sys/epoll.h>
-#include <sys/select.h>
 #include <ucontext.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -66,35 +63,6 @@ FP_EXPORT int sigsetmask(int mask)
 {
 	return change_bsd_mask(SIG_SETMASK, mask);
 }
-
-/* Handlers run under the mask that these calls wait with. */
-#define WAITS(name, parameters, ...)                        \
-	FP_EXPORT int name parameters;                      \
-	int name parameters                                 \
-	{                                                   \
-		sigset_t copy;                              \
-		mask = fp_mask_without_faults(mask, &copy); \
-		return FP_REAL(name)(__VA_ARGS__);          \
-	}
-
-WAITS(sigsuspend, (const sigset_t *mask), mask)
-WAITS(ppoll,
-      (struct pollfd * fds, nfds_t count, const struct timespec *limit, const sigset_t *mask), fds,
-      count, limit, mask)
-WAITS(__ppoll_chk,
-      (struct pollfd * fds, nfds_t count, const struct timespec *limit, const sigset_t *mask,
-       size_t size),
-      fds, count, limit, mask, size)
-WAITS(epoll_pwait2,
-      (int fd, struct epoll_event *events, int count, const struct timespec *limit,
-       const sigset_t *mask),
-      fd, events, count, limit, mask)
-WAITS(pselect,
-      (int count, fd_set *in, fd_set *out, fd_set *urgent, const struct timespec *limit,
-       const sigset_t *mask),
-      count, in, out, urgent, limit, mask)
-WAITS(epoll_pwait, (int fd, struct epoll_event *events, int count, int limit, const sigset_t *mask),
-      fd, events, count, limit, mask)
 
 #define JUMPS(name)                                                               \
 	FP_EXPORT __attribute__((noreturn)) void name(jmp_buf target, int value); \

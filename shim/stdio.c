@@ -14,6 +14,7 @@ PUT(puts, (const char *text), (text))
 PUT(fputs, (const char *text, FILE *stream), (text, stream))
 PUT(fputs_unlocked, (const char *text, FILE *stream), (text, stream))
 PUT(fputws, (const wchar_t *text, FILE *stream), (text, stream))
+PUT(fputws_unlocked, (const wchar_t *text, FILE *stream), (text, stream))
 FP_FORWARDED(void, perror, (const char *text), (text), fp_call_string(&call, text))
 
 #define WRITE(name)                                                                             \
@@ -56,6 +57,7 @@ READ(fread_unlocked)
 GET(fgets, char)
 GET(fgets_unlocked, char)
 GET(fgetws, wchar_t)
+GET(fgetws_unlocked, wchar_t)
 
 #define GET_DELIMITED(name)                                                            \
 	FP_UNLESS_OVERRIDDEN(ssize_t, name,                                            \

@@ -212,11 +212,10 @@ PARSE_INTEGER(uintmax_t, strtoumax)
 PARSE_FLOATING(float, strtof)
 PARSE_FLOATING(double, strtod)
 PARSE_FLOATING(long double, strtold)
-#if __GLIBC_PREREQ(2, 38)
+/* From glibc 2.38 on, which may be newer than the one that we were built with. */
 PARSE_INTEGER(long, __isoc23_strtol)
 PARSE_INTEGER(long long, __isoc23_strtoll)
 PARSE_INTEGER(unsigned long, __isoc23_strtoul)
 PARSE_INTEGER(unsigned long long, __isoc23_strtoull)
 PARSE_INTEGER(intmax_t, __isoc23_strtoimax)
 PARSE_INTEGER(uintmax_t, __isoc23_strtoumax)
-#endif

@@ -28,6 +28,10 @@ SENDS(sendto,
 		   ssize_t result = FP_REAL(name) arguments;                                   \
 		   fp_call_stored(&call, buffer, FP_MAX(result, 0)); return result)
 #define LIMIT fp_call_limit(&call, buffer, limit)
+/* Every family stores at least its number, and none more than the bound. */
+#define PEER                                              \
+	fp_call_writes(&call, peer, sizeof(sa_family_t)), \
+		fp_call_writes(&call, peer_size, peer ? sizeof(*peer_size) : 0)
 #define RECEIVES(name, type, last, flags)                                  \
 	RECEIVES_AS(name, (int fd, void *buffer, size_t bound, type last), \
 		    (fd, buffer, bound, last), flags)
@@ -47,11 +51,11 @@ RECEIVES_AS(__recv_chk, (int fd, void *buffer, size_t bound, size_t limit, int f
 RECEIVES_AS(recvfrom,
 	    (int fd, void *buffer, size_t bound, int flags, struct sockaddr *peer,
 	     socklen_t *peer_size),
-	    (fd, buffer, bound, flags, peer, peer_size), flags)
+	    (fd, buffer, bound, flags, PEER), flags)
 RECEIVES_AS(__recvfrom_chk,
 	    (int fd, void *buffer, size_t bound, size_t limit, int flags, struct sockaddr *peer,
 	     socklen_t *peer_size),
-	    (fd, buffer, bound, LIMIT, flags, peer, peer_size), flags)
+	    (fd, buffer, bound, LIMIT, flags, PEER), flags)
 RECEIVES_AS(getrandom, (void *buffer, size_t bound, unsigned flags), (buffer, bound, flags), 0)
 
 #define VECTOR_AS(name, access, parameters, arguments)                                            \

@@ -1,3 +1,6 @@
 # No false pass.
 check_PROGRAMS += tests/e2e/verdict
 victims: tests/victims/verdict/endings tests/victims/verdict/extension.so
+
+check_PROGRAMS += tests/e2e/hidden
+victims: tests/victims/verdict/bugs tests/victims/verdict/kernel tests/victims/verdict/loads

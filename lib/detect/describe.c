@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/heap/layout.h"
+#include "lib/heap/request.h"
 #include "lib/options/options.h"
 #include "lib/record/wording.h"
 
@@ -13,8 +14,17 @@
 /* No stack is taken to be longer. */
 #define STACK_REACH ((uintptr_t)1 << 30)
 
-/* A bit for each kind of bad read. */
-static _Thread_local unsigned bad_reads;
+/* This thread's latest bad read. */
+static _Thread_local struct {
+	fp_stack_id stack;
+	bool of_freed;
+	uint64_t requests; /* that the thread had made */
+} bad_read;
+
+static uint64_t requests_so_far(void)
+{
+	return fp_self ? fp_request_count(fp_self) : 0;
+}
 
 static bool was_allocated(const struct fp_block *block)
 {
@@ -83,8 +93,9 @@ void fp_describe_access(struct fp_finding *finding, const struct fp_block *block
 		finding->kind = FP_KIND_OVERFLOW;
 	fp_describe_block(finding, block);
 	if (finding->access == FP_ACCESS_READ)
-		bad_reads |= 1U << (finding->kind == FP_KIND_UNDERFLOW ? FP_KIND_OVERFLOW
-								       : finding->kind);
+		bad_read = (__typeof__(bad_read)){ finding->error,
+						   finding->kind == FP_KIND_USE_AFTER_FREE,
+						   requests_so_far() };
 
 	message[0] = '\0';
 	fp_word_access(message, FP_MESSAGE_SIZE, finding);
@@ -112,7 +123,10 @@ void fp_describe_unset(struct fp_finding *finding, const struct fp_block *block,
 
 bool fp_describe_is_follow_on(const struct fp_finding *finding)
 {
-	return bad_reads >> finding->kind & 1;
+	return bad_read.stack &&
+	       finding->kind == (bad_read.of_freed ? FP_KIND_USE_AFTER_FREE : FP_KIND_OVERFLOW) &&
+	       bad_read.requests == requests_so_far() &&
+	       fp_stack_is_within(finding->error, bad_read.stack);
 }
 
 bool fp_describe_fill_pointer(struct fp_finding *finding, uintptr_t pointer, const char *use,

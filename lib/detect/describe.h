@@ -29,8 +29,9 @@ void fp_describe_access(struct fp_finding *finding, const struct fp_block *block
 void fp_describe_unset(struct fp_finding *finding, const struct fp_block *block,
 		       char message[static FP_MESSAGE_SIZE]);
 
-/* Is a finding about a pointer made of fill just a follow-on error of a read that this thread has
- * had reported? */
+/* Is a finding about a pointer made of fill just a follow-on error of this thread's last bad read?
+ * Only within the call that made that read and with no allocation since, for the read may be
+ * suppressed, and must not take another bug with it. */
 bool fp_describe_is_follow_on(const struct fp_finding *finding);
 
 /* If pointer was read from one of the fills, sets the finding's kind and message, which begins

@@ -17,6 +17,7 @@ struct fp_single {
 	/* Guarded blocks only. */
 	uintptr_t opened_guard[2]; /* the pages opened after a hit, before and after it; or 0 */
 	fp_stack_id last_fault;	   /* 0 if none */
+	bool written_guard[2];	   /* the hit on that page was a write */
 	bool guards_open;	   /* pages other than a live block's may be open, or hold data */
 } __attribute__((may_alias));
 

@@ -92,13 +92,29 @@ bool fp_protect_is_allowed(const struct fp_arena *arena)
 	       FP_SECCOMP_ALLOWS(SYS_mmap, 0, size, PROT_NONE, anonymous | MAP_FIXED, -1);
 }
 
+/* Guard regions leave a page's protection alone, so it has to be put back. */
+static bool any_read_only;
+
+void fp_protect_forbid_writes(struct fp_range pages)
+{
+	size_t size = pages.end - pages.start;
+
+	if (FP_SECCOMP_ALLOWS(SYS_mprotect, 0, (long)size, PROT_READ | PROT_WRITE))
+		any_read_only |= mprotect((void *)pages.start, size, PROT_READ) == 0;
+}
+
+static bool allow_writes(void *start, size_t size)
+{
+	return !any_read_only || mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
 bool fp_protect_open(const struct fp_run *run, struct fp_range pages)
 {
 	void *start = (void *)pages.start;
 	size_t size = pages.end - pages.start;
 
 	if (run->arena == &fp_region_arena)
-		return madvise(start, size, GUARD_REMOVE) == 0;
+		return allow_writes(start, size) && madvise(start, size, GUARD_REMOVE) == 0;
 	return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
@@ -108,7 +124,7 @@ bool fp_protect_close(const struct fp_run *run, struct fp_range pages)
 	size_t size = pages.end - pages.start;
 
 	if (run->arena == &fp_region_arena)
-		return install_region(start, size);
+		return allow_writes(start, size) && install_region(start, size);
 	/* Unlike mprotect, a new mapping merges with its closed neighbours. */
 	return mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
 	       MAP_FAILED;

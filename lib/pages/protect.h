@@ -23,6 +23,8 @@ bool fp_protect_has_regions(void);
 bool fp_protect_is_allowed(const struct fp_arena *arena);
 
 bool fp_protect_open(const struct fp_run *run, struct fp_range pages);
+/* Makes open pages read-only, until they are opened again or closed. */
+void fp_protect_forbid_writes(struct fp_range pages);
 /* Discards their contents too: they next open as zero. */
 bool fp_protect_close(const struct fp_run *run, struct fp_range pages);
 

@@ -6,6 +6,7 @@
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/signals.h"
+#include "lib/process/namespace.h"
 #include "lib/process/standalone.h"
 #include "lib/profile/profile.h"
 #include "lib/record/session.h"
@@ -46,6 +47,7 @@ static void count_blocks(void)
 
 static int conclude(struct fp_end_event end)
 {
+	fp_namespace_settle();
 	count_blocks();
 	if (!fp_session_is_idle())
 		fp_profile_record(0);

@@ -178,6 +178,38 @@ bool fp_stack_is_user(fp_stack_id id)
 	return false;
 }
 
+static bool end_alike(const uint16_t *units, const uint16_t *others)
+{
+	for (uint32_t location, other;
+	     (location = unpack_id(&units)) && (other = unpack_id(&others));) {
+		if (location != other)
+			return false;
+	}
+	return true;
+}
+
+/* Stands for the function that the location lies in; NULL if that is not known. */
+static const void *function_of(const struct fp_location *location)
+{
+	struct fp_elf object;
+
+	return location && fp_elf_at(location->pc, &object)
+		       ? fp_rule_description(&object, location->pc)
+		       : NULL;
+}
+
+bool fp_stack_is_within(fp_stack_id id, fp_stack_id outer)
+{
+	const uint16_t *units = stack_of(id)->locations, *callers = stack_of(outer)->locations;
+	const void *function = function_of(unpack(&callers));
+
+	for (const struct fp_location *location; function && (location = unpack(&units));) {
+		if (function_of(location) == function && end_alike(units, callers))
+			return true;
+	}
+	return false;
+}
+
 fp_module_id fp_stack_caller(fp_stack_id id)
 {
 	struct fp_frame frame = { 0 };

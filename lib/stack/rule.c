@@ -192,17 +192,24 @@ bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule)
 }
 
 /* libunwind would do this search a byte at a time, through a callback. */
-bool fp_rule_find(const struct fp_elf *object, uintptr_t pc, struct fp_rule *rule)
+const void *fp_rule_description(const struct fp_elf *object, uintptr_t pc)
 {
 	const struct frame_index *index = object->frame_index;
 
 	if (!index || index->version != INDEX_VERSION || index->count_encoding != UDATA4 ||
 	    index->table_encoding != DATAREL_SDATA4 || !index->count)
-		return false;
+		return NULL;
 
 	const struct index_entry *entry = index->entries;
 	intptr_t offset = (intptr_t)(pc - (uintptr_t)index);
 	for (size_t left = index->count; left > 1; left -= left / 2)
 		entry += entry[left / 2].function <= offset ? left / 2 : 0;
-	return fp_rule_derive(pc, (const char *)index + entry->description, rule);
+	return (const char *)index + entry->description;
+}
+
+bool fp_rule_find(const struct fp_elf *object, uintptr_t pc, struct fp_rule *rule)
+{
+	const void *description = fp_rule_description(object, pc);
+
+	return description && fp_rule_derive(pc, description, rule);
 }

@@ -48,7 +48,9 @@ struct fp_rule {
 
 /* The rule at pc, from the object's .eh_frame. False if that does not cover pc. */
 bool fp_rule_find(const struct fp_elf *object, uintptr_t pc, struct fp_rule *rule);
-/* The same from one unwind entry (FDE) in that format. */
+/* The unwind entry (FDE) that it would use, or NULL. Needs no lock. */
+const void *fp_rule_description(const struct fp_elf *object, uintptr_t pc);
+/* The rule from one entry in that format. */
 bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule);
 /* After this, deriving rules needs no memory. */
 void fp_rule_prepare(void);

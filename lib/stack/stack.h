@@ -67,6 +67,8 @@ uint64_t fp_stack_site(fp_stack_id id);
 bool fp_stack_is_user(fp_stack_id id);
 /* The module of the innermost frame: who called the entry point. */
 fp_module_id fp_stack_caller(fp_stack_id id);
+/* Does id pass through the function of outer's innermost frame, with the same callers? */
+bool fp_stack_is_within(fp_stack_id id, fp_stack_id outer);
 /* One more than the largest id so far. */
 fp_stack_id fp_stack_limit(void);
 

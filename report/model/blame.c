@@ -60,7 +60,9 @@ uint64_t fp_block_key(const struct fp_report_finding *finding)
 	if (!fp_finding_is_bad_access(finding) || finding->detected != FP_DETECTED_ACCESS ||
 	    !finding->block.request || !finding->processes->len)
 		return 0;
-	return fp_hash_mix(fp_hash_mix(finding->kind + 1, (uintptr_t)finding->processes->pdata[0]),
+
+	uint64_t key = fp_hash_mix(fp_hash_mix(1, finding->kind), finding->access);
+	return fp_hash_mix(fp_hash_mix(key, (uintptr_t)finding->processes->pdata[0]),
 			   finding->block.request);
 }
 

@@ -237,8 +237,8 @@ uint64_t fp_line_key(const struct fp_report_frame *frame);
 /* Equal for the bad accesses that one line makes on one path, such as the read and the write of
  * an increment; likewise for its uses of unset bytes. */
 uint64_t fp_statement_key(const struct fp_report_finding *finding);
-/* Equal for the bad accesses of one kind that instructions make to the very same block. A guard
- * page reports only the first of them. */
+/* Equal for the bad reads, or writes, of one kind that instructions make to the very same block. A
+ * guard page reports only the first of them. */
 uint64_t fp_block_key(const struct fp_report_finding *finding);
 
 /* The innermost frame of the user's own code, by preference one that has a file and is no wrapper;

@@ -45,6 +45,14 @@ static struct fp_range unreported(const struct fp_block *block, struct fp_range 
 	return damage.start < damage.end ? damage : (struct fp_range){ 0 };
 }
 
+/* A write that went on into the guard page before or after the block has been reported there. */
+static bool hit_guard(struct fp_span *span, size_t side)
+{
+	const struct fp_single *single = span->guarded ? fp_single_of(fp_run_of(span)) : NULL;
+
+	return single && single->opened_guard[side] && single->written_guard[side];
+}
+
 static struct inspection inspect(struct fp_span *span, size_t index)
 {
 	struct fp_block_record before = span->records[index];
@@ -61,12 +69,9 @@ static struct inspection inspect(struct fp_span *span, size_t index)
 		return none;
 
 	if (found.live) {
-		/* A write that went on into a guard page has been reported there. */
-		const uintptr_t *opened =
-			span->guarded ? fp_single_of(fp_run_of(span))->opened_guard : NULL;
-		if (!opened || !opened[0])
+		if (!hit_guard(span, 0))
 			found.front = fp_block_front_damage(&block);
-		if (!opened || !opened[1])
+		if (!hit_guard(span, 1))
 			found.rear = fp_block_rear_damage(&block);
 	} else {
 		found.front = fp_bytes_unlike(fp_block_freed_extent(&block), FP_FILL_FREED);

@@ -80,7 +80,8 @@ static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const u
 		return FP_FAULT_FATAL;
 	if (!fp_guard_is_excused())
 		report_hit(run->end ? run_to_blame(run, address) : run, address, context);
-	return fp_guard_open_page(run, address) ? FP_FAULT_RESUME : FP_FAULT_FATAL;
+	return fp_guard_open_page(run, address, fp_fault_is_write(context)) ? FP_FAULT_RESUME
+									    : FP_FAULT_FATAL;
 }
 
 /* Could the block be where a finding of this kind read its pointer? */

@@ -45,7 +45,7 @@ bool fp_guard_was_crossed(uintptr_t address)
 	       (is_opened_guard(page - FP_PAGE) || is_opened_guard(page + FP_PAGE));
 }
 
-static bool open_page(struct fp_run *run, uintptr_t page)
+static bool open_page(struct fp_run *run, uintptr_t page, bool write)
 {
 	struct fp_range range = { page, page + FP_PAGE };
 	bool inside = is_in_slot(&run->span, page);
@@ -53,16 +53,20 @@ static bool open_page(struct fp_run *run, uintptr_t page)
 	if (!run->span.guarded || fp_guard_was_crossed(page) || !fp_protect_open(run, range))
 		return false;
 	fp_bytes_fill(range, inside ? FP_FILL_FREED : FP_FILL_FENCE);
-	if (!inside)
+	if (!write)
+		fp_protect_forbid_writes(range);
+	if (!inside) {
 		fp_single_of(run)->opened_guard[page > run->span.first] = page;
+		fp_single_of(run)->written_guard[page > run->span.first] = write;
+	}
 	fp_single_of(run)->guards_open = true;
 	return true;
 }
 
-bool fp_guard_open_page(struct fp_run *run, uintptr_t address)
+bool fp_guard_open_page(struct fp_run *run, uintptr_t address, bool write)
 {
 	fp_guard_lock();
-	bool opened = open_page(run, fp_align_down(address, FP_PAGE));
+	bool opened = open_page(run, fp_align_down(address, FP_PAGE), write);
 	fp_guard_unlock();
 	return opened;
 }

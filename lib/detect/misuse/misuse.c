@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/cxx/cookie.h"
+#include "lib/cxx/deepbind.h"
 #include "lib/cxx/operators.h"
 #include "lib/detect/describe.h"
 #include "lib/heap/heap.h"
@@ -55,6 +56,7 @@ bool fp_misuse_not_a_block(const struct fp_release *release, const struct fp_blo
 		report(FP_KIND_INVALID_FREE, message, release, block);
 		return true;
 	} else if (fp_describe_fill_pointer(&fill, release->pointer, "freeing", message)) {
+		fill.error = release->stack;
 		if (!fp_describe_is_follow_on(&fill))
 			report(fill.kind, message, release, NULL);
 	} else {
@@ -84,7 +86,8 @@ static bool may_be_hidden_operator(struct fp_block_record record, enum fp_family
 {
 	bool plain = record.family == FP_FAMILY_MALLOC || releaser == FP_FAMILY_MALLOC;
 
-	return families_merged || (plain && fp_cxx_operators_hidden(record.alloc_stack));
+	return families_merged || fp_cxx_bound_deeply() ||
+	       (plain && fp_cxx_operators_hidden(record.alloc_stack));
 }
 
 /* Records do not tell an alignment of 1 from one of 2. */

@@ -1,4 +1,5 @@
 /* Ways for a process to end, or not to. Usage: endings CASE leak|error|clean [ARGUMENT] */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -158,6 +159,32 @@ static void raw_exit(void)
 	raw_call(SYS_exit_group, 0, 0);
 }
 
+static void raw_fork(void)
+{
+	if (syscall(SYS_fork) == 0)
+		misbehave();
+	else
+		wait(NULL);
+}
+
+static void raw_exec(void)
+{
+	syscall(SYS_execve, self, (char *[]){ self, "misbehave", (char *)fault, NULL },
+		(char *[]){ NULL });
+}
+
+/* Before glibc 2.39 there is only posix_spawn(). */
+static void spawns_by_descriptor(void)
+{
+	__typeof__(posix_spawn) *spawn = dlvsym(RTLD_DEFAULT, "pidfd_getpid", "GLIBC_2.39")
+						 ? dlsym(RTLD_DEFAULT, "pidfd_spawn")
+						 : (void *)posix_spawn;
+	int handle;
+
+	spawn(&handle, self, NULL, NULL, (char *[]){ self, "misbehave", (char *)fault, NULL },
+	      (char *[]){ NULL });
+}
+
 static void *deaf_thread(void *ready)
 {
 	block_everything(*(int *)ready);
@@ -203,10 +230,21 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { CASE(slow_server),      CASE(daemonized),		CASE(left_running),
-		      CASE(left_deaf),	      CASE(child_signalled),	CASE(signalled),
-		      CASE(one_shot_handler), CASE(executes),		CASE(spawns),
-		      CASE(raw_exit),	      CASE(unstoppable_thread), CASE(suspended_thread),
+	} cases[] = { CASE(slow_server),
+		      CASE(daemonized),
+		      CASE(left_running),
+		      CASE(left_deaf),
+		      CASE(child_signalled),
+		      CASE(signalled),
+		      CASE(one_shot_handler),
+		      CASE(executes),
+		      CASE(spawns),
+		      CASE(raw_exit),
+		      CASE(raw_fork),
+		      CASE(raw_exec),
+		      CASE(spawns_by_descriptor),
+		      CASE(unstoppable_thread),
+		      CASE(suspended_thread),
 		      CASE(misbehave) };
 
 	for (size_t i = 0; argc > 2 && i < sizeof(cases) / sizeof(*cases); i++) {

@@ -1,0 +1,145 @@
+/* Bugs that might hide: behind another finding, in the kernel, or in a variant of a call. */
+#include "tests/support/harness.h"
+
+#include <string.h>
+
+static const struct system_call {
+	const char *name, *kind;
+	bool needs_guard;
+} system_calls[] = {
+	{ "fixed_size", "overflow", false },
+	{ "counted", "overflow", false },
+	{ "offered", "overflow", false },
+	{ "descriptor_set", "overflow", false },
+	{ "known_request", "use-after-free", false },
+	{ "unknown_request", "overflow", true },
+	{ "lock_record", "overflow", false },
+	{ "read_only", "use-after-free", false },
+	{ "by_number", "overflow", false },
+	{ "fortified_wait", "use-after-free", true },
+};
+
+static void check_system_call(void **state)
+{
+	const struct system_call *row = *state;
+	const char *bug = format_text("verdict/kernel %s bug", row->name);
+	const struct run *run = run_victim(bug, "--guard=all");
+
+	assert_finding(run, row->kind);
+	assert_int_equal(count_findings(run, NULL), 1);
+	assert_string_equal(run->out, "done\n");
+	assert_status(RUN(.victim = bug,
+			  .options = row->needs_guard ? "--guard=all" : "--guard=none",
+			  .mode = RUN_PRELOAD),
+		      STATUS_FINDINGS);
+
+	run = run_victim(format_text("verdict/kernel %s clean", row->name), "--guard=all");
+	assert_clean(run);
+	assert_string_equal(run->out, "done\n");
+}
+
+static const struct e2e_case cases[] = {
+	{ "verdict/kernel", "--guard=all", .status = 0 },
+	{ "verdict/loads deep /nonexistent.so bug", "", STATUS_FINDINGS,
+	  .kind = "mismatched-free" },
+	{ "verdict/loads deep /nonexistent.so", "", .status = 0 },
+	{ "verdict/loads namespace libm.so.6", "", STATUS_UNCHECKED,
+	  .report = { "dlmopen", "--skip=libm.so.6" } },
+	{ "verdict/loads namespace libm.so.6", "", STATUS_UNCHECKED, RUN_PRELOAD,
+	  .report = { "dlmopen" } },
+	{ "verdict/loads namespace libm.so.6", "--skip=libm.so.6", .status = 0 },
+	{ "verdict/loads namespace /nonexistent.so", "", .status = 0 },
+	{ "verdict/endings raw_fork leak", "", STATUS_FINDINGS, .kind = "leak" },
+	{ "verdict/endings raw_fork clean", "", .status = 0 },
+	{ "verdict/endings raw_exec error", "", STATUS_FINDINGS, .kind = "double-free" },
+	{ "verdict/endings raw_exec clean", "", .status = 0 },
+	{ "verdict/endings spawns_by_descriptor error", "", STATUS_FINDINGS,
+	  .kind = "double-free" },
+	{ "verdict/endings spawns_by_descriptor clean", "", .status = 0 },
+};
+
+static const char all_bugs[] = "abcdefgh";
+
+/* A guard page that a write has opened stays open, so only checked code shows a read after that. */
+static bool reads_where_written(char first, char second)
+{
+	return (first == 'b' && second == 'a') || (first == 'd' && second == 'c');
+}
+
+/* With one bug suppressed, another that follows it must gate. */
+static void excusing_one_bug_hides_no_other(void **state G_GNUC_UNUSED)
+{
+	for (const char *excused = all_bugs; *excused; excused++) {
+		const char *alone = format_text("verdict/bugs %c", *excused);
+
+		assert_status(run_victim(alone, "--gen-suppressions=known"), STATUS_FINDINGS);
+		assert_clean(run_victim(alone, "--suppressions=known"));
+		for (const char *other = all_bugs; *other; other++) {
+			if (other != excused && !reads_where_written(*excused, *other))
+				assert_status(run_victim(format_text("%s%c", alone, *other),
+							 "--suppressions=known"),
+					      STATUS_FINDINGS);
+		}
+	}
+}
+
+static GHashTable *exports_of(const char *library)
+{
+	const struct run *run =
+		run_shell("nm -D --defined-only --without-symbol-versions -j %s", library);
+	char **names = keep_for_case(g_strsplit(run->out, "\n", -1), (GDestroyNotify)g_strfreev);
+	GHashTable *set = keep_for_case(g_hash_table_new(g_str_hash, g_str_equal),
+					(GDestroyNotify)g_hash_table_unref);
+
+	assert_status(run, 0);
+	for (; *names; names++)
+		g_hash_table_add(set, *names);
+	return set;
+}
+
+/* A header may turn a call into any of these forms, according to how a program is compiled. */
+static void every_variant_of_an_entry_point_is_one(void **state G_GNUC_UNUSED)
+{
+	static const char *const forms[] = {
+		"^__(.+)_chk$",	   "^__(.+)_2$",	"^__isoc[0-9]+_(.+)$", "^(.+)64$",
+		"^(.+)_unlocked$", "^pidfd_(spawnp?)$", "^(.+[a-z])[2-9]$",
+	};
+	/* It only looks like one: it parses a _Float64. */
+	static const char *const others[] = { "strtof64", NULL };
+
+	require_program("nm");
+
+	GHashTable *ours = exports_of("$LIBFENCEPOST");
+	GHashTable *theirs =
+		exports_of("$(ldd $VICTIMS/verdict/bugs | awk '/libc[.]so/ { print $3 }')");
+	g_autoptr(GList) names = g_hash_table_get_keys(theirs);
+	g_autoptr(GString) missing = g_string_new(NULL);
+
+	assert_true(g_hash_table_contains(theirs, "__read_chk"));
+	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+		g_autoptr(GRegex) form = g_regex_new(forms[i], 0, 0, NULL);
+
+		for (const GList *name = names; name; name = name->next) {
+			g_autofree char *plain = g_regex_replace(
+				form, name->data, -1, 0,
+				strstr(forms[i], "pidfd") ? "posix_\\1" : "\\1", 0, NULL);
+
+			if (g_hash_table_contains(ours, plain) &&
+			    !g_hash_table_contains(ours, name->data) &&
+			    !g_strv_contains(others, name->data))
+				g_string_append_printf(missing, " %s", (const char *)name->data);
+		}
+	}
+	assert_string_equal(missing->str, "");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		harness_test(excusing_one_bug_hides_no_other),
+		harness_test(every_variant_of_an_entry_point_is_one),
+	};
+
+	return RUN_TABLE(system_calls, check_system_call) + RUN_TABLE(cases, check_case) +
+	       cmocka_run_group_tests(tests, NULL, NULL);
+}
