@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Ahead of the library's other constructor, which needs the room. */
-__attribute__((constructor(102))) static void start(void)
+__attribute__((constructor(103))) static void start(void)
 {
 	int saved = errno;
 

@@ -26,7 +26,7 @@ static void thread_started(void)
 	fp_mask_adopt();
 }
 
-__attribute__((constructor(103))) static void start(void)
+__attribute__((constructor(104))) static void start(void)
 {
 	fp_malloc_on_thread_start(thread_started);
 }

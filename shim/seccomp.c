@@ -15,8 +15,8 @@
 
 extern FP_HIDDEN long (*fp_libc_syscall)(long number, ...);
 
-/* Before any other call of ours. */
-__attribute__((constructor(101))) static void start(void)
+/* Before any system call of ours. */
+__attribute__((constructor(102))) static void start(void)
 {
 	fp_shim_note_process();
 	fp_seccomp_inherit(fp_startup_variable(FP_SECCOMP_VARIABLE));

@@ -34,7 +34,7 @@ static const struct link_map *definer_of(const char *name)
 
 /* A sanitizer that has not started yet would crash in the libc calls that we make. Only a program
  * that is preloaded by hand gets here with one: all others were looked at before their exec. */
-static void refuse_sanitizer(void)
+__attribute__((constructor(101))) static void refuse_sanitizer(void)
 {
 	if (definer_of("__interceptor_malloc"))
 		fp_refuse((const char *[]){ fp_startup_arguments()[0],
@@ -70,7 +70,6 @@ __attribute__((constructor)) static void start(void)
 {
 	int saved = errno;
 
-	refuse_sanitizer();
 	fp_options_load();
 	fp_session_start(fp_allocators_prepare());
 	fp_allocators_finish(!fp_session_is_idle());

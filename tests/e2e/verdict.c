@@ -97,7 +97,7 @@ static const struct format {
 	{ "--sarif=-", "\"executionSuccessful\":false" },
 	{ "--junit=-", "<error " },
 	{ "--xml=-", "<error>" },
-	{ "--html=-", ">Unchecked</strong>" },
+	{ "--html=-", ">Died</strong>" },
 	{ "--github", "::error " },
 };
 

@@ -20,7 +20,7 @@ static void *capture_and_end(void *unused)
 
 static void short_threads_share_a_memo(void **state)
 {
-	size_t before = fp_memory_list(NULL, 0);
+	size_t before = 0;
 
 	(void)state;
 	for (int i = 0; i < 1000; i++) {
@@ -28,6 +28,8 @@ static void short_threads_share_a_memo(void **state)
 
 		assert_int_equal(pthread_create(&thread, NULL, capture_and_end, NULL), 0);
 		pthread_join(thread, NULL);
+		if (i == 0) /* the first also sets up the unwinder */
+			before = fp_memory_list(NULL, 0);
 	}
 	assert_in_range(fp_memory_list(NULL, 0), 0, before + 1);
 }
