@@ -228,19 +228,27 @@ static void *keep_forking(void *unused)
 	return unused;
 }
 
+static void *keep_piping(void *unused)
+{
+	for (int i = 0; i < 25; i++) {
+		FILE *stream = popen(":", "r");
+
+		CHECK(stream && pclose(stream) == 0);
+	}
+	return unused;
+}
+
 /* popen() allocates under its lock once it has more than eight streams to close in the child. */
 static void popen_beside_fork(void)
 {
-	FILE *streams[12];
-	pthread_t forker;
+	enum { PIPERS = 14 };
+	pthread_t forker, pipers[PIPERS];
 
 	pthread_create(&forker, NULL, keep_forking, NULL);
-	for (int round = 0; round < 8; round++) {
-		for (size_t i = 0; i < sizeof(streams) / sizeof(FILE *); i++)
-			CHECK(streams[i] = popen(":", "r"));
-		for (size_t i = 0; i < sizeof(streams) / sizeof(FILE *); i++)
-			CHECK(pclose(streams[i]) == 0);
-	}
+	for (int i = 0; i < PIPERS; i++)
+		pthread_create(&pipers[i], NULL, keep_piping, NULL);
+	for (int i = 0; i < PIPERS; i++)
+		pthread_join(pipers[i], NULL);
 	piping = 0;
 	pthread_join(forker, NULL);
 }
