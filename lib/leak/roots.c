@@ -342,7 +342,7 @@ static void mark_evicted(struct roots *roots)
 		size_t next = fp_ranges_find(&ours, range.start);
 
 		if (!mapping->shared || !mapping->writable || mapping->device ||
-		    !(mapping->on_disk || roots->scan->pages.swapping) ||
+		    !(mapping->on_disk || roots->scan->pages.without_mincore) ||
 		    (next < ours.count && ours.table[next].start <= range.start))
 			continue;
 		range.end = FP_MIN(range.end, range.start + MOST_READ_BACK);

@@ -49,3 +49,12 @@ uintptr_t fp_proc_hex(const char **text)
 		++*text;
 	return fp_text_hex(text, SIZE_MAX);
 }
+
+uint64_t fp_proc_decimal(const char **text)
+{
+	uint64_t value = 0;
+
+	for (; **text >= '0' && **text <= '9'; ++*text)
+		value = value * 10 + (uint64_t)(**text - '0');
+	return value;
+}

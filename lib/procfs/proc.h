@@ -15,4 +15,7 @@ bool fp_proc_each_line(const char *path, void (*visit)(const char *line, void *c
 /* Reads the hexadecimal number at *text, after any blanks, and moves *text past it. */
 uintptr_t fp_proc_hex(const char **text);
 
+/* The same for a decimal number, without blanks. */
+uint64_t fp_proc_decimal(const char **text);
+
 #endif

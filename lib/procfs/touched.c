@@ -3,8 +3,8 @@
 #include "lib/arch/x86_64/page.h"
 #include "lib/os/file.h"
 #include "lib/os/scratch.h"
-#include "lib/os/seccomp.h"
 #include "lib/procfs/proc.h"
+#include "lib/procfs/used.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -16,12 +16,31 @@
 #define PAGEMAP_FILE ((uint64_t)1 << 61)
 #define PAGEMAP_GUARD ((uint64_t)1 << 58)
 
-void fp_touched_open(struct fp_touched *pages)
+/* It misses pages in swap, a seccomp filter may forbid it, and gVisor's calls every page resident.
+ */
+static bool can_trust_mincore(void)
 {
+	static char untouched[2 * FP_PAGE];
+	unsigned char resident;
 	struct sysinfo system;
 
-	*pages = (struct fp_touched){ .swapping = sysinfo(&system) != 0 ||
-						  system.freeswap != system.totalswap };
+	return sysinfo(&system) == 0 && system.freeswap == system.totalswap &&
+	       mincore((void *)fp_align_up((uintptr_t)untouched, FP_PAGE), FP_PAGE, &resident) ==
+		       0 &&
+	       !(resident & 1);
+}
+
+void fp_touched_open(struct fp_touched *pages)
+{
+	*pages = (struct fp_touched){ .without_mincore = !can_trust_mincore() };
+}
+
+static int pagemap_of(struct fp_touched *pages)
+{
+	if (!pages->opened)
+		pages->pagemap = fp_file_open(FP_PROC "pagemap", O_RDONLY);
+	pages->opened = true;
+	return pages->pagemap;
 }
 
 void fp_touched_close(struct fp_touched *pages)
@@ -40,11 +59,7 @@ static size_t ask_pagemap(struct fp_touched *pages, uintptr_t start, size_t coun
 	unsigned char *touched = pages->answers;
 	uint64_t unwritten = PAGEMAP_GUARD | (private_file ? PAGEMAP_FILE : 0);
 
-	if (!pages->opened)
-		pages->pagemap = fp_file_open(FP_PROC "pagemap", O_RDONLY);
-	pages->opened = true;
-
-	count = fp_file_read(pages->pagemap, entries,
+	count = fp_file_read(pagemap_of(pages), entries,
 			     FP_MIN(count * sizeof(*entries), ANSWERS_SIZE),
 			     start / FP_PAGE * sizeof(*entries)) /
 		sizeof(*entries);
@@ -57,7 +72,7 @@ static size_t ask_pagemap(struct fp_touched *pages, uintptr_t start, size_t coun
 static size_t ask_mincore(struct fp_touched *pages, uintptr_t start, size_t count)
 {
 	count = FP_MIN(count, ANSWERS_SIZE);
-	if (pages->swapping || mincore((void *)start, count * FP_PAGE, pages->answers) != 0)
+	if (pages->without_mincore || mincore((void *)start, count * FP_PAGE, pages->answers) != 0)
 		memset(pages->answers, 1, count);
 	return count;
 }
@@ -68,8 +83,7 @@ static size_t ask(struct fp_touched *pages, uintptr_t start, size_t count, bool 
 {
 	size_t answered = 0;
 
-	if (pages->swapping || !FP_SECCOMP_ALLOWS(SYS_mincore) ||
-	    (private_file && count * FP_PAGE >= FP_TOUCHED_WORTH_ASKING))
+	if (pages->without_mincore || (private_file && count * FP_PAGE >= FP_TOUCHED_WORTH_ASKING))
 		answered = ask_pagemap(pages, start, count, private_file);
 	return answered ? answered : ask_mincore(pages, start, count);
 }
@@ -90,6 +104,10 @@ static size_t run_end(const unsigned char *touched, size_t i, size_t count)
 void fp_touched_each(struct fp_touched *pages, struct fp_range range, bool private_file,
 		     void (*visit)(struct fp_range run, void *context), void *context)
 {
+	if (pages->without_mincore && pagemap_of(pages) < 0) {
+		fp_used_each(range, visit, context);
+		return;
+	}
 	if (!pages->answers)
 		pages->answers = fp_scratch_alloc(ANSWERS_SIZE);
 	if (!pages->answers) {

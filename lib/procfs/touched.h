@@ -13,7 +13,7 @@
 
 /* All zero is valid: asks only mincore(), and so misses pages that are swapped out. */
 struct fp_touched {
-	bool swapping;
+	bool without_mincore;
 	bool opened;
 	int pagemap;
 	void *answers;

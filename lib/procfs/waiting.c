@@ -11,7 +11,7 @@ enum { NUMBER_SHIFT = 1, STATE_SHIFT = 16, NUMBERS = 1 << (STATE_SHIFT - NUMBER_
 uint64_t fp_waiting_of(int tid)
 {
 	char text[200] = "";
-	uint64_t number = 0, state = 0;
+	uint64_t state = 0;
 
 	fp_text_append(text, sizeof(text), "/proc/self/task/%d/syscall", tid);
 	int fd = fp_file_open(text, O_RDONLY);
@@ -19,8 +19,7 @@ uint64_t fp_waiting_of(int tid)
 	fp_file_close(fd);
 
 	const char *at = text;
-	for (; *at >= '0' && *at <= '9'; at++)
-		number = number * 10 + (uint64_t)(*at - '0');
+	uint64_t number = fp_proc_decimal(&at);
 	if (at == text || number >= NUMBERS || number == SYS_restart_syscall)
 		return 0;
 	while (fp_text_starts_with(at, " 0x")) {
