@@ -10,6 +10,7 @@
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/os/seccomp.h"
 #include "lib/os/signals.h"
 #include "lib/process/ending.h"
 #include "lib/process/stderr.h"
@@ -84,7 +85,8 @@ static void resume_child(void)
 {
 	int saved = errno;
 
-	fp_shim_note_process();
+	if (fp_seccomp_is_active())
+		fp_shim_note_process();
 	unlock(true);
 	delay = unlocked;
 	fp_action_forked();

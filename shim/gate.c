@@ -48,11 +48,12 @@ static long thread_id(void)
 	return ~(clock >> CLOCK_KIND_BITS);
 }
 
+extern FP_HIDDEN long (*fp_libc_syscall)(long number, ...);
 static long process_id;
 
 void fp_shim_note_process(void)
 {
-	process_id = thread_id();
+	process_id = FP_SECCOMP_ALLOWS(SYS_getpid) ? fp_libc_syscall(SYS_getpid) : thread_id();
 }
 
 GATE_OR(process_id, getpid, SYS_getpid)
@@ -109,7 +110,6 @@ GATE(socket)
 GATE(sysinfo)
 GATE(umask)
 
-extern FP_HIDDEN long (*fp_libc_syscall)(long number, ...);
 long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f)

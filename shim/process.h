@@ -25,7 +25,8 @@ int fp_shim_execve(const struct fp_caller *caller, const char *path, char *const
 bool fp_shim_delay_fork(void);
 void fp_shim_allow_fork(const bool *delayed);
 
-/* In the first thread of a process: notes its id, in case a filter comes to forbid asking. */
+/* Notes the process's id, in case a seccomp filter forbids asking. Call it before the first filter
+ * is installed, and in the first thread of a process that is born with one. */
 void fp_shim_note_process(void);
 
 /* Makes the system call seccomp or prctl for the program. */

@@ -18,8 +18,9 @@ extern FP_HIDDEN long (*fp_libc_syscall)(long number, ...);
 /* Before any system call of ours. */
 __attribute__((constructor(102))) static void start(void)
 {
-	fp_shim_note_process();
 	fp_seccomp_inherit(fp_startup_variable(FP_SECCOMP_VARIABLE));
+	if (fp_seccomp_is_active())
+		fp_shim_note_process();
 }
 
 static int learn_module(struct dl_phdr_info *object, size_t size, void *unused)
@@ -37,6 +38,8 @@ static struct fp_filter *prepare(bool strict, long program)
 		return NULL;
 
 	int saved = errno;
+	if (!fp_seccomp_is_active())
+		fp_shim_note_process();
 	dl_iterate_phdr(learn_module, NULL);
 	fp_stack_lock(); /* which sets up the unwinder */
 	fp_stack_unlock();

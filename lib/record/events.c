@@ -16,7 +16,11 @@ uint64_t fp_record_time(void)
 
 	/* Under a seccomp filter the clock may have become a coarser one. */
 	uint64_t time = (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
-	return latest = FP_MAX(time, latest + 1);
+	uint64_t earliest = latest + 1;
+
+	time = FP_MAX(time, earliest);
+	latest = time;
+	return time;
 }
 
 void fp_put_end(struct fp_encoder *out, const void *subject)

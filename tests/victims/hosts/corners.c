@@ -49,15 +49,17 @@ static void old_spawn(void)
 
 static void exact_widths(void)
 {
+	/* In variables, since compilers before C23 reject these formats. */
+	const char *one = "%w16d", *three = "%w16d %wf8d %w64x";
 	int16_t probe;
 
-	if (sscanf("1", "%w16d", &probe) != 1)
+	if (sscanf("1", one, &probe) != 1)
 		exit(SKIP);
 
 	int16_t *narrow = malloc(sizeof(*narrow));
 	int_fast8_t *fast = malloc(sizeof(*fast));
 	int64_t *wide = malloc(bug ? sizeof(int32_t) : sizeof(*wide));
-	CHECK(sscanf("1 2 3", "%w16d %wf8d %w64x", narrow, fast, wide) == 3); /* @widths */
+	CHECK(sscanf("1 2 3", three, narrow, fast, wide) == 3); /* @widths */
 	free(narrow);
 	free(fast);
 	free(wide);

@@ -1,5 +1,5 @@
 /* usage: stress CASE SEED SCALE. Every case but wild is a correct program. */
-// NOLINTBEGIN(clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-analyzer-unix.Malloc,bugprone-signal-handler,cert-sig30-c)
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
@@ -149,7 +149,6 @@ static void crowd(void)
 	churn((void *)THREADS);
 }
 
-// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp)
 static void trade_or_leave(int number)
 {
 	(void)number;
@@ -158,7 +157,6 @@ static void trade_or_leave(int number)
 	else
 		leave();
 }
-// NOLINTEND(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp)
 
 static void *keep_trading(void *number)
 {
@@ -273,4 +271,4 @@ int main(int argc, char **argv)
 	}
 	return 2;
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)
+// NOLINTEND(clang-analyzer-unix.Malloc,bugprone-signal-handler,cert-sig30-c)
