@@ -7,6 +7,7 @@
 #define FP_SHIM_CHECKED_H
 
 #include "lib/arch/x86_64/variadic.h"
+#include "lib/detect/call/quick.h"
 #include "lib/detect/call/string.h"
 #include "shim/libc.h"
 #include "shim/shim.h"
@@ -65,6 +66,29 @@
 	FP_HOT(type, __##name##_chk, (FP_LIST parameters, size_t limit),                   \
 	       (FP_LIST arguments, limit), fine, return result)
 
+/* An entry point that jumps to the displaced function, after these checks unless fine. They may
+ * return in its place. None of our frame is left while that function runs, or waits. */
+#define FP_CHECKED_UNLESS(type, name, parameters, arguments, fine, ...)        \
+	type(name) parameters;                                                 \
+	static __typeof__(name) *next_##name;                                  \
+	static FP_NOINLINE type slow_##name parameters                         \
+	{                                                                      \
+		{                                                              \
+			FP_CALL(#name);                                        \
+			if (!(fine))                                           \
+				__VA_ARGS__;                                   \
+		}                                                              \
+		if (!next_##name)                                              \
+			next_##name = (__typeof__(name) *)fp_shim_next(#name); \
+		return next_##name arguments;                                  \
+	}                                                                      \
+	FP_ENTRY(type, name, parameters)                                       \
+	{                                                                      \
+		if (FP_LIKELY(next_##name && (fine)))                          \
+			return next_##name arguments;                          \
+		return slow_##name arguments;                                  \
+	}
+
 /* Without the parentheses that group a list into one macro argument. */
 #define FP_LIST(...) __VA_ARGS__
 
@@ -97,11 +121,5 @@
 			     return result)
 /* The statements leave an int, `result`. */
 #define FP_VARIADIC(...) FP_VARIADIC_AS(int, result, __VA_ARGS__)
-
-/* May be false for a range that fits; the slow path then has the last word. */
-FP_INLINE bool fp_fits(const void *buffer, size_t size)
-{
-	return size <= fp_access_room_hint(buffer);
-}
 
 #endif

@@ -102,10 +102,3 @@ FP_EXPORT int close(int fd)
 		fp_stderr_closing();
 	return FP_REAL(close)(fd);
 }
-
-FP_EXPORT int fclose(FILE *stream)
-{
-	if (FP_UNLIKELY(stream == stderr))
-		fp_stderr_closing();
-	return FP_REAL(fclose)(stream);
-}

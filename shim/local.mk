@@ -10,11 +10,13 @@ libfencepost_la_SOURCES = \
 	shim/exit.c \
 	shim/fork.c \
 	shim/gate.c \
+	shim/handle.c \
 	shim/inquiry.c \
 	shim/libc.h \
 	shim/kernel.c \
 	shim/limit.c \
 	shim/loader.c \
+	shim/locks.c \
 	shim/malloc.c \
 	shim/memory.c \
 	shim/new.c \

@@ -2,28 +2,32 @@
 #include "shim/checked.h"
 
 #include "lib/detect/call/format.h"
+#include "lib/detect/call/object.h"
 
 #include <stdio.h>
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
-#define TO_STREAM(name, list_name, parameters, passed)                               \
+#define TO_STREAM(name, list_name, parameters, passed, stream)                       \
 	FP_VARIADIC(name, list_name, parameters,                                     \
 		    fp_call_format(&call, format, arguments, sizeof(*format), NULL); \
-		    int result = FP_LIBC(list_name)(FP_LIST passed, arguments))
+		    int result = fp_call_refuses(&call, stream)                      \
+					 ? -1                                        \
+					 : FP_LIBC(list_name)(FP_LIST passed, arguments))
 
-TO_STREAM(printf, vprintf, (const char *format), (format))
-TO_STREAM(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format))
-TO_STREAM(dprintf, vdprintf, (int fd, const char *format), (fd, format))
-TO_STREAM(wprintf, vwprintf, (const wchar_t *format), (format))
-TO_STREAM(fwprintf, vfwprintf, (FILE * stream, const wchar_t *format), (stream, format))
-TO_STREAM(__printf_chk, __vprintf_chk, (int flag, const char *format), (flag, format))
+TO_STREAM(printf, vprintf, (const char *format), (format), NULL)
+TO_STREAM(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format), stream)
+TO_STREAM(dprintf, vdprintf, (int fd, const char *format), (fd, format), NULL)
+TO_STREAM(wprintf, vwprintf, (const wchar_t *format), (format), NULL)
+TO_STREAM(fwprintf, vfwprintf, (FILE * stream, const wchar_t *format), (stream, format), stream)
+TO_STREAM(__printf_chk, __vprintf_chk, (int flag, const char *format), (flag, format), NULL)
 TO_STREAM(__fprintf_chk, __vfprintf_chk, (FILE * stream, int flag, const char *format),
-	  (stream, flag, format))
-TO_STREAM(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format), (fd, flag, format))
-TO_STREAM(__wprintf_chk, __vwprintf_chk, (int flag, const wchar_t *format), (flag, format))
+	  (stream, flag, format), stream)
+TO_STREAM(__dprintf_chk, __vdprintf_chk, (int fd, int flag, const char *format), (fd, flag, format),
+	  NULL)
+TO_STREAM(__wprintf_chk, __vwprintf_chk, (int flag, const wchar_t *format), (flag, format), NULL)
 TO_STREAM(__fwprintf_chk, __vfwprintf_chk, (FILE * stream, int flag, const wchar_t *format),
-	  (stream, flag, format))
+	  (stream, flag, format), stream)
 
 #define TO_LOG(name, list_name, parameters, passed)                               \
 	FP_VARIADIC_AS(void, , name, list_name, parameters,                       \

@@ -3,6 +3,7 @@
 
 #include "lib/arch/x86_64/zero.h"
 #include "lib/detect/call/copy.h"
+#include "lib/detect/call/decide.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 
 FP_INLINE bool ends(const char *text)
 {
-	size_t room = fp_access_room_hint(text);
+	size_t room = fp_quick_room(text);
 
 	return room == SIZE_MAX || fp_short_string_size(text, room) ||
 	       fp_string_plainly_ends(text, room);
@@ -20,23 +21,30 @@ FP_INLINE bool ends(const char *text)
 
 FP_INLINE bool is_short_copy(const char *to, const char *from)
 {
-	size_t size = fp_short_string_size(from, fp_access_room_hint(from));
+	size_t size = fp_short_string_size(from, fp_quick_room(from));
 
-	return size && to != from && !fp_copy_overlaps(to, from, size) && fp_fits(to, size);
+	return size && to != from && !fp_copy_overlaps(to, from, size) && fp_quick_fits(to, size);
 }
 
 /* Lengths and comparisons: one bounded pass gives both the result and the verdict. */
 
 #define LENGTH(name, unit, parameters, arguments, bound, bounded)                               \
-	FP_SLOW_PATH(size_t, name, parameters, fp_call_text(&call, text, bound, WIDTH(unit));   \
-		     return FP_LIBC(name) arguments)                                            \
-	FP_ENTRY(size_t, name, parameters)                                                      \
+	FP_SLOW_PATH(size_t, name, parameters,                                                  \
+		     return fp_copy_measure(&call, text, bound, WIDTH(unit)) / WIDTH(unit))     \
+	static FP_NOINLINE size_t within_##name(FP_LIST parameters, size_t room)                \
 	{                                                                                       \
-		size_t room = fp_access_room_hint(text);                                        \
-		if (fp_bytes(bound, WIDTH(unit)) <= room)                                       \
-			return FP_LIBC(name) arguments;                                         \
 		size_t length = FP_LIBC(bounded)(text, room / WIDTH(unit));                     \
 		return FP_LIKELY(length < room / WIDTH(unit)) ? length : slow_##name arguments; \
+	}                                                                                       \
+	FP_ENTRY(size_t, name, parameters)                                                      \
+	{                                                                                       \
+		size_t room = fp_quick_room(text);                                              \
+		if (fp_bytes(bound, WIDTH(unit)) <= room)                                       \
+			return FP_LIBC(name) arguments;                                         \
+		if (WIDTH(unit) == FP_WIDE || !fp_shadow_on)                                    \
+			return within_##name(FP_LIST arguments, room);                          \
+		size_t size = fp_short_string_size((const char *)text, room);                   \
+		return FP_LIKELY(size) ? size - 1 : slow_##name arguments;                      \
 	}
 
 LENGTH(strlen, char, (const char *text), (text), FP_UNBOUNDED, strnlen)
@@ -44,39 +52,43 @@ LENGTH(strnlen, char, (const char *text, size_t bound), (text, bound), bound, st
 LENGTH(wcslen, wchar_t, (const wchar_t *text), (text), FP_UNBOUNDED, wcsnlen)
 LENGTH(wcsnlen, wchar_t, (const wchar_t *text, size_t bound), (text, bound), bound, wcsnlen)
 
-/* Compares count characters, and returns the result if that settles it. */
-#define TRY_COMPARING(count, bounded, length)                                                \
-	int order = FP_LIBC(bounded)(a, b, count);                                           \
-	if (FP_LIKELY(order != 0 || (count) == most || FP_LIBC(length)(a, count) < (count))) \
-	return order
-#define COMPARE(name, unit, parameters, arguments, bound, bounded, length)               \
-	FP_SLOW_PATH(int, name, (const unit *a, const unit *b, size_t most),             \
-		     size_t count = fp_call_comparable(a, b, most, WIDTH(unit));         \
-		     TRY_COMPARING(count, bounded, length);                              \
-		     fp_call_compared_to_end(&call, a, b, WIDTH(unit)); return 1)        \
-	static FP_NOINLINE int within_##name(const unit *a, const unit *b, size_t count, \
-					     size_t most)                                \
-	{                                                                                \
-		TRY_COMPARING(count, bounded, length);                                   \
-		return slow_##name(a, b, most);                                          \
-	}                                                                                \
-	FP_ENTRY(int, name, parameters)                                                  \
-	{                                                                                \
-		size_t room_a = fp_access_room_hint(a), room_b = fp_access_room_hint(b); \
-		size_t room = FP_MIN(room_a, room_b);                                    \
-		if (fp_bytes(bound, WIDTH(unit)) <= room)                                \
-			return FP_LIBC(name) arguments;                                  \
-		return within_##name(a, b, room / WIDTH(unit), bound);                   \
+/* Compares count characters, and if that settles it, returns the result after the statement. */
+#define TRY_COMPARING(count, bounded, length, statement)                                       \
+	int order = FP_LIBC(bounded)(a, b, count);                                             \
+	if (FP_LIKELY(order != 0 || (count) == most || FP_LIBC(length)(a, count) < (count))) { \
+		statement;                                                                     \
+		return order;                                                                  \
 	}
-#define COMPARE_PAIR(name, bounded, unit, length)                                                  \
-	COMPARE(name, unit, (const unit *a, const unit *b), (a, b), FP_UNBOUNDED, bounded, length) \
+#define COMPARE(name, unit, parameters, arguments, bound, bounded, length, comparison)             \
+	FP_SLOW_PATH(int, name, (const unit *a, const unit *b, size_t most),                       \
+		     size_t count = fp_call_comparable(a, b, most, WIDTH(unit));                   \
+		     TRY_COMPARING(count, bounded, length,                                         \
+				   fp_call_compared(&call, a, b, count, comparison, WIDTH(unit))); \
+		     fp_call_compared_to_end(&call, a, b, WIDTH(unit)); return 1)                  \
+	static FP_NOINLINE int within_##name(const unit *a, const unit *b, size_t count,           \
+					     size_t most)                                          \
+	{                                                                                          \
+		TRY_COMPARING(count, bounded, length, );                                           \
+		return slow_##name(a, b, most);                                                    \
+	}                                                                                          \
+	FP_ENTRY(int, name, parameters)                                                            \
+	{                                                                                          \
+		size_t room_a = fp_quick_room(a), room_b = fp_quick_room(b);                       \
+		size_t room = FP_MIN(room_a, room_b);                                              \
+		if (fp_bytes(bound, WIDTH(unit)) <= room)                                          \
+			return FP_LIBC(name) arguments;                                            \
+		return within_##name(a, b, room / WIDTH(unit), bound);                             \
+	}
+#define COMPARE_PAIR(name, bounded, unit, ...)                                                     \
+	COMPARE(name, unit, (const unit *a, const unit *b), (a, b), FP_UNBOUNDED, bounded,         \
+		__VA_ARGS__)                                                                       \
 	COMPARE(bounded, unit, (const unit *a, const unit *b, size_t bound), (a, b, bound), bound, \
-		bounded, length)
+		bounded, __VA_ARGS__)
 
-COMPARE_PAIR(strcmp, strncmp, char, strnlen)
-COMPARE_PAIR(strcasecmp, strncasecmp, char, strnlen)
-COMPARE_PAIR(wcscmp, wcsncmp, wchar_t, wcsnlen)
-COMPARE_PAIR(wcscasecmp, wcsncasecmp, wchar_t, wcsnlen)
+COMPARE_PAIR(strcmp, strncmp, char, strnlen, FP_COMPARE_STRINGS)
+COMPARE_PAIR(strcasecmp, strncasecmp, char, strnlen, FP_COMPARE_CASELESS)
+COMPARE_PAIR(wcscmp, wcsncmp, wchar_t, wcsnlen, FP_COMPARE_STRINGS)
+COMPARE_PAIR(wcscasecmp, wcsncasecmp, wchar_t, wcsnlen, FP_COMPARE_CASELESS)
 
 #define COLLATE(name, unit)                                             \
 	FP_FORWARDED(int, name, (const unit *a, const unit *b), (a, b), \
@@ -141,51 +153,68 @@ FP_FORWARDED(char *, strndup, (const char *text, size_t bound), (text, bound),
 	     fp_call_text(&call, text, bound, FP_NARROW))
 FP_FORWARDED(wchar_t *, wcsdup, (const wchar_t *text), (text), fp_call_wide_string(&call, text))
 
-/* Searches. */
+/* Searches. Their result says how much of the text they have read. */
 
-#define SEEK(name, check)                                                                       \
-	FP_HOT(char *, name, (const char *text, int sought), (text, sought), ends(text), check; \
-	       return FP_LIBC(name)(text, sought))
+/* Ends a body. The search has read text up to end, which may use `result`, and `beyond` more. */
+#define RETURN_SEARCHED(type, value, end, beyond)                         \
+	type result = value;                                              \
+	if (fp_unset_is_tracked())                                        \
+		fp_call_searched(&call, text, end, beyond, WIDTH(*text)); \
+	return result
 
-SEEK(strchr, fp_call_seeks(&call, text, sought, FP_NARROW))
-SEEK(strchrnul, fp_call_seeks(&call, text, sought, FP_NARROW))
-SEEK(strrchr, fp_call_string(&call, text))
-FP_FORWARDED(wchar_t *, wcschr, (const wchar_t *text, wchar_t sought), (text, sought),
-	     fp_call_seeks(&call, text, sought, FP_WIDE))
+#define SEEK(name)                                                                       \
+	FP_HOT(char *, name, (const char *text, int sought), (text, sought), ends(text), \
+	       fp_call_seeks(&call, text, sought, FP_NARROW);                            \
+	       RETURN_SEARCHED(char *, FP_LIBC(name)(text, sought), result, 1))
+
+SEEK(strchr)
+SEEK(strchrnul)
+FP_HOT(char *, strrchr, (const char *text, int sought), (text, sought), ends(text),
+       fp_call_string(&call, text);
+       return FP_LIBC(strrchr)(text, sought))
+FP_CHECKED(wchar_t *, wcschr, (const wchar_t *text, wchar_t sought),
+	   fp_call_seeks(&call, text, sought, FP_WIDE);
+	   RETURN_SEARCHED(wchar_t *, FP_REAL(wcschr)(text, sought), result, 1))
 FP_FORWARDED(wchar_t *, wcsrchr, (const wchar_t *text, wchar_t sought), (text, sought),
 	     fp_call_wide_string(&call, text))
 
-#define SEARCH(type, name, stop)                                                     \
+#define SEARCH(type, name, stop, end)                                                \
 	FP_HOT(type, name, (const char *text, const char *pattern), (text, pattern), \
 	       ends(text) && ends(pattern),                                          \
 	       fp_call_searches(&call, text, pattern, stop, FP_NARROW);              \
-	       return FP_LIBC(name)(text, pattern))
+	       RETURN_SEARCHED(type, FP_LIBC(name)(text, pattern), end, 1))
 /* glibc measures the text ahead of the match, and would run out of a block that is unterminated. */
-#define MATCH(name, stop)                                                              \
-	FP_HOT(char *, name, (const char *text, const char *pattern), (text, pattern), \
-	       ends(text) && ends(pattern),                                            \
-	       char *match = fp_call_searches(&call, text, pattern, stop, FP_NARROW);  \
-	       return match ? match : FP_LIBC(name)(text, pattern))
-#define WIDE_SEARCH(type, name, stop)                                                            \
-	FP_FORWARDED(type, name, (const wchar_t *text, const wchar_t *pattern), (text, pattern), \
-		     fp_call_searches(&call, text, pattern, stop, FP_WIDE))
+#define MATCH(name, stop)                                                                    \
+	FP_HOT(char *, name, (const char *text, const char *pattern), (text, pattern),       \
+	       ends(text) && ends(pattern),                                                  \
+	       char *match = fp_call_searches(&call, text, pattern, stop, FP_NARROW);        \
+	       RETURN_SEARCHED(char *, match ? match : FP_LIBC(name)(text, pattern), result, \
+			       FP_LIBC(strlen)(pattern)))
+#define WIDE_SEARCH(type, name, stop, end, beyond)                            \
+	FP_CHECKED(type, name, (const wchar_t *text, const wchar_t *pattern), \
+		   fp_call_searches(&call, text, pattern, stop, FP_WIDE);     \
+		   RETURN_SEARCHED(type, FP_REAL(name)(text, pattern), end, beyond))
 
-SEARCH(size_t, strspn, FP_STOP_STRANGER)
-SEARCH(size_t, strcspn, FP_STOP_MEMBER)
-SEARCH(char *, strpbrk, FP_STOP_MEMBER)
+SEARCH(size_t, strspn, FP_STOP_STRANGER, text + result)
+SEARCH(size_t, strcspn, FP_STOP_MEMBER, text + result)
+SEARCH(char *, strpbrk, FP_STOP_MEMBER, result)
 MATCH(strstr, FP_STOP_MATCH)
 MATCH(strcasestr, FP_STOP_CASELESS_MATCH)
-WIDE_SEARCH(size_t, wcsspn, FP_STOP_STRANGER)
-WIDE_SEARCH(size_t, wcscspn, FP_STOP_MEMBER)
-WIDE_SEARCH(wchar_t *, wcspbrk, FP_STOP_MEMBER)
-WIDE_SEARCH(wchar_t *, wcsstr, FP_STOP_MATCH)
+WIDE_SEARCH(size_t, wcsspn, FP_STOP_STRANGER, text + result, 1)
+WIDE_SEARCH(size_t, wcscspn, FP_STOP_MEMBER, text + result, 1)
+WIDE_SEARCH(wchar_t *, wcspbrk, FP_STOP_MEMBER, result, 1)
+WIDE_SEARCH(wchar_t *, wcsstr, FP_STOP_MATCH, result, FP_LIBC(wcslen)(pattern))
 
-FP_FORWARDED(char *, strtok, (char *text, const char *set), (text, set),
-	     fp_call_searches(&call, text, set, FP_STOP_TOKEN, FP_NARROW))
-FP_FORWARDED(char *, strtok_r, (char *text, const char *set, char **rest), (text, set, rest),
-	     fp_call_searches(&call, text ? text : *rest, set, FP_STOP_TOKEN, FP_NARROW))
-FP_FORWARDED(char *, strsep, (char **rest, const char *set), (rest, set),
-	     fp_call_searches(&call, *rest, set, FP_STOP_MEMBER, FP_NARROW))
+/* Every byte of the token has been compared with the set. */
+#define SPLIT(name, parameters, arguments, from, stop)                                            \
+	FP_CHECKED(char *, name, parameters, fp_call_searches(&call, from, set, stop, FP_NARROW); \
+		   char *token = FP_REAL(name) arguments;                                         \
+		   fp_call_searched(&call, token, NULL, 0, FP_NARROW); return token)
+
+SPLIT(strtok, (char *text, const char *set), (text, set), text, FP_STOP_TOKEN)
+SPLIT(strtok_r, (char *text, const char *set, char **rest), (text, set, rest), text ? text : *rest,
+      FP_STOP_TOKEN)
+SPLIT(strsep, (char **rest, const char *set), (rest, set), *rest, FP_STOP_MEMBER)
 
 /* Conversions. */
 

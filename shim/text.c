@@ -1,7 +1,10 @@
 /* text.c - entry points that convert text, or store it. */
 #include "shim/checked.h"
 
+#include "lib/detect/call/stored.h"
+
 #include <arpa/inet.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -39,3 +42,17 @@ FP_CHECKED(const char *, inet_ntop, (int family, const void *address, char *to, 
 FP_FORWARDED(int, setenv, (const char *name, const char *value, int replace),
 	     (name, value, replace), fp_call_string(&call, name);
 	     fp_call_string(&call, value))
+
+/* These store binary data, which may look like the fill. */
+
+FP_CHECKED(int, inet_pton, (int family, const char *text, void *to), fp_call_string(&call, text);
+	   size_t size = family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+	   to = fp_call_offers(&call, to, size); int result = FP_REAL(inet_pton)(family, text, to);
+	   fp_call_stored(&call, to, result == 1 ? size : 0); return result)
+FP_CHECKED(int, inet_aton, (const char *text, struct in_addr *to), fp_call_string(&call, text);
+	   to = fp_call_offers(&call, to, sizeof(*to)); int result = FP_REAL(inet_aton)(text, to);
+	   fp_call_stored(&call, to, result ? sizeof(*to) : 0); return result)
+FP_CHECKED(size_t, iconv, (iconv_t converter, char **from, size_t *left, char **to, size_t *room),
+	   char *start = to ? *to : NULL;
+	   size_t result = FP_REAL(iconv)(converter, from, left, to, room);
+	   if (start) fp_call_received(&call, start, (size_t)(*to - start)); return result)

@@ -8,7 +8,7 @@
 
 /* buffer holds size bytes to send. */
 #define SENDS(name, parameters, arguments)                                                 \
-	FP_WAITING(ssize_t, name, parameters, buffer = fp_call_reads(&call, buffer, size); \
+	FP_WAITING(ssize_t, name, parameters, buffer = fp_call_sends(&call, buffer, size); \
 		   ssize_t result = FP_REAL(name) arguments;                               \
 		   fp_call_sent(&call, buffer, FP_MAX(result, 0)); return result)
 
@@ -26,7 +26,8 @@ SENDS(sendto,
 	FP_WAITING(ssize_t, name, parameters,                                                  \
 		   buffer = (flags)&MSG_TRUNC ? buffer : fp_call_offers(&call, buffer, bound); \
 		   ssize_t result = FP_REAL(name) arguments;                                   \
-		   fp_call_stored(&call, buffer, FP_MAX(result, 0)); return result)
+		   fp_call_stored(&call, buffer, FP_MIN((size_t)FP_MAX(result, 0), bound));    \
+		   return result)
 #define LIMIT fp_call_limit(&call, buffer, limit)
 /* Every family stores at least its number, and none more than the bound. */
 #define PEER                                              \

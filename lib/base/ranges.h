@@ -11,6 +11,11 @@ struct fp_range {
 	uintptr_t start, end;
 };
 
+static inline struct fp_range fp_range_at(const void *start, size_t size)
+{
+	return (struct fp_range){ (uintptr_t)start, (uintptr_t)start + size };
+}
+
 static inline bool fp_range_has(struct fp_range range, uintptr_t address)
 {
 	return address - range.start < range.end - range.start;

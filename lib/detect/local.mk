@@ -1,12 +1,16 @@
 libcore_la_SOURCES += \
 	lib/detect/call/call.c lib/detect/call/call.h \
 	lib/detect/call/copy.c lib/detect/call/copy.h \
+	lib/detect/call/decide.c lib/detect/call/decide.h \
 	lib/detect/call/format.c lib/detect/call/format.h \
 	lib/detect/call/kernel.c lib/detect/call/kernel.h \
+	lib/detect/call/object.c lib/detect/call/object.h \
 	lib/detect/call/print.c \
+	lib/detect/call/quick.h \
 	lib/detect/call/range.c lib/detect/call/range.h \
 	lib/detect/call/scan.c lib/detect/call/scan.h \
 	lib/detect/call/signatures.c \
+	lib/detect/call/stored.c lib/detect/call/stored.h \
 	lib/detect/call/string.c lib/detect/call/string.h \
 	lib/detect/call/transfer.c lib/detect/call/transfer.h \
 	lib/detect/describe.c lib/detect/describe.h \

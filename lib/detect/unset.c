@@ -1,7 +1,6 @@
 #include "lib/detect/unset.h"
 
 #include "lib/detect/describe.h"
-#include "lib/pages/shadow.h"
 
 #include <errno.h>
 #include <sys/single_threaded.h>
@@ -18,6 +17,10 @@ enum { RACY_RUN = 8, SHARED_ARRAY = 128 };
  * much of the thread's running time that this is unlikely to happen meanwhile. */
 enum { FRESH_NANOSECONDS = 20 * 1000 * 1000 };
 
+/* So far a copy looks along a run for the sign that it was written. */
+enum { CUT_REACH = 8192 };
+
+typedef uint64_t loose_word __attribute__((aligned(1), may_alias));
 typedef uint32_t loose_half __attribute__((aligned(1), may_alias));
 
 static bool fill_is_data;
@@ -42,25 +45,55 @@ static bool holds_fill(uintptr_t address)
 	return *(const uint8_t *)address == FP_FILL_NEW;
 }
 
-static bool are_unset(uintptr_t address)
+/* Bits that are set for each of the next FP_SHADOW_WORD_BYTES that is not unset. */
+static uint64_t others_at(uintptr_t address)
 {
-	return fp_shadow_load(address, FP_SHADOW_WORD_BYTES) ==
+	return fp_shadow_load(address, FP_SHADOW_WORD_BYTES) ^
 	       FP_SHADOW_REPEAT(FP_SHADE_UNSET) >> 8;
+}
+
+/* Where the unset bytes before address begin, or limit. */
+static uintptr_t run_start(uintptr_t address, uintptr_t limit)
+{
+	for (; address > limit; address -= FP_SHADOW_WORD_BYTES) {
+		uint64_t others = others_at(address - FP_SHADOW_WORD_BYTES) << 8;
+
+		if (others)
+			return FP_MAX(address - (unsigned)__builtin_clzll(others) / 2, limit);
+	}
+	return limit;
+}
+
+/* Where the unset bytes from address on end, or limit. */
+static uintptr_t run_end(uintptr_t address, uintptr_t limit)
+{
+	for (; address < limit; address += FP_SHADOW_WORD_BYTES) {
+		uint64_t others = others_at(address);
+
+		if (others)
+			return FP_MIN(address + (unsigned)__builtin_ctzll(others) / 2, limit);
+	}
+	return limit;
+}
+
+struct fp_range fp_unset_widen(struct fp_range range)
+{
+	return (struct fp_range){ run_start(range.start, FP_PAGE),
+				  run_end(range.end, UINTPTR_MAX) };
 }
 
 static struct fp_range run_around(uintptr_t address)
 {
-	struct fp_range run = { address, address };
+	return fp_unset_widen((struct fp_range){ address, address });
+}
 
-	while (are_unset(run.start - FP_SHADOW_WORD_BYTES))
-		run.start -= FP_SHADOW_WORD_BYTES;
-	while (is_unset(run.start - 1))
-		run.start--;
-	while (are_unset(run.end))
-		run.end += FP_SHADOW_WORD_BYTES;
-	while (is_unset(run.end))
-		run.end++;
-	return run;
+bool fp_unset_is_marked(struct fp_range range)
+{
+	/* Outside the heap, only annotated objects can be. */
+	if (!fp_span_at(range.start))
+		range.end = range.start + FP_MIN(range.end - range.start, FP_FILLED);
+	return fp_shadow_covers(range.start) && fp_shadow_covers(range.end) &&
+	       fp_shadow_find(range, FP_SHADE_UNSET) < range.end;
 }
 
 static void make_set(struct fp_range run)
@@ -102,23 +135,52 @@ static bool seems_unwritten(uintptr_t address)
 	       fp_unset_is_count(fp_align_down(address, sizeof(uint32_t)), sizeof(uint32_t));
 }
 
-uintptr_t fp_unset_find(struct fp_range range)
+/* Do all bytes of run seem so? If not, all of its whole run becomes set. */
+static bool verify(struct fp_range run)
+{
+	for (uintptr_t at = run.start; at < run.end; at++) {
+		while (run.end - at > sizeof(uint64_t) && *(const loose_word *)at == FP_UNSET_WORD)
+			at += sizeof(uint64_t);
+		if (!seems_unwritten(at)) {
+			make_set(run_around(at));
+			return false;
+		}
+	}
+	return true;
+}
+
+struct fp_range fp_unset_first_run(struct fp_range range)
 {
 	for (;; range.start++) {
 		range.start = fp_shadow_find(range, FP_SHADE_UNSET);
 		if (range.start == range.end)
-			return range.end;
-		if (!is_unset(range.start))
-			continue;
+			return range;
 
 		/* Only what range has of the run is read: the rest may be long. */
-		uintptr_t at = range.start;
-		while (at < range.end && is_unset(at) && seems_unwritten(at))
-			at++;
-		if (at == range.end || !is_unset(at))
-			return range.start;
-		make_set(run_around(at));
+		struct fp_range run = { range.start, run_end(range.start, range.end) };
+		if (run.start < run.end && verify(run))
+			return run;
 	}
+}
+
+uintptr_t fp_unset_find(struct fp_range range)
+{
+	return fp_unset_first_run(range).start;
+}
+
+static bool can_cut_at(uintptr_t address)
+{
+	if (!is_unset(address - 1) || !is_unset(address))
+		return true;
+
+	struct fp_range reach = { address - CUT_REACH, address + CUT_REACH };
+	struct fp_range run = { run_start(address, reach.start), run_end(address, reach.end) };
+	return !verify(run) || (run.start > reach.start && run.end < reach.end);
+}
+
+bool fp_unset_can_be_cut_out(struct fp_range range)
+{
+	return can_cut_at(range.start) && can_cut_at(range.end);
 }
 
 /* Not the time of day, which a busy machine would make pass. 0 if it cannot be had. */
@@ -150,25 +212,36 @@ void fp_unset_note_fill_as_data(void)
 	fill_is_data = true;
 }
 
+bool fp_unset_fill_is_data(void)
+{
+	return fill_is_data;
+}
+
+/* System code writes unseen to the blocks that it allocates, and a few bytes of that, between
+ * stores that we do see, may well equal the fill. */
+static bool may_be_chance(struct fp_range run, const struct fp_block *block)
+{
+	const struct fp_module *owner = fp_module_get(fp_stack_caller(block->record->alloc_stack));
+
+	return run.end - run.start < sizeof(uint32_t) && owner && owner->system;
+}
+
 bool fp_unset_report(struct fp_range bytes, enum fp_use use, fp_stack_id error)
 {
 	struct fp_range run = run_around(bytes.start);
 	char message[FP_MESSAGE_SIZE];
 	struct fp_block block;
 
-	for (uintptr_t at = run.start; at < run.end; at++) {
-		if (!seems_unwritten(at)) {
-			make_set(run);
-			return false;
-		}
-	}
+	if (!verify(run))
+		return false;
 
 	bool known = fp_block_at(bytes.start, &block);
+	bool may_have_raced = !__libc_single_threaded && run.end - run.start < RACY_RUN &&
+			      bytes.end - bytes.start < sizeof(uint32_t) &&
+			      (!known || block.size >= SHARED_ARRAY);
 	struct fp_finding finding = { .use = use,
-				      .uncertain = !__libc_single_threaded &&
-						   run.end - run.start < RACY_RUN &&
-						   bytes.end - bytes.start < sizeof(uint32_t) &&
-						   (!known || block.size >= SHARED_ARRAY),
+				      .uncertain = may_have_raced ||
+						   (known && may_be_chance(run, &block)),
 				      .address = bytes.start,
 				      .access_size = bytes.end - bytes.start,
 				      .error = error };
@@ -179,7 +252,7 @@ bool fp_unset_report(struct fp_range bytes, enum fp_use use, fp_stack_id error)
 
 bool fp_unset_word_is_suspect(void)
 {
-	return fp_shade_of_new == FP_SHADE_UNSET && !fill_is_data && last_copy.block_size;
+	return fp_unset_is_tracked() && !fill_is_data && last_copy.block_size;
 }
 
 void fp_unset_report_word(size_t size, enum fp_use use, fp_stack_id error)

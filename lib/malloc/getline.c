@@ -1,6 +1,7 @@
 #include "lib/malloc/getline.h"
 
 #include "lib/detect/call/copy.h"
+#include "lib/detect/call/stored.h"
 #include "lib/malloc/malloc.h"
 
 /* glibc may reallocate the buffer, so it cannot have a stand-in: it makes one of its own. */
@@ -8,8 +9,13 @@ ssize_t fp_call_read_line(const struct fp_call *call, char **line, size_t *size,
 			  FILE *stream)
 {
 	size_t room = line && size ? fp_access_room(*line) : SIZE_MAX;
-	if (room == SIZE_MAX || *size <= room)
-		return getdelim(line, size, delimiter, stream);
+	if (room == SIZE_MAX || *size <= room) {
+		ssize_t length = getdelim(line, size, delimiter, stream);
+
+		if (line && length >= 0)
+			fp_call_received(call, *line, (size_t)length + 1);
+		return length;
+	}
 
 	char *own = NULL;
 	size_t own_size = 0;

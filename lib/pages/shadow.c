@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 
 /* From this size on, the kernel clears the shadow, so that a sparse block's stays sparse. */
 #define DISCARDED_FROM (512 * FP_KIB)
@@ -95,29 +96,46 @@ static uint64_t bytes_with(uint64_t word, enum fp_shade shade)
 	return (~(different | different >> 1) & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN)) * 3;
 }
 
+/* Writes no byte of the shadow but those that change: another thread may be painting the next. */
+static void flip(uint8_t *shadow, uint64_t changed)
+{
+	for (; changed; changed >>= 8, shadow++)
+		if ((uint8_t)changed)
+			*shadow ^= (uint8_t)changed;
+}
+
 enum { WORD_SPAN = sizeof(fp_shadow_word) * FP_GRANULE };
 
-static bool starts_whole_word(struct fp_range range, uintptr_t granule)
+uintptr_t fp_shadow_skip(struct fp_range range, enum fp_shade shade)
 {
-	return granule >= range.start && range.end - granule >= WORD_SPAN;
+	enum { STRETCH = 4 * WORD_SPAN };
+	uintptr_t at = fp_align_down(range.start, FP_GRANULE);
+
+	for (; at + STRETCH <= range.end; at += STRETCH) {
+		const fp_shadow_word *word = (const fp_shadow_word *)fp_shadow_of(at);
+
+		if ((word[0] | word[1] | word[2] | word[3]) & FP_SHADOW_REPEAT(shade))
+			break;
+	}
+	return FP_MAX(at, range.start);
 }
 
 void fp_shadow_repaint(struct fp_range range, enum fp_shade from, enum fp_shade to)
 {
 	uintptr_t at = fp_align_down(range.start, FP_GRANULE);
+	uint64_t within = UINT64_MAX << 2 * (range.start - at);
 
-	while (at < range.end) {
-		if (starts_whole_word(range, at)) {
-			fp_shadow_word *word = (fp_shadow_word *)fp_shadow_of(at);
-			uint64_t changed = bytes_with(*word, from) & FP_SHADOW_REPEAT(from ^ to);
+	for (; at < range.end; at += WORD_SPAN, within = UINT64_MAX) {
+		fp_shadow_word *word = (fp_shadow_word *)fp_shadow_of(at);
 
-			if (changed)
-				*word ^= changed;
-			at += WORD_SPAN;
-		} else {
-			put(at, bits_within(range, at) & bytes_with(*fp_shadow_of(at), from), to);
-			at += FP_GRANULE;
-		}
+		if (range.end - at < WORD_SPAN)
+			within &= (UINT64_C(1) << 2 * (range.end - at)) - 1;
+
+		uint64_t changed = bytes_with(*word, from) & FP_SHADOW_REPEAT(from ^ to) & within;
+		if (changed && (within == UINT64_MAX || __libc_single_threaded))
+			*word ^= changed;
+		else
+			flip(fp_shadow_of(at), changed);
 	}
 }
 
@@ -139,9 +157,7 @@ static void copy_word(struct fp_range range, uintptr_t source)
 		*(half *)(shadow + 3) = (uint32_t)(result >> 24);
 		return;
 	}
-	for (changed <<= 2 * (range.start % FP_GRANULE); changed; changed >>= 8, shadow++)
-		if ((uint8_t)changed)
-			*shadow ^= (uint8_t)changed;
+	flip(shadow, changed << 2 * (range.start % FP_GRANULE));
 }
 
 void fp_shadow_copy(struct fp_range range, uintptr_t source)

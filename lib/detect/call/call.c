@@ -2,10 +2,13 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/arch/x86_64/peek.h"
+#include "lib/detect/call/decide.h"
 #include "lib/detect/call/range.h"
+#include "lib/detect/call/stored.h"
 #include "lib/detect/call/string.h"
 #include "lib/detect/describe.h"
 #include "lib/detect/guard/opened.h"
+#include "lib/detect/unset.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
@@ -38,6 +41,14 @@ static struct fp_patch *add_stand_in(struct fp_call *call, const void *buffer, s
 	return patch.stand_in ? add_patch(call, patch) : NULL;
 }
 
+/* The reported write goes ahead after all. The damage that it leaves is no second finding. */
+static void excuse_damage(const void *buffer, size_t size)
+{
+	if (fp_shadow_on)
+		fp_shadow_repaint(fp_range_at(buffer, FP_MIN(size, FP_FILLED)), FP_SHADE_FORBIDDEN,
+				  FP_SHADE_REPORTED);
+}
+
 static FP_COLD void *overruns(struct fp_call *call, const void *buffer, size_t size, size_t room,
 			      enum fp_access access)
 {
@@ -45,6 +56,8 @@ static FP_COLD void *overruns(struct fp_call *call, const void *buffer, size_t s
 
 	struct fp_patch *patch =
 		size > LARGEST_OVERRUN ? NULL : add_stand_in(call, buffer, size, room);
+	if (!patch && access == FP_ACCESS_WRITE)
+		excuse_damage((const char *)buffer + room, size - room);
 	if (!patch)
 		return (void *)buffer;
 	if (access == FP_ACCESS_WRITE)
@@ -63,6 +76,7 @@ void *fp_call_writes(struct fp_call *call, void *buffer, size_t size)
 {
 	size_t room = fp_call_room(call, buffer, size);
 
+	fp_call_wrote(call, buffer, FP_MIN(size, room));
 	return size <= room ? buffer : overruns(call, buffer, size, room, FP_ACCESS_WRITE);
 }
 
@@ -85,9 +99,18 @@ static void note_stored(const struct fp_call *call, struct fp_patch *patch, size
 
 void fp_call_stored(struct fp_call *call, const void *offered, size_t size)
 {
-	for (unsigned i = 0; i < call->patch_count; i++)
-		if (offered && call->patches[i].stand_in == offered)
-			note_stored(call, &call->patches[i], size);
+	if (!offered)
+		return;
+	for (unsigned i = 0; i < call->patch_count; i++) {
+		struct fp_patch *patch = &call->patches[i];
+
+		if (patch->stand_in == offered) {
+			note_stored(call, patch, size);
+			size = patch->stored;
+			fp_call_wrote(call, patch->buffer, size);
+		}
+	}
+	fp_call_received(call, offered, size);
 }
 
 size_t fp_call_limit(const struct fp_call *call, const void *offered, size_t limit)
@@ -106,6 +129,11 @@ void *fp_call_offers_text(struct fp_call *call, void *buffer, size_t bound, enum
 	size_t size = fp_bytes(bound, width);
 	struct fp_patch *patch = size <= room ? NULL : add_stand_in(call, buffer, size, room);
 
+	if (fp_unset_is_tracked() && room != SIZE_MAX) {
+		call->text = buffer;
+		call->text_bound = FP_MIN(size, room) / width;
+		call->text_width = width;
+	}
 	if (!patch)
 		return buffer;
 	patch->width = width;
@@ -134,6 +162,8 @@ static bool borrow(struct fp_call *call, const void *buffer, size_t size, size_t
 {
 	if (call->patch_count == FP_CALL_PATCHES) {
 		fp_call_report(call, buffer, size, access);
+		if (access == FP_ACCESS_WRITE)
+			excuse_damage(buffer, size);
 		return false;
 	}
 
@@ -148,7 +178,8 @@ void fp_call_unterminated(struct fp_call *call, const void *text, size_t room, e
 {
 	size_t whole = fp_align_down(room, width);
 
-	if (borrow(call, text, whole + width, whole, FP_ACCESS_READ))
+	if (!fp_call_ends_at_unset(call, text, room, width) &&
+	    borrow(call, text, whole + width, whole, FP_ACCESS_READ))
 		memset((char *)text + whole, 0, width);
 }
 
@@ -175,6 +206,15 @@ static FP_COLD void explain_wild(const struct fp_call *call)
 	fp_record_finding(&finding);
 }
 
+/* A call that failed has left the buffer as it was, and a new one has no terminator. */
+static void note_text(const struct fp_call *call)
+{
+	size_t length = fp_string_length(call->text, call->text_bound, call->text_width);
+
+	if (length < call->text_bound)
+		fp_call_received(call, call->text, (length + 1) * call->text_width);
+}
+
 void fp_call_undo(struct fp_call *call)
 {
 	if (call->wild)
@@ -193,6 +233,8 @@ void fp_call_undo(struct fp_call *call)
 		memcpy(patch->buffer, patch->stand_in, patch->stored);
 		fp_memory_unmap(patch->stand_in, patch->size);
 	}
+	if (call->text_width)
+		note_text(call);
 }
 
 bool fp_call_can_read(const void *memory, size_t size)

@@ -1,7 +1,8 @@
 /* call.h - check the buffers of one libc call, and let the call go ahead without harm.
  *
- * Only heap blocks are judged. When a buffer runs out of its block, libc gets a stand-in of full
- * size, so that the neighbours stay intact and no system call fails on a guard page.
+ * Only heap blocks and annotated memory are judged. When a buffer runs out of its block, libc gets
+ * a stand-in of full size, so that the neighbours stay intact and no system call fails on a guard
+ * page.
  *
  * Context: any thread, and signal handlers. Everything here preserves errno.
  */
@@ -35,6 +36,10 @@ struct fp_call {
 	struct fp_caller caller;
 	const void *wild; /* an argument that is no address at all, or NULL */
 	unsigned patch_count;
+	/* A buffer that has been offered for a string; none if the width is 0. */
+	enum fp_width text_width;
+	const void *text;
+	size_t text_bound;
 	struct fp_patch patches[FP_CALL_PATCHES];
 };
 
@@ -42,7 +47,7 @@ void fp_call_undo(struct fp_call *call);
 
 FP_INLINE void fp_call_end(struct fp_call *call)
 {
-	if (FP_UNLIKELY(call->patch_count || call->wild))
+	if (FP_UNLIKELY(call->patch_count || call->text_width || call->wild))
 		fp_call_undo(call);
 }
 
@@ -51,6 +56,7 @@ FP_INLINE void fp_call_end(struct fp_call *call)
 	struct fp_call call __attribute__((cleanup(fp_call_end))); \
 	call.caller = *FP_CALLER_NAMED(name);                      \
 	call.wild = NULL;                                          \
+	call.text_width = 0;                                       \
 	call.patch_count = 0
 
 /* count * size, or SIZE_MAX if that overflows. */
@@ -71,6 +77,15 @@ FP_INLINE size_t fp_call_room(struct fp_call *call, const void *buffer, size_t s
 	return fp_access_room(buffer);
 }
 
+/* Bounds the cost of something that a hot loop may ask for: true at first, and then now and again.
+ */
+static inline bool fp_call_is_sampled(unsigned *requests)
+{
+	enum { FIRST = 1024, ONE_IN = 256 };
+
+	return ++*requests <= FIRST || *requests % ONE_IN == 0;
+}
+
 /* Reports a range that is longer than fp_access_room(). */
 void fp_call_report(const struct fp_call *call, const void *buffer, size_t size,
 		    enum fp_access access);
@@ -79,7 +94,8 @@ void fp_call_report(const struct fp_call *call, const void *buffer, size_t size,
 void *fp_call_reads(struct fp_call *call, const void *buffer, size_t size);
 void *fp_call_writes(struct fp_call *call, void *buffer, size_t size);
 
-/* The call may store up to bound bytes. Afterwards, give fp_call_stored() what this returned. */
+/* The call may store up to bound bytes. Afterwards, give fp_call_stored() what this returned.
+ * The bytes count as input from outside the program. */
 void *fp_call_offers(struct fp_call *call, void *buffer, size_t bound);
 void fp_call_stored(struct fp_call *call, const void *offered, size_t size);
 /* The call may store a string of up to bound characters, the terminator included. */

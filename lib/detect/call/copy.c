@@ -1,6 +1,8 @@
 #include "lib/detect/call/copy.h"
 
 #include "lib/base/text.h"
+#include "lib/detect/call/decide.h"
+#include "lib/detect/call/stored.h"
 #include "lib/detect/call/string.h"
 #include "lib/detect/describe.h"
 #include "lib/record/record.h"
@@ -34,8 +36,10 @@ static FP_COLD void report_overlap(const struct fp_call *call, const char *to, c
 FP_INLINE size_t cut(const struct fp_call *call, const void *buffer, size_t size,
 		     enum fp_access access)
 {
-	size_t room = fp_access_room(buffer);
+	if (fp_quick_allows(buffer, size))
+		return size;
 
+	size_t room = fp_access_room(buffer);
 	if (FP_LIKELY(size <= room))
 		return size;
 	fp_call_report(call, buffer, size, access);
@@ -64,7 +68,15 @@ static void *copy(const struct fp_call *call, void *to, const void *from, size_t
 	if (disjoint && moved == size && fp_copy_overlaps(to, from, size))
 		report_overlap(call, to, from, size);
 	enforce(moved, limit, FP_NARROW);
-	return memmove(to, from, moved);
+	fp_call_carries(call, to, from, moved);
+	if (FP_LIKELY(moved == size) || writable < size || size > FP_MIN(limit, FP_FILLED))
+		return memmove(to, from, moved);
+
+	/* The source alone is at fault. What it lacks must not go on to be found unset. */
+	memmove(to, from, moved);
+	if (fp_span_at((uintptr_t)to))
+		fp_call_wrote(call, memset((char *)to + moved, 0, size - moved), size - moved);
+	return to;
 }
 
 void *fp_copy_disjoint(const struct fp_call *call, void *to, const void *from, size_t count,
@@ -85,6 +97,9 @@ void *fp_copy_fill(const struct fp_call *call, void *to, wchar_t value, size_t c
 	size_t size = cut(call, to, fp_bytes(count, width), FP_ACCESS_WRITE);
 
 	enforce(size, limit, width);
+	fp_call_wrote(call, to, size);
+	if (fp_copy_is_fill(value, width) && size >= sizeof(uint32_t))
+		fp_unset_note_fill_as_data();
 	return width == FP_NARROW ? memset(to, value, size) : wmemset(to, value, size / FP_WIDE);
 }
 
@@ -103,8 +118,12 @@ int fp_copy_compare(const struct fp_call *call, const void *a, const void *b, si
 	size_t common = fp_call_comparable(a, b, count, width);
 	int order = width == FP_NARROW ? memcmp(a, b, common) : wmemcmp(a, b, common);
 
-	check_compared(call, a, count, order != 0, width);
-	check_compared(call, b, count, order != 0, width);
+	if (FP_LIKELY(common == count) || order)
+		fp_call_compared(call, a, b, common, FP_COMPARE_BYTES, width);
+	if (FP_UNLIKELY(common < count)) {
+		check_compared(call, a, count, order != 0, width);
+		check_compared(call, b, count, order != 0, width);
+	}
 	return order ? order : common < count;
 }
 
@@ -118,6 +137,10 @@ void *fp_copy_find(const struct fp_call *call, const void *from, wchar_t sought,
 
 	if (!found && count < bound)
 		fp_call_report(call, from, (count + 1) * width, FP_ACCESS_READ);
+	else
+		fp_call_decides(call, from,
+				found ? (size_t)((const char *)found - (const char *)from) + width
+				      : count * width);
 	return (void *)found;
 }
 
@@ -131,7 +154,6 @@ void *fp_copy_until(const struct fp_call *call, void *to, const void *from, int 
 	return found ? (char *)to + size : NULL;
 }
 
-/* The string's size in bytes without its terminator, as far as bound and its block go. */
 FP_INLINE size_t measure(const struct fp_call *call, const void *text, size_t bound,
 			 enum fp_width width)
 {
@@ -139,9 +161,20 @@ FP_INLINE size_t measure(const struct fp_call *call, const void *text, size_t bo
 	size_t fitting = width == FP_NARROW ? room : room / FP_WIDE;
 	size_t length = fp_string_length(text, FP_MIN(bound, fitting), width);
 
-	if (FP_UNLIKELY(length == fitting && length < bound))
+	if (FP_LIKELY(length < fitting || length == bound))
+		fp_call_decides(call, text, FP_MIN(length + 1, bound) * width);
+	else if (fp_call_ends_at_unset(call, text, room, width))
+		length = fp_string_length(text, fitting, width);
+	else
 		fp_call_report(call, text, (length + 1) * width, FP_ACCESS_READ);
 	return length * width;
+}
+
+size_t fp_copy_measure(const struct fp_call *call, const void *text, size_t bound,
+		       enum fp_width width)
+{
+	return width == FP_NARROW ? measure(call, text, bound, FP_NARROW)
+				  : measure(call, text, bound, FP_WIDE);
 }
 
 /* Sizes in bytes. */
@@ -162,10 +195,15 @@ FP_INLINE void *put(const struct fp_call *call, char *start, const char *from,
 	if (FP_UNLIKELY(written < plan.written)) {
 		written = fp_align_down(written, width);
 		plan.copied = written ? FP_MIN(plan.copied, written - width) : 0;
-	} else if (FP_UNLIKELY(to < from + read && from < to + written && read && written)) {
-		report_overlap(call, to, from, written);
+	} else if (FP_UNLIKELY(start < from + read && from < to + written && read && written)) {
+		/* The string that is appended to counts as part of the destination. */
+		if (to < from + read)
+			report_overlap(call, to, from, written);
+		else
+			report_overlap(call, start, from, plan.kept + written);
 	}
 	enforce(plan.kept + written, limit, width);
+	fp_call_wrote(call, to, written);
 	memmove(to, from, plan.copied);
 	if (written - plan.copied == 1)
 		to[plan.copied] = '\0';

@@ -19,6 +19,13 @@ FP_INLINE bool fp_copy_overlaps(const void *to, const void *from, size_t size)
 	return FP_UNLIKELY(distance < size || -distance < size) && distance != 0;
 }
 
+/* Is a buffer that is filled with value indistinguishable from a new block? */
+FP_INLINE bool fp_copy_is_fill(wchar_t value, enum fp_width width)
+{
+	return width == FP_NARROW ? (uint8_t)value == FP_FILL_NEW
+				  : (uint32_t)value == (uint32_t)FP_REPEAT(FP_FILL_NEW);
+}
+
 /* Sizes and limits count characters of this width. All three return to. */
 void *fp_copy_disjoint(const struct fp_call *call, void *to, const void *from, size_t count,
 		       size_t limit, enum fp_width width);
@@ -29,6 +36,10 @@ void *fp_copy_fill(const struct fp_call *call, void *to, wchar_t value, size_t c
 
 /* How many of these bytes lie in the block. The rest are reported. */
 size_t fp_copy_readable(const struct fp_call *call, const void *from, size_t size);
+
+/* The string's size in bytes without its terminator, as far as bound and its block go. */
+size_t fp_copy_measure(const struct fp_call *call, const void *text, size_t bound,
+		       enum fp_width width);
 
 /* As memcmp() and wmemcmp(), which may read all of both objects wherever they first differ. Yet
  * programs use them in place of strncmp(), so a string that ends early and differs is let pass. */

@@ -1,5 +1,7 @@
 #include "lib/detect/call/format.h"
 
+#include "lib/detect/call/decide.h"
+#include "lib/detect/call/stored.h"
 #include "lib/detect/call/string.h"
 
 #include <stdlib.h>
@@ -9,7 +11,7 @@
 
 /* How an argument is passed. */
 enum type { TYPE_NONE, TYPE_WORD, TYPE_DOUBLE, TYPE_LONG_DOUBLE };
-enum use { USE_VALUE, USE_STRING, USE_WIDE_STRING, USE_COUNT };
+enum use { USE_NONE, USE_INTEGER, USE_REAL, USE_STRING, USE_WIDE_STRING, USE_COUNT };
 
 struct operand {
 	enum type type;
@@ -26,6 +28,11 @@ struct conversion {
 struct parser {
 	const char *at;
 	enum fp_width width;
+};
+
+union bits {
+	double real;
+	uintptr_t word;
 };
 
 struct walk {
@@ -106,10 +113,17 @@ FP_INLINE bool classify(wchar_t letter, bool long_double, struct conversion *con
 	/* clang-format off */
 	switch (letter) {
 	case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B':
-	case 'c': case 'C': case 'p':
+		conversion->use = USE_INTEGER;
+		return true;
+	case 'p':
+		conversion->use = USE_INTEGER;
+		conversion->size = sizeof(void *);
+		return true;
+	case 'c': case 'C':
 		return true;
 	case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
 		conversion->value.type = long_double ? TYPE_LONG_DOUBLE : TYPE_DOUBLE;
+		conversion->use = long_double ? USE_NONE : USE_REAL;
 		return true;
 	case '%': case 'm':
 		conversion->value.type = TYPE_NONE;
@@ -156,10 +170,15 @@ FP_INLINE uintptr_t fetch(va_list *arguments, enum type type)
 	if (type == TYPE_WORD)
 		return va_arg(*arguments, uintptr_t);
 	if (type == TYPE_DOUBLE)
-		(void)va_arg(*arguments, double);
+		return (union bits){ .real = va_arg(*arguments, double) }.word;
 	if (type == TYPE_LONG_DOUBLE)
 		(void)va_arg(*arguments, long double);
 	return 0;
+}
+
+FP_INLINE bool needs_check(const struct conversion *conversion)
+{
+	return conversion->use > (fp_unset_is_tracked() ? USE_NONE : USE_REAL);
 }
 
 static void check(struct walk *walk, const struct conversion *conversion, int precision,
@@ -169,7 +188,11 @@ static void check(struct walk *walk, const struct conversion *conversion, int pr
 								    : conversion->stated_precision;
 	void *pointer = (void *)value;
 
-	if (conversion->use == USE_STRING) {
+	if (conversion->use == USE_INTEGER) {
+		fp_call_prints_integer(walk->call, value, conversion->size);
+	} else if (conversion->use == USE_REAL) {
+		fp_call_prints_real(walk->call, value);
+	} else if (conversion->use == USE_STRING) {
 		walk->found |= pointer && pointer == walk->sought;
 		fp_call_text(walk->call, pointer, bound, FP_NARROW);
 	} else if (conversion->use == USE_WIDE_STRING) {
@@ -179,6 +202,8 @@ static void check(struct walk *walk, const struct conversion *conversion, int pr
 			     walk->width == FP_NARROW ? bound / MB_CUR_MAX : bound, FP_WIDE);
 	} else if (conversion->size > fp_access_room(pointer)) {
 		fp_call_overwrites(walk->call, pointer, conversion->size);
+	} else {
+		fp_call_wrote(walk->call, pointer, conversion->size);
 	}
 }
 
@@ -205,7 +230,7 @@ static FP_NOINLINE void walk_numbered(struct walk *walk, const void *format, va_
 	for (; known < MAX_POSITIONS && types[known + 1]; known++)
 		values[known + 1] = fetch(arguments, types[known + 1]);
 	for (struct parser parser = { format, walk->width }; parse(&parser, &conversion);)
-		if (conversion.use != USE_VALUE && conversion.value.position <= known &&
+		if (needs_check(&conversion) && conversion.value.position <= known &&
 		    conversion.precision.position <= known)
 			check(walk, &conversion, (int)values[conversion.precision.position],
 			      values[conversion.value.position]);
@@ -226,7 +251,7 @@ FP_INLINE void walk_format(struct walk *walk, const void *format, va_list *argum
 
 		int precision = (int)fetch(arguments, conversion.precision.type);
 		uintptr_t value = fetch(arguments, conversion.value.type);
-		if (conversion.use != USE_VALUE)
+		if (needs_check(&conversion))
 			check(walk, &conversion, precision, value);
 	}
 }

@@ -1,6 +1,7 @@
 #include "lib/detect/call/format.h"
 
 #include "lib/detect/call/copy.h"
+#include "lib/detect/call/stored.h"
 
 #include <stdio.h>
 
@@ -30,10 +31,9 @@ static FP_PRINTF(2, 0) bool fits(size_t room, const char *format, va_list argume
 	return (size_t)length < room;
 }
 
-int fp_call_print(struct fp_call *call, const struct fp_print *print, const char *format,
-		  va_list arguments)
+static FP_PRINTF(4, 0) int print_within(struct fp_call *call, const struct fp_print *print,
+					size_t room, const char *format, va_list arguments)
 {
-	size_t room = fp_access_room(print->buffer);
 	size_t bound = print->bounded ? print->bound : FP_UNBOUNDED;
 	bool appends = fp_call_format(call, format, arguments, FP_NARROW, print->buffer);
 
@@ -48,5 +48,17 @@ int fp_call_print(struct fp_call *call, const struct fp_print *print, const char
 			       FP_ACCESS_WRITE);
 	else if (print->fortified && print->bounded && bound > print->limit)
 		__chk_fail();
+	return length;
+}
+
+int fp_call_print(struct fp_call *call, const struct fp_print *print, const char *format,
+		  va_list arguments)
+{
+	size_t room = fp_access_room(print->buffer);
+	size_t most = print->bounded ? FP_MIN(print->bound, room) : room;
+	int length = print_within(call, print, room, format, arguments);
+
+	if (length >= 0)
+		fp_call_wrote(call, print->buffer, FP_MIN((size_t)length + 1, most));
 	return length;
 }

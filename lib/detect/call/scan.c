@@ -1,10 +1,13 @@
 #include "lib/detect/call/scan.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/detect/call/stored.h"
 #include "lib/detect/call/string.h"
 #include "lib/detect/fence/damage.h"
+#include "lib/detect/unset.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 /* What stands between a % and its letter. */
 struct conversion {
@@ -45,6 +48,19 @@ static size_t target_size(const struct conversion *conversion)
 	if (has(conversion, "h"))
 		return has(conversion, "hh") ? sizeof(char) : sizeof(short);
 	return wide ? sizeof(long) : sizeof(int);
+}
+
+static void note_target(const struct fp_call *call, const char *target,
+			const struct conversion *conversion)
+{
+	size_t size = target_size(conversion), room = fp_access_room(target);
+	enum fp_width width = character_size(conversion);
+
+	if (!size)
+		size = (fp_string_length(target, room / width, width) + 1) * width;
+	else if (strchr("cC", conversion->letter) && !has(conversion, "m"))
+		size = fp_bytes(FP_MAX(strtoul(conversion->options, NULL, 10), 1), size);
+	fp_call_received(call, target, FP_MIN(size, room));
 }
 
 static void check_target(const struct fp_call *call, char *target,
@@ -112,7 +128,11 @@ void fp_call_scanned(const struct fp_call *call, const char *format, va_list arg
 			return;
 		if (*at == '%' || has(&conversion, "*"))
 			continue;
-		check_target(call, va_arg(arguments, char *), &conversion);
+
+		char *target = va_arg(arguments, char *);
+		check_target(call, target, &conversion);
+		if (fp_unset_is_tracked())
+			note_target(call, target, &conversion);
 		assigned -= *at != 'n';
 	}
 }

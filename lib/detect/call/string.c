@@ -1,5 +1,8 @@
 #include "lib/detect/call/string.h"
 
+#include "lib/arch/x86_64/zero.h"
+#include "lib/detect/call/decide.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -22,10 +25,15 @@ void fp_call_text(struct fp_call *call, const void *text, size_t bound, enum fp_
 	size_t room = fp_call_room(call, text, bound);
 	size_t fitting = width == FP_NARROW ? room : room / FP_WIDE;
 
-	if (room == SIZE_MAX || bound <= fitting ||
-	    (width == FP_NARROW && fp_string_plainly_ends(text, room)))
+	if (room == SIZE_MAX ||
+	    (!fp_unset_is_tracked() &&
+	     (bound <= fitting || (width == FP_NARROW && fp_string_plainly_ends(text, room)))))
 		return;
-	if (fp_string_length(text, fitting, width) == fitting)
+
+	size_t length = fp_string_length(text, FP_MIN(bound, fitting), width);
+	if (length < fitting || length == bound)
+		fp_call_decides(call, text, FP_MIN(length + 1, bound) * width);
+	else
 		fp_call_unterminated(call, text, room, width);
 }
 
@@ -36,7 +44,8 @@ FP_INLINE void check_search(struct fp_call *call, const struct search *search, s
 	size_t fitting = search->width == FP_NARROW ? room : room / FP_WIDE;
 	size_t length = 0;
 
-	if (room == SIZE_MAX)
+	if (search->width == FP_NARROW ? fp_string_plainly_ends(search->text, room)
+				       : room == SIZE_MAX)
 		return;
 	for (size_t window = FIRST_WINDOW; length < fitting; window *= 2) {
 		length = FP_MIN(window, fitting);
@@ -157,8 +166,22 @@ static bool stops_after_number(const struct search *search, size_t length)
 
 void fp_call_parses(struct fp_call *call, const char *text, int base)
 {
-	check_search(call, &(struct search){ text, .width = FP_NARROW, .base = base },
-		     stops_after_number);
+	enum { LONGEST_NUMBER = 64 };
+	const struct search search = { text, .width = FP_NARROW, .base = base };
+
+	check_search(call, &search, stops_after_number);
+	if (!fp_unset_is_tracked() || fp_short_string_size(text, fp_quick_room(text)))
+		return;
+
+	size_t room = fp_access_room(text);
+	if (room == SIZE_MAX)
+		return;
+
+	/* The fill is no digit, so only the first unset byte can be read. */
+	size_t length = strnlen(text, FP_MIN(room, LONGEST_NUMBER));
+	size_t set = fp_unset_find(fp_range_at(text, length)) - (uintptr_t)text;
+	if (set < length && !stops_after_number(&search, set))
+		fp_call_decides(call, text + set, 1);
 }
 
 static const void *shorter_of(const void *a, const void *b)
@@ -177,7 +200,22 @@ void fp_call_compared_to_end(const struct fp_call *call, const void *a, const vo
 			     enum fp_width width)
 {
 	const void *shorter = shorter_of(a, b);
+	size_t room = fp_access_room(shorter);
 
-	fp_call_report(call, shorter, fp_align_down(fp_access_room(shorter), width) + width,
-		       FP_ACCESS_READ);
+	if (!fp_call_ends_at_unset(call, shorter, room, width))
+		fp_call_report(call, shorter, fp_align_down(room, width) + width, FP_ACCESS_READ);
+}
+
+void fp_call_searched(const struct fp_call *call, const void *text, const void *found,
+		      size_t beyond, enum fp_width width)
+{
+	size_t room = fp_unset_is_tracked() ? fp_access_room(text) : SIZE_MAX;
+
+	if (room == SIZE_MAX)
+		return;
+
+	size_t size = found ? (size_t)((const char *)found - (const char *)text) + beyond * width
+			    : (fp_string_length(text, room / width, width) + 1) * width;
+	if (size <= room)
+		fp_call_decides(call, text, size);
 }

@@ -52,12 +52,16 @@ enum fp_stop {
 	FP_STOP_CASELESS_MATCH /* narrow only */
 };
 
-/* The call reads all of pattern, and text until it stops. */
-/* A search for a string may return its match, if that comes before any terminator. */
+/* The call reads all of pattern, and text until it stops. A search for a string may return its
+ * match, if that comes before any terminator. */
 void *fp_call_searches(struct fp_call *call, const void *text, const void *pattern,
 		       enum fp_stop stop, enum fp_width width);
 /* The call reads text up to the character sought. */
 void fp_call_seeks(struct fp_call *call, const void *text, wchar_t sought, enum fp_width width);
+/* Either of those calls has read text up to found and `beyond` characters more, or to the
+ * terminator if found is NULL. */
+void fp_call_searched(const struct fp_call *call, const void *text, const void *found,
+		      size_t beyond, enum fp_width width);
 /* The call parses a number in a base as for strtol(), or FP_BASE_FLOATING. */
 #define FP_BASE_FLOATING (-1)
 #define FP_LARGEST_BASE 36

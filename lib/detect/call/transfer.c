@@ -1,6 +1,8 @@
 #include "lib/detect/call/transfer.h"
 
 #include "lib/arch/x86_64/peek.h"
+#include "lib/detect/call/decide.h"
+#include "lib/detect/call/stored.h"
 #include "lib/detect/describe.h"
 #include "lib/options/options.h"
 #include "lib/record/record.h"
@@ -38,12 +40,31 @@ static bool fill_is_distinctive(void)
 	return fp_options.fill > SCHAR_MAX && fp_options.fill < UINT8_MAX;
 }
 
+const void *fp_call_sends(struct fp_call *call, const void *buffer, size_t size)
+{
+	/* A loop of partial writes offers all that is left each time. */
+	enum { LONGEST_SEARCHED = 1 << 20 };
+	const void *passed = fp_call_reads(call, buffer, size);
+
+	if (passed == buffer && fp_unset_is_tracked() && size <= fp_access_room(buffer))
+		fp_call_uses(call, buffer, FP_MIN(size, LONGEST_SEARCHED), FP_USE_OUTPUT);
+	return passed;
+}
+
+/* Where the shadow knows, only a copy of unset bytes that has lost its marks is left to find. */
+static bool may_be_unwritten(const void *buffer, size_t size)
+{
+	if (!fp_unset_is_tracked())
+		return fill_is_distinctive();
+	return fp_unset_word_is_suspect() && !fp_unset_is_marked(fp_range_at(buffer, size));
+}
+
 void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size)
 {
 	uintptr_t start = (uintptr_t)buffer, word;
 	uintptr_t fill = fp_options.fill * EVERY_BYTE;
 
-	if (size < sizeof(word) || !fp_span_at(start) || !fill_is_distinctive())
+	if (size < sizeof(word) || !fp_span_at(start) || !may_be_unwritten(buffer, size))
 		return;
 	/* Peeks, because another thread may have freed the block once its bytes arrived. */
 	for (uintptr_t at = fp_align_up(start, sizeof(word));
@@ -91,8 +112,14 @@ const struct iovec *fp_call_vector(struct fp_call *call, const struct iovec *vec
 	if (count > IOV_MAX)
 		return vector;
 	vector = fp_call_reads(call, vector, size);
-	if (!fp_call_can_read(vector, size) || all_fit(vector, count))
+	if (!fp_call_can_read(vector, size))
 		return vector;
+	if (all_fit(vector, count)) {
+		for (size_t i = 0; access == FP_ACCESS_READ && fp_unset_is_tracked() && i < count;
+		     i++)
+			fp_call_sends(call, vector[i].iov_base, vector[i].iov_len);
+		return vector;
+	}
 
 	struct iovec *copy = fp_call_duplicate(call, vector, size);
 	for (size_t i = 0; copy && i < count; i++)
@@ -150,11 +177,12 @@ ssize_t fp_call_sent_message(struct fp_call *call, const struct msghdr *passed, 
 ssize_t fp_call_received_message(struct fp_call *call, struct msghdr *message,
 				 const struct msghdr *passed, ssize_t result)
 {
-	if (result < 0 || passed == message)
+	if (result < 0)
 		return result;
 	fp_call_stored(call, passed->msg_name, passed->msg_namelen);
 	fp_call_stored(call, passed->msg_control, passed->msg_controllen);
-	if (sizeof(*message) <= fp_access_room(message)) {
+	fp_call_wrote(call, &message->msg_flags, sizeof(message->msg_flags));
+	if (passed != message && sizeof(*message) <= fp_access_room(message)) {
 		message->msg_namelen = passed->msg_namelen;
 		message->msg_controllen = passed->msg_controllen;
 		message->msg_flags = passed->msg_flags;

@@ -7,8 +7,11 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-/* The call has taken size bytes as output. If they came from a block and hold a word of its
- * first fill, that is a finding that does not gate: the data might just look like that. */
+/* fp_call_reads() for output. Unset bytes in it are a finding that does not gate. They are looked
+ * for first, since another thread may free the block as soon as its bytes arrive. */
+const void *fp_call_sends(struct fp_call *call, const void *buffer, size_t size);
+/* The call has taken size bytes as output. If they came from a block and hold a word of its first
+ * fill, that is such a finding too, where the shadow cannot tell. */
 void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size);
 /* The same for a system call, whose bytes --thorough also compares between runs. */
 void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size);

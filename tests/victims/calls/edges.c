@@ -39,9 +39,9 @@ static void string_overlap(void)
 
 static void append_overlap(void)
 {
-	char *text = strcpy(malloc(16), "abc");
+	char *text = strcpy(calloc(1, 16), "abc");
 
-	strncat(text, text, 3 + bug); /* @append_overlap */
+	strncat(text, bug ? text + 1 : text + 8, 1); /* @append_overlap */
 	free(text);
 }
 

@@ -1,0 +1,39 @@
+/* decide.h - report the unset bytes on which a call's result depends.
+ *
+ * These do nothing unless unset bytes are tracked. The bytes given must be readable.
+ */
+#ifndef FP_DETECT_CALL_DECIDE_H
+#define FP_DETECT_CALL_DECIDE_H
+
+#include "lib/detect/call/call.h"
+#include "lib/detect/call/quick.h"
+#include "lib/detect/unset.h"
+
+/* Reports the first run of unset bytes, if any. Returns its start, or NULL. */
+void *fp_call_uses(const struct fp_call *call, const void *bytes, size_t size, enum fp_use use);
+
+/* Each of these bytes takes part in the result. Returns whether one was reported. */
+FP_INLINE bool fp_call_decides(const struct fp_call *call, const void *bytes, size_t size)
+{
+	return fp_unset_is_tracked() && fp_quick_shades(bytes, size) &&
+	       fp_call_uses(call, bytes, size, FP_USE_CALL);
+}
+
+/* How a comparison goes through its operands, besides stopping at the first difference. */
+enum fp_comparison { FP_COMPARE_BYTES, FP_COMPARE_STRINGS, FP_COMPARE_CASELESS };
+/* The call has compared at most count characters. */
+void fp_call_compared(const struct fp_call *call, const void *a, const void *b, size_t count,
+		      enum fp_comparison comparison, enum fp_width width);
+
+/* A string has no terminator in the size bytes that its block has left. If it runs through unset
+ * bytes, those are the bug, and only our fill made it an overflow: natively they are often zero. So
+ * this reports them, and ends the string there for good. False if the overflow is to be reported.
+ */
+bool fp_call_ends_at_unset(const struct fp_call *call, const void *text, size_t size,
+			   enum fp_width width);
+
+/* The call prints a number of size bytes, which may be a copy of unset ones. */
+void fp_call_prints_integer(const struct fp_call *call, uint64_t value, size_t size);
+void fp_call_prints_real(const struct fp_call *call, uint64_t bits);
+
+#endif

@@ -1,0 +1,67 @@
+/* quick.h - the tests with which a hot entry point decides to jump straight to glibc.
+ *
+ * With a shadow they read only that, and pass what is plain: allowed and set. Without one they read
+ * the block's header. They may fail a call that is fine; the slow path then has the last word.
+ */
+#ifndef FP_DETECT_CALL_QUICK_H
+#define FP_DETECT_CALL_QUICK_H
+
+#include "lib/heap/room.h"
+#include "lib/pages/shadow.h"
+
+/* Beyond this, the block's record is quicker to consult than its shadow. */
+#define FP_QUICK_BYTES (8 * FP_SHADOW_WORD_BYTES)
+
+/* The shadow's words for a range, or-ed together; forbidden if that cannot be had quickly. */
+FP_INLINE uint64_t fp_quick_shades(const void *buffer, size_t size)
+{
+	uintptr_t at = (uintptr_t)buffer;
+
+	if (FP_UNLIKELY(at >> FP_ADDRESS_BITS))
+		return FP_SHADE_FORBIDDEN;
+	if (size <= FP_SHADOW_WORD_BYTES)
+		return fp_shadow_load(at, size);
+	if (size > FP_QUICK_BYTES)
+		return FP_SHADE_FORBIDDEN;
+
+	uintptr_t last = at + size - FP_SHADOW_WORD_BYTES;
+	uint64_t shades = fp_shadow_load(last, FP_SHADOW_WORD_BYTES);
+	for (; at < last; at += FP_SHADOW_WORD_BYTES)
+		shades |= fp_shadow_load(at, FP_SHADOW_WORD_BYTES);
+	return shades;
+}
+
+/* May these bytes be read or written, with nothing to note? */
+FP_INLINE bool fp_quick_fits(const void *buffer, size_t size)
+{
+	return fp_shadow_on ? !fp_quick_shades(buffer, size) : size <= fp_access_room_hint(buffer);
+}
+
+/* May they be touched, whether set or not? */
+FP_INLINE bool fp_quick_allows(const void *buffer, size_t size)
+{
+	return fp_shadow_on &&
+	       !(fp_quick_shades(buffer, size) & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN));
+}
+
+/* A number of bytes that fit; enough for most strings. */
+FP_INLINE size_t fp_quick_room(const void *buffer)
+{
+	uintptr_t at = (uintptr_t)buffer;
+	size_t room = 0;
+
+	if (!fp_shadow_on)
+		return fp_access_room_hint(buffer);
+	if (FP_UNLIKELY(at >> FP_ADDRESS_BITS))
+		return 0;
+#pragma GCC unroll 2
+	for (; room < 2 * FP_SHADOW_WORD_BYTES; room += FP_SHADOW_WORD_BYTES) {
+		uint64_t shades = fp_shadow_load(at + room, FP_SHADOW_WORD_BYTES);
+
+		if (shades)
+			return room + (unsigned)__builtin_ctzll(shades) / 2;
+	}
+	return room;
+}
+
+#endif

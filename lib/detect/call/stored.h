@@ -1,0 +1,25 @@
+/* stored.h - tell the shadow what a call has stored, so that real data that looks like the fill is
+ * never taken for unset bytes.
+ *
+ * These do nothing unless unset bytes are tracked, and leave forbidden bytes as they are.
+ */
+#ifndef FP_DETECT_CALL_STORED_H
+#define FP_DETECT_CALL_STORED_H
+
+#include "lib/detect/call/call.h"
+
+/* The bytes become set. If the caller is system code, whose own stores go unseen, so do the unset
+ * bytes next to them. */
+void fp_call_wrote(const struct fp_call *call, const void *buffer, size_t size);
+/* The same for bytes that come from outside the program, which may hold words of the fill. */
+void fp_call_received(const struct fp_call *call, const void *buffer, size_t size);
+/* The call is about to copy size bytes, which stay set or unset. */
+void fp_call_carries(const struct fp_call *call, void *to, const void *from, size_t size);
+/* The call is about to move the bytes of a buffer among themselves, in ways that we do not see.
+ * Afterwards, call fp_call_wrote(). */
+void fp_call_shuffles(const struct fp_call *call, const void *buffer, size_t size);
+
+/* Is the caller code whose loads and stores are not checked? */
+bool fp_call_is_from_system(const struct fp_call *call);
+
+#endif
