@@ -23,13 +23,17 @@ static const char *field(const char *status, const char *label)
 	return line ? line + strlen(label) : "";
 }
 
+enum answer { NO, UNKNOWN, YES };
+
 /* The list is closed to us if the process is another user's, and empty once its main thread has
  * ended. */
-static bool may_map(int pid, const char *records, bool in_doubt)
+static enum answer maps_file(int pid, const char *records)
 {
 	g_autofree char *maps = read_proc(pid, "maps");
 
-	return maps && *maps ? strstr(maps, basename(records)) != NULL : in_doubt;
+	if (!maps || !*maps)
+		return UNKNOWN;
+	return strstr(maps, basename(records)) ? YES : NO;
 }
 
 static struct fp_liveness look_at(int pid)
@@ -62,15 +66,19 @@ struct fp_liveness fp_liveness_of(int pid, const char *records, bool elsewhere)
 {
 	struct fp_liveness found = pid > 0 ? look_at(pid) : (struct fp_liveness){ 0 };
 
-	if (found.pid && (!records || may_map(pid, records, true)))
+	if (!records)
 		return found;
 
-	g_autoptr(GDir) all = elsewhere && records ? g_dir_open("/proc", 0, NULL) : NULL;
+	enum answer maps = found.pid ? maps_file(pid, records) : NO;
+	if (maps == YES)
+		return found;
+
+	g_autoptr(GDir) all = elsewhere ? g_dir_open("/proc", 0, NULL) : NULL;
 	for (const char *name; all && (name = g_dir_read_name(all));) {
 		int outer = (int)strtol(name, NULL, 10);
 
-		if (outer > 0 && inner_pid(outer) == pid && may_map(outer, records, false))
+		if (outer > 0 && inner_pid(outer) == pid && maps_file(outer, records) == YES)
 			return look_at(outer);
 	}
-	return (struct fp_liveness){ 0 };
+	return maps == UNKNOWN ? found : (struct fp_liveness){ 0 };
 }

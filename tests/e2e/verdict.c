@@ -125,6 +125,16 @@ static void waits_for_a_program_that_is_starting(void **state G_GNUC_UNUSED)
 		assert_finding(RUN(.command = "sh -c '" ENDINGS "misbehave leak &'"), "leak");
 }
 
+static void finds_a_process_in_another_pid_namespace(void **state G_GNUC_UNUSED)
+{
+	if (run_shell("unshare -rpf true")->status != 0)
+		skip();
+	write_scratch("start", "mkfifo ready\n"
+			       "unshare -rpf sh -c '" ENDINGS
+			       "left_running leak; echo >ready; sleep 30' &\ncat ready\n");
+	assert_finding(RUN(.command = "sh start", .options = "--wait=0"), "leak");
+}
+
 static void reports_by_preload_without_libc(void **state G_GNUC_UNUSED)
 {
 	static const char *const ends[] = { "raw_exit error", "signalled error 9" };
@@ -182,6 +192,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		harness_test(waits_for_a_program_that_is_starting),
+		harness_test(finds_a_process_in_another_pid_namespace),
 		harness_test(reports_by_preload_without_libc),
 		harness_test(an_extension_makes_the_process_the_users),
 		harness_test(options_name_the_users_programs),
