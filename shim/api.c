@@ -2,7 +2,7 @@
 #include "lib/api/crt.h"
 #include "lib/api/describe.h"
 #include "lib/api/ignore.h"
-#include "lib/api/pool.h"
+#include "lib/api/pool/pool.h"
 #include "lib/api/since.h"
 #include "lib/api/stats.h"
 #include "lib/arch/x86_64/frame.h"
@@ -70,12 +70,23 @@ static int fail_after(size_t count)
 	return 1;
 }
 
+/* This call has no link, so its caller is found on the stack, above the header's function. */
+static fencepost_pool_t pool_create(const char *name)
+{
+	struct fp_frame frames[2];
+	size_t depth = fp_stack_frames(fp_stack_capture(FP_CALLER()), frames, FP_COUNT(frames));
+
+	return fp_pool_create(name, &(struct fp_pool_traits){ 0 },
+			      depth == FP_COUNT(frames) ? frames[1].pc : 0);
+}
+
 static int pool_alloc(const struct fencepost_link_ *via, fencepost_pool_t pool, const void *object,
 		      size_t size)
 {
 	struct fp_caller caller = fp_frame_caller(via->frame, "fencepost_pool_alloc");
 
-	return fp_pool_alloc(pool, (uintptr_t)object, size, &caller);
+	return fp_pool_alloc(pool, (struct fp_range){ (uintptr_t)object, (uintptr_t)object + size },
+			     NULL, &caller);
 }
 
 static int pool_free(const struct fencepost_link_ *via, fencepost_pool_t pool, const void *object)
@@ -105,7 +116,7 @@ static const struct fencepost_calls_ calls = {
 	.ignore_begin = ignore_begin,
 	.ignore_end = ignore_end,
 	.fail_after = fail_after,
-	.pool_create = fp_pool_create,
+	.pool_create = pool_create,
 	.pool_alloc = pool_alloc,
 	.pool_free = pool_free,
 	.pool_destroy = pool_destroy,

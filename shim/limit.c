@@ -3,6 +3,7 @@
 
 #include "lib/control/limit/locked.h"
 #include "lib/control/limit/space.h"
+#include "lib/detect/annotated.h"
 #include "lib/os/lock.h"
 
 #include <errno.h>
@@ -48,6 +49,18 @@ static int change_limit(pid_t pid, int resource, const void *wanted, void *old)
 LIMIT_CALLS()
 LIMIT_CALLS(64)
 
+static void forget_pages(const void *start, size_t size)
+{
+	fp_annotated_forget(fp_range_of((uintptr_t)start, fp_align_up(size, FP_PAGE)));
+}
+
+/* First, since the addresses may be another thread's as soon as the call returns. */
+FP_EXPORT int munmap(void *start, size_t size)
+{
+	forget_pages(start, size);
+	return FP_REAL(munmap)(start, size);
+}
+
 FP_EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	void *start = FP_REAL(mmap)(address, size, protection, flags, fd, offset);
@@ -55,8 +68,10 @@ FP_EXPORT void *mmap(void *address, size_t size, int protection, int flags, int 
 	if (start == MAP_FAILED && errno == ENOMEM && !(flags & MAP_HUGETLB) &&
 	    fp_space_make_room(size))
 		start = FP_REAL(mmap)(address, size, protection, flags, fd, offset);
-	if (start != MAP_FAILED)
+	if (start != MAP_FAILED) {
 		fp_locked_mapped(start, size);
+		forget_pages(start, size);
+	}
 	return start;
 }
 FP_EXPORT __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
@@ -69,6 +84,7 @@ FP_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	void *target = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(arguments, void *) : NULL;
 	va_end(arguments);
 
+	forget_pages(old, old_size);
 	/* Without leave to move, the usual cause is a neighbour. */
 	void *start = FP_REAL(mremap)(old, old_size, size, flags, target);
 	if (start == MAP_FAILED && errno == ENOMEM && flags & MREMAP_MAYMOVE &&

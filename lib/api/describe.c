@@ -1,7 +1,7 @@
 #include "lib/api/describe.h"
 
 #include "lib/api/label.h"
-#include "lib/api/pool.h"
+#include "lib/api/pool/pool.h"
 #include "lib/base/text.h"
 #include "lib/detect/describe.h"
 #include "lib/os/lock.h"

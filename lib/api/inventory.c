@@ -1,7 +1,7 @@
 #include "lib/api/inventory.h"
 
 #include "lib/api/lock.h"
-#include "lib/api/pool.h"
+#include "lib/api/pool/pool.h"
 #include "lib/api/runtime.h"
 #include "lib/heap/heap.h"
 
@@ -56,7 +56,7 @@ void fp_inventory_take(struct fp_inventory *inventory)
 
 void fp_inventory_find_runtime(struct fp_inventory *inventory)
 {
-	struct fp_runtime runtime = { 0 };
+	struct fp_runtime runtime = { .libc = 0 };
 
 	for (size_t i = 0; i < inventory->list.count; i++) {
 		struct fp_inventory_entry *entry = &inventory->list.items[i];

@@ -8,6 +8,9 @@ libcore_la_SOURCES += \
 	lib/api/label.c lib/api/label.h \
 	lib/api/lock.c lib/api/lock.h \
 	lib/api/since.c lib/api/since.h \
-	lib/api/pool.c lib/api/pool.h \
+	lib/api/pool/attribute.c \
+	lib/api/pool/object.c lib/api/pool/object.h \
+	lib/api/pool/own_access.c \
+	lib/api/pool/pool.c lib/api/pool/pool.h \
 	lib/api/runtime.c lib/api/runtime.h \
 	lib/api/stats.c lib/api/stats.h

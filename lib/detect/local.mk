@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	lib/detect/annotated.c lib/detect/annotated.h \
 	lib/detect/call/call.c lib/detect/call/call.h \
 	lib/detect/call/copy.c lib/detect/call/copy.h \
 	lib/detect/call/decide.c lib/detect/call/decide.h \

@@ -9,4 +9,8 @@ libcore_la_SOURCES += \
 	lib/interop/runtimes/runtimes.h \
 	lib/interop/runtimes/variables.c \
 	lib/interop/sanitizer/lsan.c lib/interop/sanitizer/lsan.h \
-	lib/interop/symbols.c lib/interop/symbols.h
+	lib/interop/symbols.c lib/interop/symbols.h \
+	lib/interop/valgrind/codes.h \
+	lib/interop/valgrind/memory.c \
+	lib/interop/valgrind/pools.c \
+	lib/interop/valgrind/request.c lib/interop/valgrind/request.h

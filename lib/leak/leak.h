@@ -11,8 +11,9 @@
  * sp 0, where it called into fencepost. */
 struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp);
 
-/* The same of all blocks, from where this thread called into fencepost; it records nothing. */
-struct fp_scan_totals fp_leak_count(void);
+/* The same of all blocks. This thread stands at context or, with NULL, where it called into
+ * fencepost. With only_counts, nothing is recorded. */
+struct fp_scan_totals fp_leak_scan_context(const ucontext_t *context, bool only_counts);
 
 /* Sees each leak before it is recorded, with the threads running. Returns false to leave it out. */
 typedef bool fp_leak_review(struct fp_finding *leak);

@@ -125,13 +125,21 @@ static bool write_or_count(const struct fp_finding *finding)
 	return true;
 }
 
+static bool (*_Atomic filter)(const struct fp_finding *finding);
+
+void fp_record_set_filter(bool (*is_wanted)(const struct fp_finding *finding))
+{
+	filter = is_wanted;
+}
+
 bool fp_record_finding(const struct fp_finding *finding)
 {
-	if (finding->use && !fp_options.unset)
+	if ((finding->use && !fp_options.unset) || (filter && !filter(finding)))
 		return false;
 
 	fp_session_enter();
 	bool fresh = !fp_session_is_idle() && write_or_count(finding);
+	fp_session.errors += may_gate(finding);
 	fp_session_leave();
 
 	if (fresh && error_handler && finding->kind != FP_KIND_LEAK && may_gate(finding))

@@ -66,6 +66,9 @@ struct fp_finding {
  * Returns whether it was new. */
 bool fp_record_finding(const struct fp_finding *finding);
 
+/* From now on, a finding is dropped unless is_wanted says so. */
+void fp_record_set_filter(bool (*is_wanted)(const struct fp_finding *finding));
+
 /* The outcome of a leak scan, after its findings. */
 struct fp_scan_totals {
 	enum fp_scan scan;

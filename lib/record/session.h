@@ -22,6 +22,7 @@ struct fp_session {
 	int last_finder;       /* differs from start.pid in a child that ran no fork handlers */
 	bool named;	       /* --user, --only or --require matches its executable */
 	uint32_t tag, child_tag;
+	uint64_t errors; /* findings that may gate, repeats included */
 	size_t first_record;
 	struct fp_store store;
 };

@@ -1,0 +1,24 @@
+/* request.h - Valgrind's client requests, which the translator finds in the program's code. */
+#ifndef FP_INTEROP_REQUEST_H
+#define FP_INTEROP_REQUEST_H
+
+#include "lib/arch/x86_64/caller.h"
+
+#include <ucontext.h>
+
+#define FP_REQUEST_ARGUMENTS 5
+
+struct fp_client_request {
+	uintptr_t code, arguments[FP_REQUEST_ARGUMENTS];
+	uintptr_t result;	   /* at first, what the request yields without Valgrind */
+	struct fp_caller caller;   /* as if the request were a call */
+	const ucontext_t *context; /* the program's registers */
+};
+
+void fp_client_request_serve(struct fp_client_request *request);
+
+/* The two families with state of their own. Each returns whether the request is one of its. */
+bool fp_client_request_serve_pools(struct fp_client_request *request);
+bool fp_client_request_serve_memory(struct fp_client_request *request);
+
+#endif
