@@ -229,8 +229,10 @@ void fp_space_started(void)
 {
 	fp_guard_lock();
 	for (struct limit *limit = limits; limit < limits + FP_COUNT(limits); limit++) {
+		bool crowded = limit->seen.rlim_cur / CROWDED < STARTING_FOOTPRINT;
+
 		if (is_elastic(limit))
-			allow(limit, STARTING_FOOTPRINT);
+			allow(limit, crowded ? STARTING_FOOTPRINT : 0);
 	}
 	fp_guard_unlock();
 }
