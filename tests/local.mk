@@ -32,7 +32,7 @@ unit-tests: $(filter tests/unit/%,$(check_PROGRAMS))
 list-unit-tests:
 	@echo $(filter tests/unit/%,$(check_PROGRAMS))
 
-EXTRA_DIST += bootstrap .ci/layers .ci/run .ci/valgrind.supp .clang-format .clang-tidy
+EXTRA_DIST += bootstrap .ci/expected-skips .ci/layers .ci/run .ci/valgrind.supp .clang-format .clang-tidy
 
 # Victims ignore the user's CFLAGS: what a test expects depends on how they were compiled.
 VICTIM_FILES := $(wildcard $(addprefix $(srcdir)/tests/victims/*/*.,c cc h))

@@ -1,6 +1,9 @@
 # No false pass.
 check_PROGRAMS += tests/e2e/verdict
 victims: tests/victims/verdict/endings tests/victims/verdict/extension.so
+victims: tests/victims/verdict/bugs-static
+tests/victims/verdict/bugs-static: tests/victims/verdict/bugs.c
+	$(BUILD_VICTIM) -static
 
 check_PROGRAMS += tests/e2e/hidden
 victims: tests/victims/verdict/bugs tests/victims/verdict/kernel tests/victims/verdict/loads

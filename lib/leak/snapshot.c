@@ -94,6 +94,7 @@ static void respond(void *context)
 		/* First, because the CLI reads the records as soon as it sees the scan. */
 		fp_profile_record(0);
 		fp_leak_finish(FP_ENDING_OUTLIVED, answer->context);
+		fp_profile_record(0);
 		return;
 	}
 	answer->connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

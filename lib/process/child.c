@@ -35,12 +35,13 @@ static const char *obstacle_here(struct fp_environment *environment)
 /* Until its constructor runs, nothing else tells the command of a program. */
 static size_t announce_exec(void)
 {
-	return fp_session_exec((struct fp_exec_event){ getpid(), fp_record_time() });
+	return fp_session_exec((struct fp_exec_event){ getpid(), fp_record_time(), NULL });
 }
 
 /* Takes the library out of environment if the program cannot have it. Returns the record that tells
  * of the program, or 0. Not inlined, to give its stack back before the exec. */
-static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_environment *environment)
+static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_environment *environment,
+				   bool *found)
 {
 	struct fp_exec_target target = { child->file, child->search,
 					 environment->values[FP_VAR_PRELOAD],
@@ -48,6 +49,7 @@ static FP_NOINLINE size_t announce(const struct fp_child *child, struct fp_envir
 	struct fp_program program;
 
 	fp_program_inspect(&program, &target, &fp_options);
+	*found = program.found;
 	if (program.refuses_preload)
 		environment->library = NULL;
 	if (!program.obstacle)
@@ -63,6 +65,7 @@ void fp_child_run(const struct fp_child *child)
 {
 	struct fp_environment environment = fp_variables_find(child->envp);
 	size_t record = 0;
+	bool found = false; /* a spawn may change directory before it looks for the file */
 	int saved = errno;
 
 	if (child->replaces && fp_ending_before_exec())
@@ -72,7 +75,7 @@ void fp_child_run(const struct fp_child *child)
 	if (child->file && (environment.other_run || only_lists_libraries(&environment)))
 		record = fp_session_unchecked(child->replaces ? getpid() : 0, child->file, NULL);
 	else if (child->file)
-		record = announce(child, &environment);
+		record = announce(child, &environment, &found);
 	uint64_t time = fp_record_time();
 	errno = saved;
 
@@ -82,7 +85,8 @@ void fp_child_run(const struct fp_child *child)
 	if (!started && record)
 		fp_session_withdraw(record);
 	if (started && !record && child->spawned && *child->spawned > 0)
-		fp_session_exec((struct fp_exec_event){ *child->spawned, time });
+		fp_session_exec((struct fp_exec_event){ *child->spawned, time,
+							found ? NULL : child->file });
 }
 
 /* Swapping environ for the length of the call would show in other threads. */
@@ -93,7 +97,7 @@ char *fp_child_command(const char *command)
 
 	if (!command || environment.other_run)
 		return NULL;
-	announce(&(struct fp_child){ .file = _PATH_BSHELL }, &environment);
+	announce(&(struct fp_child){ .file = _PATH_BSHELL }, &environment, &(bool){ false });
 	errno = saved;
 	return fp_variables_command(&environment, command);
 }

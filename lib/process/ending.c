@@ -77,23 +77,24 @@ static int conclude_once(struct fp_end_event end)
 	return ending.status;
 }
 
-/* A child of vfork or of a raw system call is a stranger to the session. */
-static bool is_stranger(void)
+/* A child of vfork, or of a fork without libc, has run no handlers and has no session of its own.
+ */
+static bool is_untracked(void)
 {
 	return getpid() != fp_session.start.pid;
 }
 
-/* Only what a stranger found itself is its affair. */
+/* An untracked child shares its parent's records, and reports only if it added to them. */
 static bool must_report(void)
 {
 	return fp_session.standalone &&
-	       (is_stranger() ? fp_session.last_finder == getpid()
-			      : fp_session.failed || fp_standalone_has_report());
+	       (is_untracked() ? fp_session.last_finder == getpid()
+			       : fp_session.failed || fp_standalone_has_report());
 }
 
 static int conclude_any(struct fp_end_event end)
 {
-	if (is_stranger())
+	if (is_untracked())
 		return must_report() ? status_for(fp_standalone_report()) : KEEP_STATUS;
 	return conclude_once(end);
 }
@@ -120,14 +121,14 @@ static FP_NOINLINE void check_before_exec(void)
 
 bool fp_ending_before_exec(void)
 {
-	if (is_stranger())
+	if (is_untracked())
 		return false;
 	/* A forked child mostly holds its parent's heap: checking it would slow every spawn. */
 	if (!(fp_session.start.flags & (FP_START_FORKED | FP_START_SKIPPED)) && !fp_lock_any_held())
 		check_before_exec();
 	if (!fp_session.standalone)
 		return false;
-	if (fp_session.listed && !fp_lock_any_held()) {
+	if ((fp_session.listed || fp_session.unchecked) && !fp_lock_any_held()) {
 		fp_session.failed |= fp_standalone_report() == FP_ANSWER_FINDINGS;
 		/* The exec may fail, and nothing must be reported twice. */
 		fp_session_restart();
@@ -154,6 +155,6 @@ void fp_ending_on_error(const struct fp_finding *finding)
 {
 	if (fp_options.halt_on_error)
 		halt();
-	else if (fp_session.standalone && !is_stranger())
+	else if (fp_session.standalone && !is_untracked())
 		fp_standalone_watch(finding);
 }

@@ -62,6 +62,7 @@ void fp_put_exec(struct fp_encoder *out, const void *subject)
 
 	fp_put_number(out, (uint64_t)exec->pid);
 	fp_put_number(out, exec->time);
+	fp_put_string(out, exec->unexamined);
 }
 
 void fp_put_unchecked(struct fp_encoder *out, const void *subject)

@@ -26,7 +26,8 @@ struct fp_end_event fp_get_end(struct fp_decoder in);
 
 struct fp_exec_event {
 	int pid;
-	uint64_t time; /* before the program can have started */
+	uint64_t time;		/* before the program can have started */
+	const char *unexamined; /* its name, if nobody knows whether it can be checked */
 };
 
 void fp_put_exec(struct fp_encoder *out, const void *subject);

@@ -48,9 +48,10 @@ enum fp_record_type {
 	FP_RECORD_COVERAGE,  /* path of a module, system; the tally holds the counts */
 	/* snapshot, enum fp_ranking, bytes, blocks, stacks, then bytes, blocks and stack of each */
 	FP_RECORD_RANKING,
-	FP_RECORD_TIMELINE,	/* snapshot, points, then nanoseconds and bytes of each */
-	FP_RECORD_USER_CODE,	/* nothing: a system program has begun to run the user's code */
-	FP_RECORD_EXEC,		/* pid, time: that process is about to start a program */
+	FP_RECORD_TIMELINE,  /* snapshot, points, then nanoseconds and bytes of each */
+	FP_RECORD_USER_CODE, /* nothing: a system program has begun to run the user's code */
+	FP_RECORD_EXEC, /* pid, time, file if it was not examined: that process is about to start a
+			   program */
 	FP_RECORD_CHILD_END,	/* as FP_RECORD_END, from the parent that waited for it */
 	FP_RECORD_NOTE,		/* a line for the summary */
 	FP_RECORD_SUPPRESSIONS, /* their origin, their text */
@@ -85,12 +86,12 @@ struct fp_record_head {
 static_assert(sizeof(struct fp_record_head) == 24, "heads are stored");
 
 #define FP_RECORD_ALIGN sizeof(uint64_t)
-#define FP_RECORD_MARK 0xFE9CU
+#define FP_RECORD_MAGIC 0xFE9CU
 
 /* size includes the head and the padding. */
 static inline uint64_t fp_record_claim(enum fp_record_type type, uint32_t size)
 {
-	return (uint64_t)FP_RECORD_MARK << 48 | (uint64_t)type << 32 | size;
+	return (uint64_t)FP_RECORD_MAGIC << 48 | (uint64_t)type << 32 | size;
 }
 
 static inline unsigned fp_claim_type(uint64_t claim)
@@ -102,7 +103,7 @@ static inline unsigned fp_claim_type(uint64_t claim)
 static inline size_t fp_claim_size(uint64_t claim)
 {
 	size_t size = (uint32_t)claim;
-	bool valid = claim >> 48 == FP_RECORD_MARK && size >= sizeof(struct fp_record_head) &&
+	bool valid = claim >> 48 == FP_RECORD_MAGIC && size >= sizeof(struct fp_record_head) &&
 		     size % FP_RECORD_ALIGN == 0;
 
 	return valid ? size : 0;

@@ -156,6 +156,20 @@ static void read_user_code(struct fp_image_records *image)
 	image->process.user_code = true;
 }
 
+/* Without a cause, it need not be checked. */
+static void add_unchecked(struct fp_reader *reader, const char *executable, const char *cause)
+{
+	if (!cause ||
+	    !fp_select_wanted(reader->to.options, (struct fp_program_names){ executable, NULL })) {
+		reader->skipped++;
+		return;
+	}
+
+	g_autofree char *name = g_path_get_basename(executable);
+	fp_reader_add_reason(reader, "%s was not checked: %s; --skip=%s lets it pass", executable,
+			     cause, name);
+}
+
 static void read_unchecked(struct file *file, const struct fp_record_head *head)
 {
 	struct fp_decoder in = fp_record_payload(head);
@@ -167,15 +181,7 @@ static void read_unchecked(struct file *file, const struct fp_record_head *head)
 		return;
 	if (pid)
 		note_exec(file, pid);
-	if (!cause || !fp_select_wanted(file->reader->to.options,
-					(struct fp_program_names){ executable, NULL })) {
-		file->reader->skipped++;
-		return;
-	}
-
-	g_autofree char *name = g_path_get_basename(executable);
-	fp_reader_add_reason(file->reader, "%s was not checked: %s; --skip=%s lets it pass",
-			     executable, cause, name);
+	add_unchecked(file->reader, executable, cause);
 }
 
 static void read_note(struct fp_report *report, struct fp_decoder in)
@@ -249,6 +255,21 @@ static void read_life(struct file *file, const struct fp_record_head *head)
 	}
 }
 
+/* Once all starts are known: a program that nobody examined must have recorded one. */
+static void check_spawn(struct file *file, const struct fp_record_head *head)
+{
+	if (fp_claim_type(head->claim) != FP_RECORD_EXEC)
+		return;
+
+	struct fp_decoder in = fp_record_payload(head);
+	const struct fp_image_records *image = image_of_pid(file, (int)fp_get_number(&in));
+	uint64_t time = fp_get_number(&in);
+	const char *unexamined = fp_get_string(&in);
+
+	if (unexamined && !(image && image->started >= time))
+		add_unchecked(file->reader, unexamined, "it did not load the library");
+}
+
 /* A shell that forks and executes a program is one process, known by that program. */
 static void list_image(void *pointer, void *context)
 {
@@ -292,6 +313,8 @@ void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void 
 
 	for (unsigned i = 0; i < heads->len; i++)
 		read_life(&file, heads->pdata[i]);
+	for (unsigned i = 0; i < heads->len; i++)
+		check_spawn(&file, heads->pdata[i]);
 	g_ptr_array_foreach(images, list_image, reader);
 	for (unsigned i = 0; i < heads->len; i++) {
 		fp_progress_show("reading record", i + 1, heads->len);

@@ -43,6 +43,7 @@ static const struct e2e_case cases[] = {
 	{ "verdict/loads deep /nonexistent.so bug", "", STATUS_FINDINGS,
 	  .kind = "mismatched-free" },
 	{ "verdict/loads deep /nonexistent.so", "", .status = 0 },
+	{ "verdict/loads deep libm.so.6 bug", "", 0, .report = { "was not judged" } },
 	{ "verdict/loads namespace libm.so.6", "", STATUS_UNCHECKED,
 	  .report = { "dlmopen", "--skip=libm.so.6" } },
 	{ "verdict/loads namespace libm.so.6", "", STATUS_UNCHECKED, RUN_PRELOAD,

@@ -135,6 +135,14 @@ static void finds_a_process_in_another_pid_namespace(void **state G_GNUC_UNUSED)
 	assert_finding(RUN(.command = "sh start", .options = "--wait=0"), "leak");
 }
 
+static void notices_a_spawn_that_it_could_not_examine(void **state G_GNUC_UNUSED)
+{
+	run_shell("mkdir elsewhere; cp $VICTIMS/verdict/bugs elsewhere/program");
+	assert_clean(run_victim("verdict/endings spawns_elsewhere clean", ""));
+	run_shell("cp $VICTIMS/verdict/bugs-static elsewhere/program");
+	assert_status(run_victim("verdict/endings spawns_elsewhere clean", ""), STATUS_UNCHECKED);
+}
+
 static void reports_by_preload_without_libc(void **state G_GNUC_UNUSED)
 {
 	static const char *const ends[] = { "raw_exit error", "signalled error 9" };
@@ -193,6 +201,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		harness_test(waits_for_a_program_that_is_starting),
 		harness_test(finds_a_process_in_another_pid_namespace),
+		harness_test(notices_a_spawn_that_it_could_not_examine),
 		harness_test(reports_by_preload_without_libc),
 		harness_test(an_extension_makes_the_process_the_users),
 		harness_test(options_name_the_users_programs),

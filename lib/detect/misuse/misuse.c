@@ -7,7 +7,10 @@
 #include "lib/detect/describe.h"
 #include "lib/heap/heap.h"
 #include "lib/options/options.h"
+#include "lib/record/remark.h"
 #include "lib/record/wording.h"
+
+#include <stdatomic.h>
 
 #define NO_VIRTUAL_DESTRUCTOR "; does the base class lack a virtual destructor?"
 
@@ -90,6 +93,15 @@ static bool may_be_hidden_operator(struct fp_block_record record, enum fp_family
 	       (plain && fp_cxx_operators_hidden(record.alloc_stack));
 }
 
+static void note_excuse(void)
+{
+	static atomic_bool noted;
+
+	if (!noted && !atomic_exchange(&noted, true))
+		fp_record_note("mixing malloc, new and new[] was not judged: a module has "
+			       "operators of its own, or was loaded with RTLD_DEEPBIND");
+}
+
 /* Records do not tell an alignment of 1 from one of 2. */
 static bool alignments_match(size_t claimed, size_t actual)
 {
@@ -134,8 +146,10 @@ void fp_misuse_check_claims(const struct fp_release *release, const struct fp_bl
 	struct fp_block_record record = *block->record;
 	size_t align = record.align_shift ? (size_t)1 << record.align_shift : 0;
 
-	if (record.family != release->family && may_be_hidden_operator(record, release->family))
+	if (record.family != release->family && may_be_hidden_operator(record, release->family)) {
+		note_excuse();
 		return;
+	}
 	if (record.family != release->family ||
 	    (release->size != FP_UNSTATED && release->size != block->size) ||
 	    !alignments_match(release->align, align))

@@ -153,6 +153,17 @@ static void spawns(void)
 		    environ);
 }
 
+static void spawns_elsewhere(void)
+{
+	posix_spawn_file_actions_t actions;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addchdir_np(&actions, "elsewhere");
+	posix_spawn(NULL, "./program", &actions, NULL, (char *[]){ self, NULL }, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	wait(NULL);
+}
+
 static void raw_exit(void)
 {
 	misbehave();
@@ -239,6 +250,7 @@ int main(int argc, char **argv)
 		      CASE(one_shot_handler),
 		      CASE(executes),
 		      CASE(spawns),
+		      CASE(spawns_elsewhere),
 		      CASE(raw_exit),
 		      CASE(raw_fork),
 		      CASE(raw_exec),
