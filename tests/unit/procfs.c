@@ -91,8 +91,8 @@ static void only_touched_pages_are_visited(void **state)
 
 	(void)state;
 	start[0] = start[FP_PAGE] = start[5000 * FP_PAGE] = start[(PAGES - 1) * FP_PAGE] = 1;
-	for (int swapping = 0; swapping < 2; swapping++) {
-		struct fp_touched pages = { .swapping = swapping };
+	for (int without_mincore = 0; without_mincore < 2; without_mincore++) {
+		struct fp_touched pages = { .without_mincore = without_mincore };
 		size_t total = 0;
 
 		fp_touched_each(&pages, range, false, add_size, &total);
