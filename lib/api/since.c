@@ -50,7 +50,7 @@ static void list(const struct fp_inventory_entry *sample, const struct tally *ta
 size_t fp_since_live(uint64_t since, const struct fp_caller *caller)
 {
 	struct fp_inventory inventory = { .since = since, .with_objects = true };
-	struct fp_table tallies = { 0 };
+	struct fp_table tallies = {};
 	fp_stack_id here = fp_stack_capture(caller);
 
 	fp_inventory_take(&inventory);

@@ -141,7 +141,8 @@ static struct fp_descendants take_roll(int fd, const char *path, straggler_visit
 		}
 	}
 	/* Whoever wrote meanwhile may have started a process that we have missed. */
-	if (header_of(fd).used != before.used)
+	struct fp_file_header after = header_of(fd);
+	if (after.used != before.used)
 		left.any = left.worth_waiting = true;
 	return left;
 }
