@@ -7,3 +7,4 @@ tests/victims/verdict/bugs-static: tests/victims/verdict/bugs.c
 
 check_PROGRAMS += tests/e2e/hidden
 victims: tests/victims/verdict/bugs tests/victims/verdict/kernel tests/victims/verdict/loads
+victims: tests/victims/verdict/stale

@@ -187,6 +187,16 @@ struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwou
 	return passage.frames.end ? passage.frames : (struct fp_range){ 0, 0 };
 }
 
+struct fp_range fp_live_awaited_input(const struct fp_live *live)
+{
+	if (!live->context || fp_live_is_running(live) || !fp_interrupted_unfinished(live->context))
+		return (struct fp_range){ 0, 0 };
+	fp_stack_lock();
+	int call = fp_live_call(live->context);
+	fp_stack_unlock();
+	return fp_interrupted_input(live->context, call);
+}
+
 struct way_back {
 	const struct fp_live *live;
 	uintptr_t sp;

@@ -38,6 +38,8 @@ bool fp_live_find_outer(const struct fp_live *live, struct fp_live *outer);
 /* If it waits in a libc call that came through one of our entry points: their frames, of which the
  * program needs only the registers that *caller gets. Otherwise an empty range. */
 struct fp_range fp_live_entry_frames(const struct fp_live *live, struct fp_unwound *caller);
+/* The buffer that the kernel has yet to fill for it, or an empty range. */
+struct fp_range fp_live_awaited_input(const struct fp_live *live);
 /* Is it on a stack that makecontext() prepared? Unwinds all of it. */
 bool fp_live_is_coroutine(const struct fp_live *live);
 

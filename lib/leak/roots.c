@@ -79,6 +79,18 @@ static void leave_out_entry(struct roots *roots, const struct fp_live *live)
 		FP_VECTOR_PUSH(&roots->registers, caller.saved[i]);
 }
 
+/* A server's local buffer for its next request is mostly unset, and full of stale pointers. A small
+ * one may be a variable, whose old value still counts. */
+static void leave_out_input(struct roots *roots, struct fp_range stack, const struct fp_live *live)
+{
+	enum { SMALLEST_BUFFER = 256 };
+	struct fp_range input = fp_live_awaited_input(live);
+
+	if (input.end - input.start >= SMALLEST_BUFFER && fp_range_has(stack, input.start) &&
+	    fp_range_has(stack, input.end))
+		add_hole(roots, input);
+}
+
 static void leave_out_thread(uintptr_t thread, int tid, void *context)
 {
 	struct roots *roots = context;
@@ -89,6 +101,7 @@ static void leave_out_thread(uintptr_t thread, int tid, void *context)
 	if (live) {
 		add_hole(roots, dead_stack(roots, thread, live));
 		leave_out_entry(roots, live);
+		leave_out_input(roots, stack.end ? stack : roots->scan->main_stack, live);
 		if (live->signal_stack.end)
 			add_hole(roots, (struct fp_range){ live->signal_stack.start, live->sp });
 	} else if (tid <= 0 && stack.end) {

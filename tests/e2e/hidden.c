@@ -1,4 +1,5 @@
-/* Bugs that might hide: behind another finding, in the kernel, or in a variant of a call. */
+/* Bugs that might hide: behind another finding, a stale pointer or the kernel, or in a variant of a
+ * call. */
 #include "tests/support/harness.h"
 
 #include <string.h>
@@ -50,6 +51,11 @@ static const struct e2e_case cases[] = {
 	  .report = { "dlmopen" } },
 	{ "verdict/loads namespace libm.so.6", "--skip=libm.so.6", .status = 0 },
 	{ "verdict/loads namespace /nonexistent.so", "", .status = 0 },
+	{ "verdict/stale read leak", "", STATUS_FINDINGS, .kind = "leak" },
+	{ "verdict/stale read keep", "", .status = 0 },
+	{ "verdict/stale epoll leak", "", STATUS_FINDINGS, .kind = "leak" },
+	{ "verdict/stale epoll keep", "", .status = 0 },
+	{ "verdict/stale epoll leak", "", STATUS_FINDINGS, RUN_PRELOAD, .report = { "100 bytes" } },
 	{ "verdict/endings raw_fork leak", "", STATUS_FINDINGS, .kind = "leak" },
 	{ "verdict/endings raw_fork clean", "", .status = 0 },
 	{ "verdict/endings raw_exec error", "", STATUS_FINDINGS, .kind = "double-free" },

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -62,6 +63,13 @@ uint64_t fp_interrupted_call_state(const ucontext_t *context)
 	for (size_t i = 0; i < FP_COUNT(order); i++)
 		state = fp_hash_mix(state, (uint64_t)context->uc_mcontext.gregs[order[i]]);
 	return state;
+}
+
+bool fp_interrupted_unfinished(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+
+	return registers[REG_RCX] != registers[REG_RIP] || registers[REG_RAX] == -EINTR;
 }
 
 static bool ends_with(uintptr_t end, size_t size, uint64_t mask, uint64_t bytes)
@@ -209,6 +217,19 @@ bool fp_interrupted_in_wait(const ucontext_t *context, int number)
 
 	return number == SYS_wait4 || number == SYS_waitid || number == SYS_connect ||
 	       (number != SYS_futex && can_retry(number, registers, true));
+}
+
+struct fp_range fp_interrupted_input(const ucontext_t *context, int number)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+	uintptr_t buffer = (uintptr_t)registers[REG_RSI];
+
+	if (number == SYS_read || number == SYS_recvfrom)
+		return (struct fp_range){ buffer, buffer + (size_t)registers[REG_RDX] };
+	if (number == SYS_epoll_wait || number == SYS_epoll_pwait || number == SYS_epoll_pwait2)
+		return (struct fp_range){ buffer, buffer + (unsigned)registers[REG_RDX] *
+								   sizeof(struct epoll_event) };
+	return (struct fp_range){ 0, 0 };
 }
 
 static bool has_signal_waiting(const ucontext_t *context)

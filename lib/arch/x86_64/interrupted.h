@@ -21,6 +21,8 @@ struct fp_range fp_interrupted_vectors(const ucontext_t *context);
 bool fp_interrupted_in_call(const ucontext_t *context);
 /* It was in a call. That call's six arguments, sp and pc, folded in this order by fp_hash_mix(). */
 uint64_t fp_interrupted_call_state(const ucontext_t *context);
+/* It was in a call. Was that cut short, with no result? */
+bool fp_interrupted_unfinished(const ucontext_t *context);
 /* It was in a call. The call's number if the code loads it as a constant or it came through our
  * syscall(), or else FP_NO_CALL. fp_peek() must work. */
 int fp_interrupted_loaded_call(const ucontext_t *context);
@@ -28,6 +30,8 @@ int fp_interrupted_loaded_call(const ucontext_t *context);
 int fp_interrupted_pushed_call(uintptr_t pc, uintptr_t sp);
 /* Is that call a wait for input, output, time or a child? */
 bool fp_interrupted_in_wait(const ucontext_t *context, int number);
+/* The buffer that the call waits to fill, or an empty range. */
+struct fp_range fp_interrupted_input(const ucontext_t *context, int number);
 /* If the frame with these registers is the one that a signal handler returns to: what the signal
  * interrupted. Otherwise NULL. fp_peek() must work. */
 const ucontext_t *fp_interrupted_context_at(uintptr_t pc, uintptr_t sp);
