@@ -5,4 +5,5 @@ libcommon_la_SOURCES += \
 libcore_la_SOURCES += \
 	lib/elf/find.c \
 	lib/elf/libc.c lib/elf/libc.h \
+	lib/elf/frames.c lib/elf/frames.h \
 	lib/elf/symbols.c lib/elf/symbols.h

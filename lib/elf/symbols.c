@@ -166,3 +166,24 @@ void fp_elf_redirect_export(const struct fp_elf *object, const Elf64_Sym *symbol
 {
 	patch(object, (uintptr_t)&symbol->st_value, target - object->bias);
 }
+
+size_t fp_elf_symbol_count(const struct fp_elf *object)
+{
+	enum { LAST_OF_BUCKET = 1 };
+	const struct gnu_table *table = fp_elf_table(object, DT_GNU_HASH, 0);
+	const uint32_t *old = fp_elf_table(object, DT_HASH, 0);
+
+	if (!table)
+		return old ? old[1] : 0;
+
+	const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
+	const uint32_t *chains = buckets + table->buckets;
+	uint32_t last = 0;
+	for (uint32_t i = 0; i < table->buckets; i++)
+		last = FP_MAX(last, buckets[i]);
+	if (!last)
+		return 0;
+	while (!(chains[last - table->first_symbol] & LAST_OF_BUCKET))
+		last++;
+	return last + 1;
+}

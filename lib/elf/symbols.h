@@ -11,6 +11,8 @@
 const Elf64_Sym *fp_elf_export(const struct fp_elf *object, const char *name);
 /* Where that definition is, or the function that it selects if it is an IFUNC. */
 void *fp_elf_address(const struct fp_elf *object, const char *name);
+/* How much of DT_SYMTAB holds all of its definitions. */
+size_t fp_elf_symbol_count(const struct fp_elf *object);
 /* Does the object call name through ld.so? */
 bool fp_elf_imports(const struct fp_elf *object, const char *name);
 /* The relocations of DT_RELA or DT_JMPREL that may name a symbol. */
