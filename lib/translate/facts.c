@@ -1,0 +1,233 @@
+#include "lib/translate/facts.h"
+
+#include "lib/translate/context.h"
+
+enum { ACCESS_BITS = 8 * sizeof(fp_accesses), SEEN_BITS = 9 };
+
+static bool is_in_module(const struct fp_graph *graph, int32_t number)
+{
+	return number > 0 && fp_range_has(graph->code->image, (uintptr_t)number);
+}
+
+static bool points_elsewhere(const struct fp_graph *graph, const struct fp_facts *facts,
+			     const struct fp_operand *operand)
+{
+	fp_registers pointers = FP_REGISTER(operand->base);
+
+	/* Without a scale, either register may be the pointer. */
+	if (!operand->scale_shift)
+		pointers |= FP_REGISTER(operand->index);
+	return operand->base == FP_GPR_PC || pointers & facts->not_heap ||
+	       is_in_module(graph, operand->displacement) || !fp_operand_registers(operand);
+}
+
+bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,
+		       const struct fp_instruction *instruction)
+{
+	/* Each of a string instruction's registers is a pointer. */
+	if (instruction->lanes.kind >= FP_LANES_COPY)
+		return !(fp_operand_registers(&instruction->operand) & ~facts->not_heap);
+	if (instruction->lanes.kind == FP_LANES_SCATTERED &&
+	    instruction->operand.base == FP_GPR_NONE)
+		return false;
+	return points_elsewhere(graph, facts, &instruction->operand);
+}
+
+static fp_accesses bit_of(const struct fp_flow_facts *flow, const struct fp_graph_node *node)
+{
+	unsigned bit = flow->bit_of[node - flow->graph->nodes];
+
+	return bit ? (fp_accesses)1 << (bit - 1) : 0;
+}
+
+bool fp_facts_cover(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		    const struct fp_facts *facts)
+{
+	/* A store must still mark the bytes that a load has only looked at. */
+	return bit_of(flow, node) &
+	       (node->instruction.role == FP_ROLE_STORE ? facts->stored : facts->loaded);
+}
+
+static bool result_is_not_heap(const struct fp_graph *graph, const struct fp_facts *facts,
+			       const struct fp_instruction *instruction)
+{
+	bool wide = instruction->width == sizeof(uintptr_t);
+
+	switch (instruction->operation) {
+	case FP_OP_MOVE:
+		return wide && FP_REGISTER(instruction->source) & facts->not_heap;
+	case FP_OP_CONSTANT:
+		return instruction->immediate_size == sizeof(int32_t) &&
+		       is_in_module(graph, instruction->immediate);
+	case FP_OP_ADDRESS:
+		return wide && points_elsewhere(graph, facts, &instruction->operand);
+	case FP_OP_ADD:
+	case FP_OP_ADD_CONSTANT:
+		return wide &&
+		       (FP_REGISTER(instruction->destination) | FP_REGISTER(instruction->source)) &
+			       facts->not_heap;
+	default:
+		return false;
+	}
+}
+
+/* A load that may be from the heap is judged by the shadow. */
+static bool result_is_copy(const struct fp_graph *graph, const struct fp_facts *facts,
+			   const struct fp_instruction *instruction)
+{
+	if (instruction->operation != FP_OP_MOVE)
+		return false;
+	if (!instruction->has_operand)
+		return !(FP_REGISTER(instruction->source) & facts->computed);
+	return instruction->operand.base != FP_GPR_PC &&
+	       points_elsewhere(graph, facts, &instruction->operand);
+}
+
+static fp_registers always_stack(const struct fp_graph *graph)
+{
+	return FP_REGISTER(FP_STACK_POINTER) |
+	       (graph->has_frame_pointer ? FP_REGISTER(FP_FRAME_POINTER) : 0);
+}
+
+void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		   struct fp_facts *facts)
+{
+	const struct fp_graph *graph = flow->graph;
+	const struct fp_instruction *instruction = &node->instruction;
+	fp_registers written = instruction->writes & FP_GENERAL_REGISTERS;
+	fp_registers result = FP_REGISTER(instruction->destination) & written;
+	fp_registers not_heap =
+		result && result_is_not_heap(graph, facts, instruction) ? result : 0;
+	fp_registers copies = result && result_is_copy(graph, facts, instruction) ? result : 0;
+	fp_accesses access = bit_of(flow, node);
+
+	if (access && !fp_facts_rule_out(graph, facts, instruction)) {
+		facts->loaded |= access;
+		facts->stored |= instruction->role == FP_ROLE_STORE ? access : 0;
+	}
+	if (instruction->operation == FP_OP_COMPARE && instruction->width >= sizeof(uint32_t) &&
+	    node[1].instruction.flow == FP_FLOW_BRANCH)
+		facts->computed |=
+			(FP_REGISTER(instruction->destination) | FP_REGISTER(instruction->source)) &
+			FP_GENERAL_REGISTERS;
+	if (fp_instruction_is_call(instruction))
+		written = copies = FP_GENERAL_REGISTERS & ~FP_CALLEE_SAVED;
+	if (fp_instruction_is_call(instruction) || instruction->operation == FP_OP_SYNCHRONIZE)
+		facts->loaded = facts->stored = 0;
+	facts->not_heap = (facts->not_heap & ~written) | not_heap | always_stack(graph);
+	facts->computed = (facts->computed | written) & ~copies;
+	for (; written && facts->loaded; written &= written - 1) {
+		facts->loaded &= ~flow->using[__builtin_ctz(written)];
+		facts->stored &= facts->loaded;
+	}
+}
+
+static uint64_t key_of(const struct fp_instruction *instruction)
+{
+	const struct fp_operand *operand = &instruction->operand;
+
+	return (uint64_t)(uint32_t)operand->displacement << 32 | (uint32_t)instruction->size << 24 |
+	       (uint32_t)operand->scale_shift << 16 | (uint32_t)operand->index << 8 | operand->base;
+}
+
+/* Gives a bit to each access that comes again before a different one has displaced it here. */
+static void number_accesses(struct fp_flow_facts *flow)
+{
+	const struct fp_graph *graph = flow->graph;
+	unsigned bits = FP_MIN(fp_log2(graph->count) + 1, SEEN_BITS);
+	uint32_t seen[1 << SEEN_BITS];
+	unsigned used = 0;
+
+	memset(seen, 0, sizeof(*seen) << bits);
+	flow->bit_of = memset(fp_workspace_take(graph->count), 0, graph->count);
+	for (uint32_t i = 0; i < graph->count; i++) {
+		const struct fp_instruction *instruction = &graph->nodes[i].instruction;
+		fp_registers parts = fp_operand_registers(&instruction->operand);
+
+		if (!instruction->role || instruction->lanes.kind || !parts ||
+		    parts & always_stack(graph))
+			continue;
+
+		uint64_t key = key_of(instruction);
+		uint32_t *place = &seen[fp_hash_mix(0, key) * FP_HASH_MULTIPLIER >> (64 - bits)];
+		if (!*place || key_of(&graph->nodes[*place - 1].instruction) != key) {
+			*place = i + 1;
+			continue;
+		}
+		if (!flow->bit_of[*place - 1] && used < ACCESS_BITS) {
+			for (; parts; parts &= parts - 1)
+				flow->using[__builtin_ctz(parts)] |= (fp_accesses)1 << used;
+			flow->bit_of[*place - 1] = (uint8_t)++used;
+		}
+		flow->bit_of[i] = flow->bit_of[*place - 1];
+	}
+}
+
+/* Returns whether that changed anything. */
+static bool meet(struct fp_facts *into, const struct fp_facts *from)
+{
+	struct fp_facts before = *into;
+
+	if (!from->known)
+		return false;
+	if (!into->known) {
+		*into = *from;
+		return true;
+	}
+	into->loaded &= from->loaded;
+	into->stored &= from->stored;
+	into->not_heap &= from->not_heap;
+	into->computed &= from->computed;
+	return into->loaded != before.loaded || into->stored != before.stored ||
+	       into->not_heap != before.not_heap || into->computed != before.computed;
+}
+
+/* Returns whether another pass is needed. */
+static bool pass(struct fp_flow_facts *flow, struct fp_facts *indirect)
+{
+	const struct fp_graph *graph = flow->graph;
+	struct fp_facts facts = { 0 };
+	bool again = false;
+
+	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
+		if (node->leader) {
+			struct fp_facts *here = &flow->at_leader[node->facts];
+
+			meet(here, &facts);
+			if (node->label)
+				meet(here, indirect);
+			facts = *here;
+		}
+		if (!facts.known)
+			continue;
+		fp_facts_step(flow, node, &facts);
+		if (node->target != FP_NO_NODE) {
+			const struct fp_graph_node *target = &graph->nodes[node->target];
+
+			again |= meet(&flow->at_leader[target->facts], &facts) && target <= node;
+		}
+		if (node->instruction.flow == FP_FLOW_INDIRECT_JUMP)
+			again |= meet(indirect, &facts) && graph->has_labels;
+		facts.known = fp_instruction_falls_through(&node->instruction);
+	}
+	return again;
+}
+
+void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow)
+{
+	const struct fp_facts nothing = { .not_heap = always_stack(graph), .known = true };
+	struct fp_facts indirect = { 0 };
+
+	*flow = (struct fp_flow_facts){ .graph = graph };
+	flow->at_leader = fp_workspace_take(graph->leaders * sizeof(*flow->at_leader));
+	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++)
+		if (node->leader)
+			flow->at_leader[node->facts] =
+				node->root ? nothing : (struct fp_facts){ 0 };
+	number_accesses(flow);
+	while (pass(flow, &indirect))
+		continue;
+	for (uint32_t i = 0; i < graph->leaders; i++)
+		if (!flow->at_leader[i].known)
+			flow->at_leader[i] = nothing;
+}

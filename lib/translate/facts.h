@@ -1,0 +1,38 @@
+/* facts.h - what is known of the registers at each point of a function, on every path to it. */
+#ifndef FP_TRANSLATE_FACTS_H
+#define FP_TRANSLATE_FACTS_H
+
+#include "lib/translate/graph.h"
+
+/* A bit for each access that the function makes more than once. */
+typedef unsigned __int128 fp_accesses;
+
+struct fp_facts {
+	/* Checked since their registers last changed, and since the last call. */
+	fp_accesses loaded, stored;
+	fp_registers not_heap; /* point into the stack or the module */
+	fp_registers computed; /* hold no mere copy of an argument, a result or a local variable */
+	bool known;	       /* some path leads here */
+};
+
+struct fp_flow_facts {
+	const struct fp_graph *graph;
+	struct fp_facts *at_leader;
+	uint8_t *bit_of;		 /* for each node: its access's bit, plus one; or 0 */
+	fp_accesses using[FP_GPR_COUNT]; /* the accesses that each register is part of */
+};
+
+void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow);
+
+/* Turns the facts before a node into those after it. */
+void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		   struct fp_facts *facts);
+
+/* Is the operand certainly not in the heap? */
+bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,
+		       const struct fp_instruction *instruction);
+/* Has the same access been checked before? */
+bool fp_facts_cover(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		    const struct fp_facts *facts);
+
+#endif

@@ -1,0 +1,325 @@
+#include "lib/translate/graph.h"
+
+#include "lib/translate/context.h"
+#include "lib/translate/function.h"
+
+/* How soon after taking a table's address a function is taken to read it. */
+enum { TABLE_USE = 8, LONGEST_TABLE = 4096 };
+/* A restartable sequence's abort handler follows this, and the kernel knows its range by address.
+ */
+#define RSEQ_SIGNATURE 0x53053053
+
+static struct fp_graph_node *node_at(const struct fp_graph *graph, uintptr_t address)
+{
+	size_t offset = address - graph->start;
+
+	return offset < graph->size && graph->node_at[offset]
+		       ? &graph->nodes[graph->node_at[offset] - 1]
+		       : NULL;
+}
+
+static bool is_inside(const struct fp_graph *graph, uintptr_t address)
+{
+	return address - graph->start < graph->size;
+}
+
+static bool decode(struct fp_graph *graph)
+{
+	uint32_t count = 0;
+
+	graph->node_at = memset(fp_workspace_take(graph->size * sizeof(uint32_t)), 0,
+				graph->size * sizeof(uint32_t));
+	graph->nodes = fp_workspace_take(0);
+	for (uint32_t offset = 0; offset < graph->size; count++) {
+		struct fp_graph_node *node = &graph->nodes[count];
+
+		*node = (struct fp_graph_node){ .offset = offset, .target = FP_NO_NODE };
+		if (!fp_instruction_decode(graph->bytes + offset, graph->size - offset,
+					   &node->instruction))
+			return false;
+		graph->node_at[offset] = count + 1;
+		offset += node->instruction.length;
+	}
+	graph->count = count;
+	graph->nodes[count] =
+		(struct fp_graph_node){ .offset = (uint32_t)graph->size, .live = FP_ALL_REGISTERS };
+	fp_workspace_take((count + 1) * sizeof(*graph->nodes));
+	return true;
+}
+
+static bool add_pad(uintptr_t pad, void *data)
+{
+	struct fp_graph_node *node = node_at(data, pad);
+
+	if (node)
+		node->leader = node->entry = node->root = true;
+	return node;
+}
+
+static bool link_jump(struct fp_graph *graph, struct fp_graph_node *node)
+{
+	uintptr_t address = fp_node_target(graph, node);
+	struct fp_graph_node *target = node_at(graph, address);
+
+	if (!is_inside(graph, address)) {
+		const struct fp_function *other = fp_function_at(graph->code, address);
+
+		graph->is_part |= other && (!other->was_armed ||
+					    address != fp_function_start(graph->code, other));
+		return true;
+	}
+	if (!target)
+		return false;
+	node->target = (uint32_t)(target - graph->nodes);
+	target->leader = true;
+	target->loop |= target <= node;
+	return true;
+}
+
+/* An address within a function, other than its start, is a second entry or a table. */
+static void note_reference(struct fp_graph *graph, uintptr_t address)
+{
+	struct fp_function *other = fp_range_has(graph->code->text, address)
+					    ? fp_function_at(graph->code, address)
+					    : NULL;
+
+	graph->has_unarmed_callee |= other && !other->was_armed;
+	if (other && other->was_armed && address != fp_function_start(graph->code, other))
+		fp_function_keep_native(graph->code, other, FP_OBSTACLE_IRREGULAR_FUNCTION);
+}
+
+static bool is_read_soon(const struct fp_graph *graph, const struct fp_graph_node *node)
+{
+	fp_registers pointer = node->instruction.writes;
+	const struct fp_graph_node *end = FP_MIN(node + TABLE_USE, graph->nodes + graph->count);
+
+	while (++node < end && pointer) {
+		if (node->instruction.role &&
+		    fp_operand_registers(&node->instruction.operand) & pointer)
+			return true;
+		pointer &= ~node->instruction.kills;
+	}
+	return false;
+}
+
+/* An address of its own is fine only as that of a label. */
+static bool note_own_address(struct fp_graph *graph, const struct fp_graph_node *node,
+			     uintptr_t address)
+{
+	struct fp_graph_node *label = node_at(graph, address);
+
+	if (address == graph->start && node->instruction.operation == FP_OP_ADDRESS)
+		return true;
+	if (!label || node->instruction.operation != FP_OP_ADDRESS || is_read_soon(graph, node))
+		return false;
+	label->leader = label->label = label->exposed = label->root = true;
+	graph->has_labels = true;
+	return true;
+}
+
+static bool is_far(const struct fp_graph *graph, uintptr_t address)
+{
+	struct fp_range area = graph->code->area;
+
+	return FP_MAX(address, area.end) - FP_MIN(address, area.start) >= FP_JUMP_REACH;
+}
+
+static bool note_operand(struct fp_graph *graph, const struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+	uintptr_t address = (uintptr_t)(intptr_t)instruction->operand.displacement;
+
+	if (instruction->operand.base == FP_GPR_PC) {
+		address = fp_node_target(graph, node);
+		if (instruction->operand.displacement == RSEQ_SIGNATURE || is_far(graph, address))
+			return false;
+	} else if (!instruction->role || !fp_range_has(graph->code->text, address)) {
+		return true;
+	}
+	if (is_inside(graph, address))
+		return note_own_address(graph, node, address);
+	if (graph->function->was_armed)
+		note_reference(graph, address);
+	return true;
+}
+
+static void note_stack_use(struct fp_graph *graph, const struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+	const struct fp_operand *operand = &instruction->operand;
+	bool copies_pointer =
+		instruction->operation == FP_OP_MOVE && instruction->source == FP_STACK_POINTER;
+
+	if (copies_pointer && instruction->destination == FP_FRAME_POINTER && node->offset &&
+	    node[-1].instruction.operation == FP_OP_PUSH && !graph->has_calls &&
+	    node[-1].instruction.destination == FP_FRAME_POINTER)
+		graph->has_frame_pointer = true;
+	else if (copies_pointer || (operand->base == FP_FRAME_POINTER && graph->has_frame_pointer &&
+				    operand->displacement < -FP_RED_ZONE_LEFT))
+		graph->red_zone_in_use = true;
+	if (operand->base == FP_STACK_POINTER && operand->displacement < 0) {
+		graph->below_stack_pointer = true;
+		graph->red_zone_in_use |= operand->displacement < -FP_RED_ZONE_LEFT;
+	}
+}
+
+/* A debugger's breakpoint has replaced the first byte of an instruction. Compilers put theirs where
+ * nothing arrives. */
+static bool is_padding_breakpoint(const struct fp_graph_node *node)
+{
+	return node->offset && node[-1].instruction.flow > FP_FLOW_BRANCH &&
+	       (!fp_instruction_is_call(&node[-1].instruction) || node[1].instruction.length == 0 ||
+		node[1].instruction.flow == FP_FLOW_BREAKPOINT);
+}
+
+static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+
+	note_stack_use(graph, node);
+	graph->sets_direction |= instruction->operation == FP_OP_DIRECTION;
+	if (instruction->operation == FP_OP_SHIFT &&
+	    fp_move_is_request(graph->bytes + node->offset, graph->size - node->offset)) {
+		/* It may do anything to the heap, and has a default answer that must be kept. */
+		node->request = true;
+		node->instruction.operation = FP_OP_SYNCHRONIZE;
+		node->instruction.reads |= FP_REQUEST_READS;
+		node->instruction.writes |= FP_REQUEST_WRITES;
+	}
+	if (instruction->has_operand && !note_operand(graph, node))
+		return false;
+	/* Between two exchanges, the stack pointer may hold anything. */
+	if (instruction->flow == FP_FLOW_NEXT)
+		return instruction->operation != FP_OP_EXCHANGE ||
+		       !(instruction->writes & FP_REGISTER(FP_STACK_POINTER));
+	node[1].leader = true;
+	if (fp_instruction_is_call(instruction))
+		graph->has_calls = node[1].entry = true;
+	switch (instruction->flow) {
+	case FP_FLOW_BRANCH:
+	case FP_FLOW_JUMP:
+		return link_jump(graph, node);
+	case FP_FLOW_CALL:
+		if (is_inside(graph, fp_node_target(graph, node)))
+			return fp_node_target(graph, node) == graph->start;
+		note_reference(graph, fp_node_target(graph, node));
+		return true;
+	case FP_FLOW_INDIRECT_JUMP:
+		graph->has_indirect_jump |= instruction->operand.base != FP_GPR_PC;
+		return true;
+	case FP_FLOW_BREAKPOINT:
+		return is_padding_breakpoint(node);
+	default:
+		return instruction->flow != FP_FLOW_IMMOVABLE;
+	}
+}
+
+/* Takes what lies at table for a jump table for as long as it makes sense as one. A wrong guess
+ * only makes the analysis more careful. */
+static void read_table(struct fp_graph *graph, uintptr_t table, size_t entry_size)
+{
+	size_t room = fp_frames_readable(&graph->code->frames, table).end - table;
+
+	for (size_t i = 0; i < FP_MIN(room / entry_size, LONGEST_TABLE); i++) {
+		int32_t distance;
+		uintptr_t address;
+
+		memcpy(&distance, (const char *)table + i * entry_size, sizeof(distance));
+		address = table + (uintptr_t)(intptr_t)distance;
+		if (entry_size == sizeof(address))
+			memcpy(&address, (const char *)table + i * entry_size, sizeof(address));
+		if (!fp_range_has(graph->code->text, address))
+			return;
+
+		/* Some of a table's entries may lead to the function's cold part. */
+		struct fp_graph_node *label = node_at(graph, address);
+		if (label && label->offset)
+			graph->has_labels = label->leader = label->label = label->exposed = true;
+	}
+}
+
+static void read_tables(struct fp_graph *graph)
+{
+	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
+		const struct fp_operand *operand = &node->instruction.operand;
+
+		if (operand->base == FP_GPR_PC && node->instruction.operation == FP_OP_ADDRESS) {
+			read_table(graph, fp_node_target(graph, node), sizeof(int32_t));
+			read_table(graph, fp_node_target(graph, node), sizeof(uintptr_t));
+		} else if (operand->base == FP_GPR_NONE && operand->index != FP_GPR_NONE) {
+			read_table(graph, (uintptr_t)operand->displacement, sizeof(uintptr_t));
+		}
+	}
+}
+
+static void reach(struct fp_graph *graph, uint32_t first, uint32_t *pending)
+{
+	size_t count = 0;
+
+	for (pending[count++] = first; count;) {
+		struct fp_graph_node *node = &graph->nodes[pending[--count]];
+
+		for (; node->offset < graph->size && !node->reached; node++) {
+			node->reached = true;
+			if (node->target != FP_NO_NODE)
+				pending[count++] = node->target;
+			if (!fp_instruction_falls_through(&node->instruction))
+				break;
+		}
+	}
+}
+
+/* What nothing is known to reach is code if other parts or indirect jumps may reach it. Otherwise
+ * it stays as it is, and must be able to run there. */
+static void find_reached(struct fp_graph *graph)
+{
+	uint32_t *pending = fp_workspace_take((graph->count + 1) * sizeof(*pending));
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (graph->nodes[i].root || graph->nodes[i].label)
+			reach(graph, i, pending);
+	for (uint32_t i = 0; i < graph->count; i++) {
+		struct fp_graph_node *node = &graph->nodes[i];
+
+		if (node->reached || node->instruction.operation == FP_OP_PADDING ||
+		    node->instruction.flow == FP_FLOW_BREAKPOINT)
+			continue;
+		if (graph->is_part || graph->has_indirect_jump) {
+			node->leader = node->root = node->label = node->exposed = true;
+			graph->has_labels = true;
+			reach(graph, i, pending);
+			continue;
+		}
+		node[1].exposed = true;
+		if (node->target != FP_NO_NODE)
+			graph->nodes[node->target].exposed = true;
+	}
+}
+
+enum fp_obstacle fp_graph_build(struct fp_graph *graph, const struct fp_frame_entry *entry)
+{
+	if (!decode(graph))
+		return FP_OBSTACLE_UNDECODABLE;
+	graph->is_part |= entry->mid_frame;
+	add_pad(graph->start, graph);
+	if (!fp_frames_each_pad(&graph->code->frames, entry, add_pad, graph))
+		return FP_OBSTACLE_IRREGULAR_FUNCTION;
+	for (uint32_t i = 0; i < graph->count; i++) {
+		if (!note_node(graph, &graph->nodes[i]))
+			return graph->nodes[i].instruction.flow == FP_FLOW_BREAKPOINT
+				       ? FP_OBSTACLE_CODE_MODIFIED
+				       : FP_OBSTACLE_IRREGULAR_FUNCTION;
+	}
+	if (graph->has_indirect_jump)
+		read_tables(graph);
+	find_reached(graph);
+
+	/* A call overwrites the red zone, so a function that makes any keeps nothing there. What
+	 * the other parts of a function keep there cannot be seen from this one. */
+	graph->red_zone_in_use = (graph->red_zone_in_use || graph->is_part) &&
+				 (!graph->has_calls || graph->below_stack_pointer);
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (graph->nodes[i].leader)
+			graph->nodes[i].facts = graph->leaders++;
+	return FP_OBSTACLE_NONE;
+}

@@ -1,0 +1,356 @@
+#include "lib/translate/plan.h"
+
+#include "lib/arch/x86_64/shadow_layout.h"
+#include "lib/translate/context.h"
+#include "lib/translate/facts.h"
+
+enum { OPEN_GROUPS = 4, FURTHEST_HOIST = 6, FURTHEST_BRANCH = 4, SMALLEST_FRAME = 16 };
+/* What borrowing costs, roughly in instructions. */
+enum { SPILL_COST = 2, FLAGS_COST = 8 };
+
+/* Accesses of one basic block through the same registers, which get one check. */
+struct group {
+	struct fp_graph_node *first; /* NULL if it is closed */
+	struct fp_operand address;
+	int64_t moved; /* what has been added to the registers since first */
+	int64_t low, high;
+	size_t count;
+	struct {
+		const struct fp_graph_node *node;
+		int64_t displacement;
+		size_t size;
+	} members[FP_CHECK_ACCESSES];
+};
+
+struct planner {
+	struct fp_graph *graph;
+	struct fp_flow_facts flow;
+	struct fp_facts facts;
+	struct group groups[OPEN_GROUPS];
+	size_t opened;
+};
+
+static struct fp_checkpoint *add(struct fp_graph *graph, struct fp_graph_node *node,
+				 enum fp_checkpoint_kind kind)
+{
+	struct fp_planned *planned = fp_workspace_take(sizeof(*planned));
+	struct fp_planned **last = &node->planned;
+
+	while (*last)
+		last = &(*last)->next;
+	*last = planned;
+	*planned = (struct fp_planned){
+		.point = { .kind = kind, .offset = node->offset, .function = graph->start }
+	};
+	graph->planned++;
+	return &planned->point;
+}
+
+static struct fp_check *new_check(struct fp_operand address, size_t count)
+{
+	struct fp_check *check =
+		fp_workspace_take(sizeof(*check) + count * sizeof(check->accesses[0]));
+
+	*check = (struct fp_check){ .address = address, .count = (uint8_t)count };
+	return check;
+}
+
+static unsigned cost_before(const struct fp_graph *graph, const struct fp_graph_node *node,
+			    fp_registers used)
+{
+	fp_registers taken = node->live | graph->pinned | used | FP_REGISTER(FP_STACK_POINTER);
+
+	if (taken & FP_FLAGS)
+		return FLAGS_COST;
+	return (taken & FP_GENERAL_REGISTERS) == FP_GENERAL_REGISTERS ? SPILL_COST : 0;
+}
+
+/* A little earlier, the flags or a register may be dead. */
+static struct fp_graph_node *cheapest_place(const struct fp_graph *graph, const struct group *group)
+{
+	fp_registers used = fp_operand_registers(&group->address);
+	struct fp_graph_node *best = group->first;
+	unsigned lowest = cost_before(graph, best, used);
+
+	/* A mask must be read where it is used. */
+	if (best->instruction.lanes.kind)
+		return best;
+	for (struct fp_graph_node *node = best;
+	     lowest && !node->leader && group->first - node < FURTHEST_HOIST;) {
+		node--;
+		if (node->instruction.writes & used ||
+		    node->instruction.operation == FP_OP_SYNCHRONIZE || node->planned)
+			break;
+		if (cost_before(graph, node, used) < lowest) {
+			best = node;
+			lowest = cost_before(graph, node, used);
+		}
+	}
+	return best;
+}
+
+/* Members of structures, and elements of arrays, are nearly always aligned; bytes of a stream are
+ * not. A wrong guess costs only time. Sets the displacement of an address that would be aligned. */
+static enum fp_alignment guess_alignment(const struct group *group, int64_t *aligned)
+{
+	bool indexed = group->address.index != FP_GPR_NONE;
+	size_t scale = (size_t)1 << group->address.scale_shift;
+
+	*aligned = 0;
+	for (size_t i = 0; i < group->count; i++) {
+		const struct fp_instruction *instruction = &group->members[i].node->instruction;
+
+		if (instruction->needs_aligned && i == 0) {
+			*aligned = group->members[i].displacement;
+			return FP_ALIGNMENT_CERTAIN;
+		}
+		if (group->members[i].size >= FP_GRANULE &&
+		    (!indexed || scale >= FP_GRANULE ||
+		     group->members[i].size > sizeof(uint64_t))) {
+			*aligned = group->members[i].displacement;
+			return FP_ALIGNMENT_EXPECTED;
+		}
+	}
+	return !indexed && group->low >= (int64_t)sizeof(uint64_t) ? FP_ALIGNMENT_EXPECTED
+								   : FP_ALIGNMENT_UNKNOWN;
+}
+
+static void close_group(struct planner *planner, struct group *group)
+{
+	if (!group->first)
+		return;
+
+	struct fp_checkpoint *point =
+		add(planner->graph, cheapest_place(planner->graph, group), FP_CHECKPOINT_ACCESS);
+	struct fp_check *check = new_check(group->address, group->count);
+	int64_t aligned;
+	int64_t start = group->low;
+
+	check->alignment = guess_alignment(group, &aligned);
+	if (check->alignment != FP_ALIGNMENT_UNKNOWN)
+		start -= (int64_t)((uint64_t)(start - aligned) % FP_GRANULE);
+	check->address.displacement = (int32_t)start;
+	for (size_t i = 0; i < group->count; i++) {
+		const struct fp_graph_node *node = group->members[i].node;
+
+		check->accesses[i] = (struct fp_check_access){
+			.instruction = node->offset,
+			.offset = (uint16_t)(group->members[i].displacement - start),
+			.size = (uint16_t)group->members[i].size,
+			.role = node->instruction.role,
+			.ignores_unset = node->instruction.lanes.kind != FP_LANES_NONE
+		};
+	}
+	point->check = check;
+	if (group->first->instruction.lanes.kind < FP_LANES_SCATTERED)
+		point->lanes = group->first->instruction.lanes;
+	group->first = NULL;
+}
+
+static void close_groups(struct planner *planner)
+{
+	for (size_t i = 0; i < OPEN_GROUPS; i++)
+		close_group(planner, &planner->groups[(planner->opened + i) % OPEN_GROUPS]);
+}
+
+static bool join(struct group *group, const struct fp_graph_node *node,
+		 const struct fp_operand *operand, size_t size)
+{
+	int64_t displacement = group->moved + operand->displacement;
+	int64_t low = FP_MIN(group->low, displacement);
+	int64_t high = FP_MAX(group->high, displacement + (int64_t)size);
+
+	if (!group->first || group->count == FP_CHECK_ACCESSES ||
+	    group->address.base != operand->base || group->address.index != operand->index ||
+	    group->address.scale_shift != operand->scale_shift ||
+	    high - low > (int64_t)(FP_CHECK_SPAN - FP_GRANULE) ||
+	    (group->count && (low < INT32_MIN / 2 || high > INT32_MAX / 2)))
+		return false;
+	group->low = low;
+	group->high = high;
+	group->members[group->count].node = node;
+	group->members[group->count].displacement = displacement;
+	group->members[group->count++].size = size;
+	return true;
+}
+
+static struct group *open_group(struct planner *planner, struct fp_graph_node *node,
+				const struct fp_operand *operand, size_t size)
+{
+	struct group *group = &planner->groups[planner->opened++ % OPEN_GROUPS];
+
+	close_group(planner, group);
+	group->first = node;
+	group->address = *operand;
+	group->moved = 0;
+	group->count = 0;
+	group->low = group->high = operand->displacement;
+	join(group, node, operand, size);
+	return group;
+}
+
+/* The bytes that a string instruction fills, if its count was set to a small constant just before.
+ * Compilers clear structures so. Otherwise 0. */
+static size_t constant_fill(const struct fp_graph_node *node)
+{
+	const struct fp_lanes *lanes = &node->instruction.lanes;
+
+	if (lanes->kind != FP_LANES_FILL)
+		return 0;
+	for (size_t i = 0; !node->leader && i < FURTHEST_HOIST; i++) {
+		const struct fp_instruction *setter = &(--node)->instruction;
+		size_t size = (size_t)setter->immediate * lanes->size;
+
+		if (setter->writes & FP_REGISTER(FP_STRING_COUNT))
+			return setter->operation == FP_OP_CONSTANT && setter->immediate_size == 4 &&
+					       size <= FP_CHECK_SPAN - FP_GRANULE
+				       ? size
+				       : 0;
+	}
+	return 0;
+}
+
+static void plan_access(struct planner *planner, struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+	size_t filled = planner->graph->sets_direction ? 0 : constant_fill(node);
+
+	node->accessed = true;
+	if (!instruction->lanes.kind) {
+		for (size_t i = 0; i < OPEN_GROUPS; i++)
+			if (join(&planner->groups[i], node, &instruction->operand,
+				 instruction->size))
+				return;
+		open_group(planner, node, &instruction->operand, instruction->size);
+	} else if (instruction->lanes.kind < FP_LANES_SCATTERED || filled) {
+		close_group(planner, open_group(planner, node, &instruction->operand,
+						filled ? filled : instruction->size));
+	} else {
+		struct fp_checkpoint *point = add(planner->graph, node, FP_CHECKPOINT_LANES);
+
+		point->lanes = instruction->lanes;
+		point->check = new_check(instruction->operand, 1);
+		point->check->accesses[0] = (struct fp_check_access){ .instruction = node->offset,
+								      .role = instruction->role };
+	}
+}
+
+/* Closes the groups whose registers the node changes by anything but a constant. */
+static void follow_registers(struct planner *planner, const struct fp_instruction *instruction)
+{
+	bool adds = instruction->operation == FP_OP_ADD_CONSTANT &&
+		    instruction->width == sizeof(uintptr_t);
+
+	for (struct group *group = planner->groups; group != planner->groups + OPEN_GROUPS;
+	     group++) {
+		if (!group->first || !(instruction->writes & fp_operand_registers(&group->address)))
+			continue;
+		if (!adds) {
+			close_group(planner, group);
+			continue;
+		}
+		if (instruction->destination == group->address.base)
+			group->moved += instruction->immediate;
+		if (instruction->destination == group->address.index)
+			group->moved +=
+				(int64_t)instruction->immediate * (1 << group->address.scale_shift);
+	}
+}
+
+static bool decides_branch(const struct fp_graph_node *node)
+{
+	for (size_t i = 1; i <= FURTHEST_BRANCH && node[i].instruction.length; i++) {
+		if (node[i].instruction.flow == FP_FLOW_BRANCH)
+			return node[i].instruction.reads & FP_FLAGS;
+		if (node[i].instruction.flow != FP_FLOW_NEXT ||
+		    node[i].instruction.writes & FP_FLAGS)
+			break;
+	}
+	return false;
+}
+
+static void watch_value(struct fp_graph *graph, struct fp_graph_node *node, enum fp_gpr gpr)
+{
+	struct fp_checkpoint *point = add(graph, node, FP_CHECKPOINT_VALUE);
+
+	point->value.gpr = gpr;
+	point->value.width = node->instruction.width;
+	point->value.memory = node->instruction.operand;
+}
+
+static void plan_comparison(struct planner *planner, struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+	fp_registers copies =
+		(FP_REGISTER(instruction->destination) | FP_REGISTER(instruction->source)) &
+		FP_GENERAL_REGISTERS & ~planner->facts.computed & ~planner->facts.not_heap;
+
+	if (instruction->width < sizeof(uint32_t) || node->live & FP_FLAGS || !decides_branch(node))
+		return;
+	for (; copies; copies &= copies - 1)
+		watch_value(planner->graph, node, (enum fp_gpr)__builtin_ctz(copies));
+	if (instruction->role && FP_REGISTER(instruction->operand.base) & planner->facts.not_heap &&
+	    instruction->operand.index == FP_GPR_NONE)
+		watch_value(planner->graph, node, FP_GPR_NONE);
+}
+
+/* Has the node just made room for local variables, in a function that may still be running when
+ * leaks are looked for? Assembly also moves the stack pointer to step over the red zone. */
+static bool opens_frame(const struct fp_graph *graph, const struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+
+	if (instruction->operation != FP_OP_ADD_CONSTANT ||
+	    instruction->destination != FP_STACK_POINTER ||
+	    instruction->immediate > -SMALLEST_FRAME || !graph->has_calls ||
+	    graph->below_stack_pointer || node[1].leader)
+		return false;
+	while (graph->has_frame_pointer && node->offset)
+		if ((--node)->instruction.operand.base == FP_FRAME_POINTER)
+			return false;
+	return true;
+}
+
+static void plan_node(struct planner *planner, struct fp_graph_node *node)
+{
+	struct fp_graph *graph = planner->graph;
+	const struct fp_instruction *instruction = &node->instruction;
+
+	if (instruction->role && !fp_facts_rule_out(graph, &planner->facts, instruction) &&
+	    !fp_facts_cover(&planner->flow, node, &planner->facts))
+		plan_access(planner, node);
+	if (fp_translator.suspect_value && instruction->operation == FP_OP_COMPARE)
+		plan_comparison(planner, node);
+	if (fp_translator.suspect_value && instruction->immediate_size >= sizeof(uint32_t) &&
+	    (uint32_t)instruction->immediate == fp_translator.suspect_value)
+		fp_translator.suspect_is_constant();
+	if (opens_frame(graph, node))
+		add(graph, node + 1, FP_CHECKPOINT_FRAME)->frame.size =
+			0U - (uint32_t)instruction->immediate;
+	if (instruction->operation == FP_OP_SYNCHRONIZE)
+		close_groups(planner);
+	if (node->request)
+		add(graph, node, FP_CHECKPOINT_REQUEST);
+	follow_registers(planner, instruction);
+}
+
+void fp_plan_make(struct fp_graph *graph)
+{
+	struct planner planner;
+
+	planner.graph = graph;
+	planner.opened = 0;
+	planner.facts = (struct fp_facts){ 0 };
+	for (size_t i = 0; i < OPEN_GROUPS; i++)
+		planner.groups[i].first = NULL;
+	fp_facts_find(graph, &planner.flow);
+	for (struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
+		if (node->leader) {
+			close_groups(&planner);
+			planner.facts = planner.flow.at_leader[node->facts];
+		}
+		plan_node(&planner, node);
+		fp_facts_step(&planner.flow, node, &planner.facts);
+	}
+	close_groups(&planner);
+}

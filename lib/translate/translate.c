@@ -1,0 +1,193 @@
+/* translate.c - the ways into the translator: callouts, and the calls of translate.h. */
+#include "lib/embed/embed.h"
+#include "lib/os/lock.h"
+#include "lib/translate/context.h"
+#include "lib/translate/function.h"
+
+/* A stale pointer in the unset part of a live frame hides a leak. Frames that are live at the end,
+ * or while a thread waits, seldom belong to hot functions, so each is cleared only so often. */
+enum { SMALL_FRAME = 128, SMALL_FRAME_CLEARINGS = 32, FRAME_CLEARINGS = 4096 };
+#define FRAME_BYTES_CLEARED (8 * FP_MIB)
+
+struct callout {
+	struct fp_code *code;
+	struct fp_checkpoint *point; /* NULL in a stub */
+	struct fp_callout_frame *frame;
+};
+
+static void publish_coverage(struct fp_code *code)
+{
+	/* Otherwise the next change will bring this one along. */
+	if (fp_lock_any_held())
+		return;
+	if (!code->coverage.module)
+		code->coverage.module = fp_module_at(code->text.start);
+	fp_record_coverage(&code->coverage);
+}
+
+/* A part that runs in place may jump back to any instruction of the one that it was reached from.
+ */
+static uintptr_t enter_by_jump(struct fp_code *code, const struct fp_checkpoint *point,
+			       uintptr_t target)
+{
+	uintptr_t resume = fp_function_enter(code, target);
+	const struct fp_function *other = fp_function_at(code, target);
+
+	if (other && other->state == FP_FUNCTION_NATIVE &&
+	    (!other->was_armed || target != fp_function_start(code, other)))
+		fp_function_keep_native(code, fp_function_at(code, point->function),
+					code->coverage.cause);
+	/* Through its start, so that it can be given its own bytes back. */
+	return other && other->was_armed && target == fp_function_start(code, other) ? target
+										     : resume;
+}
+
+static uintptr_t resolve(const struct callout *callout)
+{
+	struct fp_code *code = callout->code;
+	const struct fp_checkpoint *point = callout->point;
+	uintptr_t resume = callout->frame->resume;
+
+	if (!point)
+		return fp_function_enter_stub(
+			code, &code->functions[(resume - (uintptr_t)code->stubs) / FP_STUB_SIZE]);
+	if (point->kind == FP_CHECKPOINT_FRAME) {
+		fp_patch_unhook(point->frame.hook);
+	} else if (point->kind == FP_CHECKPOINT_EXIT) {
+		resume = enter_by_jump(code, point, point->exit.target);
+		fp_patch_hook(point->exit.hook, resume);
+	} else {
+		uintptr_t target =
+			fp_move_jump_target(point->jump, fp_callout_context(callout->frame));
+
+		resume = enter_by_jump(code, point, target);
+		fp_jump_table_set(&code->table, target, resume);
+	}
+	return resume;
+}
+
+static void resolve_deeply(void *argument)
+{
+	const struct callout *callout = argument;
+	struct fp_code *code = callout->code;
+	bool locked = fp_translator_lock();
+	struct fp_coverage before = code->coverage;
+
+	/* The translator calls nothing of the program's, and holds its signals back. */
+	FP_ASSERT(locked);
+	callout->frame->resume = resolve(callout);
+	if (locked)
+		fp_translator_unlock();
+	if (code->coverage.translated != before.translated ||
+	    code->coverage.native != before.native)
+		publish_coverage(code);
+}
+
+/* Returns whether that was the last time. */
+static bool clear_frame(struct fp_checkpoint *point, const struct fp_callout_frame *frame)
+{
+	volatile uintptr_t *word =
+		(uintptr_t *)*fp_context_gpr(fp_callout_context(frame), FP_STACK_POINTER);
+	size_t size = point->frame.size;
+
+	for (size_t i = FP_MIN(size, FRAME_BYTES_CLEARED) / sizeof(*word); i--;)
+		word[i] = 0;
+	return ++point->calls >= (size < SMALL_FRAME
+					  ? SMALL_FRAME_CLEARINGS
+					  : FP_MIN(FRAME_CLEARINGS, FRAME_BYTES_CLEARED / size));
+}
+
+static void on_callout(struct fp_callout_frame *frame)
+{
+	uintptr_t *pc = fp_context_gpr(fp_callout_context(frame), FP_GPR_PC);
+	struct callout callout = { NULL, fp_callout_data(frame->resume), frame };
+
+	if (callout.point) {
+		*pc = callout.point->function + callout.point->offset;
+		if (callout.point->kind < FP_CHECKPOINT_FRAME) {
+			fp_translator.reached(callout.point, frame);
+			return;
+		}
+		if (callout.point->kind == FP_CHECKPOINT_FRAME &&
+		    !clear_frame(callout.point, frame))
+			return;
+	}
+	callout.code = fp_code_at(frame->resume);
+	if (!callout.point)
+		*pc = fp_frames_start(&callout.code->frames,
+				      (frame->resume - (uintptr_t)callout.code->stubs) /
+					      FP_STUB_SIZE);
+	fp_translate_deeply(resolve_deeply, &callout);
+}
+
+bool fp_translate_start(const struct fp_translator *translator)
+{
+	fp_translator = *translator;
+	fp_callout_start(on_callout);
+	return fp_embed_zydis() && fp_translator_prepare();
+}
+
+void fp_translate_refine(struct fp_checkpoint *point)
+{
+	struct fp_code *code = fp_code_at(point->function);
+	struct fp_origin origins[FP_CHECK_ORIGINS];
+
+	if (!fp_translator_lock())
+		return;
+	if (fp_region_has(&code->cold, FP_CHECK_CODE_SIZE) &&
+	    fp_region_has(&code->data, sizeof(origins) + sizeof(struct fp_piece)) &&
+	    code->cold_pieces.count < code->cold_pieces.capacity) {
+		struct fp_assembler cold = fp_code_assembler(code, &code->cold, origins);
+		uintptr_t start = fp_check_assemble_refinement(point->check, &cold);
+
+		fp_code_add_piece(code, &cold, point->function,
+				  fp_code_allocate(code, sizeof(struct fp_piece)));
+		fp_check_refine(point->check, start);
+	}
+	fp_translator_unlock();
+}
+
+bool fp_translate_read(uintptr_t address, uint8_t bytes[static FP_LONGEST_INSTRUCTION + 1])
+{
+	const struct fp_code *code = fp_code_at(address);
+
+	if (!code || !fp_translator_lock())
+		return false;
+
+	bool read = fp_code_read(code, address, bytes);
+	fp_translator_unlock();
+	return read;
+}
+
+struct keeping {
+	struct fp_code *code;
+	struct fp_range range;
+	enum fp_obstacle cause;
+};
+
+static void keep_deeply(void *argument)
+{
+	const struct keeping *keeping = argument;
+	struct fp_code *code = keeping->code;
+	size_t row = fp_frames_find(&code->frames, keeping->range.start);
+
+	if (!fp_translator_lock())
+		return;
+	if (row == code->frames.count)
+		row = 0;
+	else if (!fp_function_at(code, keeping->range.start))
+		row++;
+	for (; row < code->frames.count && fp_frames_start(&code->frames, row) < keeping->range.end;
+	     row++)
+		fp_function_keep_native(code, &code->functions[row], keeping->cause);
+	fp_translator_unlock();
+	publish_coverage(code);
+}
+
+void fp_translate_keep_native(struct fp_range range, enum fp_obstacle cause)
+{
+	struct keeping keeping = { NULL, range, cause };
+
+	for (size_t cursor = 0; (keeping.code = fp_code_next(range, &cursor));)
+		fp_translate_deeply(keep_deeply, &keeping);
+}
