@@ -11,10 +11,10 @@ PRELOAD_CFLAGS = $(AM_CFLAGS) $(WARNINGS) -fvisibility=hidden -ftls-model=initia
 
 # A distribution's CFLAGS come last. Link-time optimisation sees neither --wrap nor the names in
 # top-level assembly, and fortified headers would rename the routines that the library defines.
-# A stack protector would slow every checked call.
+# A stack protector would slow every checked call. Translated code calls us with its AVX state unsaved.
 PRELOAD_OBJECTS = $(libcommon_la_OBJECTS) $(libcore_la_OBJECTS) $(libfencepost_la_OBJECTS) \
 	$(libwrapped_la_OBJECTS)
-$(PRELOAD_OBJECTS): private override CFLAGS += -fno-lto -fno-stack-protector -Wp,-U_FORTIFY_SOURCE
+$(PRELOAD_OBJECTS): private override CFLAGS += -fno-lto -mno-avx -fno-stack-protector -Wp,-U_FORTIFY_SOURCE
 
 # The command and the library find each other by relative paths, so that a prefix can be moved.
 relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')

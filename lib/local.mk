@@ -11,11 +11,13 @@ libcore_la_SOURCES =
 
 include lib/api/local.mk
 include lib/arch/local.mk
+include lib/arch/x86_64/code/local.mk
 include lib/base/local.mk
 include lib/container/local.mk
 include lib/control/local.mk
 include lib/cxx/local.mk
 include lib/detect/local.mk
+include lib/detect/access/local.mk
 include lib/elf/local.mk
 include lib/embed/local.mk
 include lib/exec/local.mk
@@ -34,3 +36,4 @@ include lib/profile/local.mk
 include lib/record/local.mk
 include lib/signal/local.mk
 include lib/stack/local.mk
+include lib/translate/local.mk

@@ -1,6 +1,7 @@
 /* signal.c - entry points that set signal actions, stacks and page protections. */
 #include "shim/shim.h"
 
+#include "lib/detect/access/access.h"
 #include "lib/heap/user_protected.h"
 #include "lib/os/sigstack.h"
 #include "lib/record/session.h"
@@ -79,11 +80,13 @@ FP_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 FP_EXPORT int mprotect(void *pages, size_t size, int protection)
 {
 	fp_user_protected_note(pages, size);
+	fp_access_before_protect(fp_range_at(pages, size));
 	return FP_REAL(mprotect)(pages, size, protection);
 }
 
 FP_EXPORT int pkey_mprotect(void *pages, size_t size, int protection, int key)
 {
 	fp_user_protected_note(pages, size);
+	fp_access_before_protect(fp_range_at(pages, size));
 	return FP_REAL(pkey_mprotect)(pages, size, protection, key);
 }

@@ -6,6 +6,7 @@
 #include "shim/shim.h"
 
 #include "lib/control/limit/space.h"
+#include "lib/detect/access/access.h"
 #include "lib/elf/symbols.h"
 #include "lib/glibc/startup.h"
 #include "lib/interop/allocators/allocators.h"
@@ -85,6 +86,7 @@ __attribute__((constructor)) static void start(void)
 		fp_shim_catch_signals();
 		fp_leak_start();
 		fp_interop_start();
+		fp_access_start();
 		watch_user_code();
 	}
 	fp_space_started();

@@ -1,7 +1,9 @@
 #include "lib/control/sampling.h"
 
 #include "lib/control/rerun/rerun.h"
+#include "lib/detect/access/access.h"
 #include "lib/detect/focus_id.h"
+#include "lib/heap/shading.h"
 #include "lib/options/options.h"
 
 enum {
@@ -12,6 +14,11 @@ enum {
 	USER_SITE_GUARDS = 8,
 	SYSTEM_ALLOWANCE = 256,
 	REQUESTS_PER_SYSTEM_GUARD = 1024,
+	/* Where loads and stores are checked, guards are left with what libc does unseen. */
+	CHECKED_SITE_GUARDS = 1,
+	CHECKED_ALLOWANCE = 64,
+	REQUESTS_PER_CHECKED_GUARD = 8192,
+	LARGE_SITE_GUARDS = 2,
 	/* Overflows are far more common than underflows. */
 	ONE_BEFORE_IN = 4,
 	/* A site is known by SITE_SLOT_BITS of its hash for its slot, and more for its tag. */
@@ -23,7 +30,7 @@ enum {
 
 _Atomic uint8_t fp_settled_stacks[((size_t)1 << FP_STACK_ID_BITS) / 8];
 
-static _Atomic uint64_t system_guards;
+static _Atomic uint64_t rationed_guards;
 
 /* Tag and count of guarded blocks. Threads may lose a count in a race, which costs one guard. */
 static _Atomic uint32_t sites[1 << SITE_SLOT_BITS];
@@ -35,7 +42,11 @@ static uint64_t gap_after(uint64_t number)
 {
 	uint64_t shortest = FP_MIN(number / THINNING, LONG_GAP);
 
-	return number < ALL_SAMPLED ? 1 : shortest + fp_hash_mix(0, number) % shortest;
+	if (fp_access_is_checked())
+		shortest = LONG_GAP;
+	else if (number < ALL_SAMPLED)
+		return 1;
+	return shortest + fp_hash_mix(0, number) % shortest;
 }
 
 bool fp_sampling_is_due(const struct fp_thread *thread, uint64_t number)
@@ -83,10 +94,23 @@ static void settle(fp_stack_id stack)
 }
 
 /* A test run is mostly shells, compilers and interpreters. Where none of the user's code is on the
- * stack, guards must be earned. */
-static bool system_has_earned(const struct fp_request *request)
+ * stack, or that code is checked anyway, guards must be earned. */
+static bool has_earned(const struct fp_request *request)
 {
-	return system_guards < SYSTEM_ALLOWANCE + request->number / REQUESTS_PER_SYSTEM_GUARD;
+	return fp_access_is_checked()
+		       ? rationed_guards <
+				 CHECKED_ALLOWANCE + request->number / REQUESTS_PER_CHECKED_GUARD
+		       : rationed_guards <
+				 SYSTEM_ALLOWANCE + request->number / REQUESTS_PER_SYSTEM_GUARD;
+}
+
+static unsigned guards_per_site(bool rationed, bool large)
+{
+	if (!rationed)
+		return USER_SITE_GUARDS;
+	if (fp_access_is_checked())
+		return large ? LARGE_SITE_GUARDS : CHECKED_SITE_GUARDS;
+	return SYSTEM_SITE_GUARDS;
 }
 
 /* No type of this size needs more than the largest power of two that divides it. */
@@ -123,9 +147,8 @@ bool fp_sampling_forbids_spare(const struct fp_request *request)
 bool fp_sampling_plan(const struct fp_request *request, struct fp_guard_plan *plan)
 {
 	bool large = request->size + request->spare > FP_SLAB_SIZE;
-	bool due = request->sampled || large;
 
-	if (!due && fp_sampling_is_settled(request->stack))
+	if (!request->sampled && !large && fp_sampling_is_settled(request->stack))
 		return false;
 	*plan = (struct fp_guard_plan){
 		.rank = FP_RANK_ASKED,
@@ -138,12 +161,16 @@ bool fp_sampling_plan(const struct fp_request *request, struct fp_guard_plan *pl
 		return true;
 
 	bool user = fp_stack_is_user(request->stack);
-	if (fp_options.guard == FP_GUARD_NONE || !(user || large || system_has_earned(request))) {
+	bool rationed = !user || fp_access_is_checked();
+	/* A guarded buffer has all of its pages faulted in again each time that it is allocated. */
+	bool due = request->sampled ||
+		   (large && (!rationed || request->size + request->spare > FP_LONGEST_FORBIDDEN));
+	if (fp_options.guard == FP_GUARD_NONE || (rationed && !large && !has_earned(request))) {
 		settle(request->stack);
 		return false;
 	}
 
-	unsigned wanted = user ? USER_SITE_GUARDS : SYSTEM_SITE_GUARDS;
+	unsigned wanted = guards_per_site(rationed, large);
 	unsigned count = count_site(request->stack, wanted, due);
 	bool young = count < wanted;
 	if (!young)
@@ -154,7 +181,7 @@ bool fp_sampling_plan(const struct fp_request *request, struct fp_guard_plan *pl
 		plan->rank = young ? FP_RANK_SYSTEM_SITE : FP_RANK_SYSTEM_SAMPLE;
 	if (fp_options.guard_side == FP_SIDE_AUTO && !fp_options.exact)
 		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1 && !request->spare;
-	if (!user && !large && (due || young))
-		system_guards++;
+	if (rationed && !large && (due || young))
+		rationed_guards++;
 	return due || young;
 }

@@ -20,5 +20,6 @@ libcore_la_SOURCES += \
 	lib/detect/focus_id.c lib/detect/focus_id.h \
 	lib/detect/guard/fault.c lib/detect/guard/fault.h \
 	lib/detect/guard/opened.c lib/detect/guard/opened.h \
+	lib/detect/nearest.c lib/detect/nearest.h \
 	lib/detect/misuse/misuse.c lib/detect/misuse/misuse.h \
 	lib/detect/unset.c lib/detect/unset.h

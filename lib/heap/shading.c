@@ -3,7 +3,6 @@
 #include "lib/heap/layout.h"
 #include "lib/pages/arena.h"
 
-#define LONGEST_FORBIDDEN (32 * FP_MIB)
 /* So far realloc carries unset bytes along. */
 #define LONGEST_CARRIED (4 * FP_MIB)
 
@@ -14,7 +13,7 @@ static struct fp_range from(uintptr_t start, size_t size)
 
 static void forbid(const struct fp_span *span, uintptr_t start, size_t size)
 {
-	fp_shadow_paint(from(start, FP_MIN(size, span->guarded ? FP_FILLED : LONGEST_FORBIDDEN)),
+	fp_shadow_paint(from(start, FP_MIN(size, span->guarded ? FP_FILLED : FP_LONGEST_FORBIDDEN)),
 			FP_SHADE_FORBIDDEN);
 }
 

@@ -9,6 +9,8 @@
 #include "lib/heap/block.h"
 #include "lib/pages/shadow.h"
 
+#define FP_LONGEST_FORBIDDEN (4 * FP_MIB)
+
 /* Maps the shadow, and paints the blocks that exist, all set. Other threads may be using the heap,
  * and a block that one of them allocates or frees meanwhile may be painted wrongly. The caller
  * holds no lock. */

@@ -10,6 +10,7 @@
 #include "lib/os/seccomp.h"
 #include "lib/procfs/cookies.h"
 #include "lib/procfs/maps.h"
+#include "lib/translate/translate.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>
@@ -217,7 +218,8 @@ static void mark_mappings(struct roots *roots, bool (*wanted)(const struct fp_ma
 
 static bool is_writable(const struct fp_mapping *mapping)
 {
-	return mapping->writable;
+	return mapping->writable &&
+	       !(mapping->executable && fp_translate_is_code(mapping->range.start));
 }
 
 static void mark_writable(struct roots *roots)

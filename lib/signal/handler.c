@@ -12,6 +12,7 @@
 #include "lib/record/events.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"
+#include "lib/translate/translate.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -22,6 +23,8 @@ struct event {
 	siginfo_t *info;
 	ucontext_t *context;
 	enum fp_fault fault;
+	bool in_copy; /* of a translated function */
+	bool dying;
 };
 
 static const struct sigaction by_default;
@@ -48,7 +51,7 @@ static void judge_fault(void *argument)
 {
 	struct event *event = argument;
 
-	event->fault = fp_fault_handle(event->info, event->context);
+	event->fault = fp_fault_handle(event->info, event->context, event->in_copy);
 }
 
 static void last_checks(void *argument)
@@ -75,6 +78,7 @@ static void die(struct event *event)
 		fp_sigstack_run(last_checks, event, event->context);
 		ending = false;
 	}
+	event->dying = true;
 	/* A seccomp filter may leave no way to die of the signal itself. */
 	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn) ||
 	    !FP_SECCOMP_ALLOWS(SYS_tgkill, getpid(), gettid(), event->number) ||
@@ -168,14 +172,34 @@ static bool triage(struct event *event, const struct sigaction *action)
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-	struct event event = { number, info, context, FP_FAULT_FOREIGN };
+	struct event event = { number, info, context, FP_FAULT_FOREIGN, false, false };
 	struct sigaction action = fp_action_of(number);
 	int saved_errno = errno;
-	bool programs_turn = triage(&event, &action);
+	bool faulted = FP_SIGNAL(number) & FP_CRASH_SIGNALS && info->si_code > 0;
 
+	if (faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS && fp_translate_recover(context)) {
+		errno = saved_errno;
+		return;
+	}
+
+	/* From here on everybody sees the program's own addresses and registers. */
+	uintptr_t interrupted = fp_context_register(context, FP_REG_PC);
+	event.in_copy = fp_translate_to_original(context);
+
+	uintptr_t pc = fp_context_register(context, FP_REG_PC);
+	if (faulted && (uintptr_t)info->si_addr == interrupted)
+		info->si_addr = (void *)pc;
+
+	bool programs_turn = triage(&event, &action);
 	errno = saved_errno;
 	if (programs_turn)
 		call_program(&event, &action);
+	if (event.dying)
+		return;
+	if (fp_context_register(context, FP_REG_PC) != pc || (event.in_copy && !faulted))
+		fp_translate_resume(context);
+	else if (event.in_copy)
+		fp_translate_resume_checked(context);
 }
 
 bool fp_handler_started(void)

@@ -33,6 +33,13 @@ void fp_stack_on_user_code(void (*handler)(void))
 	on_user_code = handler;
 }
 
+static void (*on_loader_call)(void);
+
+void fp_stack_on_loader_call(void (*handler)(void))
+{
+	on_loader_call = handler;
+}
+
 static void announce_user_code(void)
 {
 	void (*handler)(void) = fp_lock_any_held() ? NULL : atomic_exchange(&on_user_code, NULL);
@@ -57,6 +64,8 @@ fp_stack_id fp_capture_slowly(const struct fp_caller *caller, struct fp_memo *me
 		memo && !from_loader ? fp_memo_search(memo, caller) : fp_walk(caller, NULL);
 	if (memo)
 		fp_capture_put_down(memo);
+	if (from_loader && on_loader_call)
+		on_loader_call();
 	if (FP_UNLIKELY(fp_location_saw_user && on_user_code))
 		announce_user_code();
 	return id;

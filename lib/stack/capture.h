@@ -33,4 +33,19 @@ FP_INLINE fp_stack_id fp_capture(const struct fp_caller *caller)
 	return fp_capture_slowly(caller, memo);
 }
 
+/* The same, or 0 where that would take more than the memo's first guess. Calls nothing. */
+FP_INLINE fp_stack_id fp_capture_if_known(const struct fp_caller *caller)
+{
+	struct fp_memo *memo = fp_own_memo;
+
+	if (!memo)
+		return 0;
+	fp_own_memo = NULL;
+	atomic_signal_fence(memory_order_seq_cst);
+
+	fp_stack_id id = fp_memo_try(memo, caller);
+	fp_capture_put_down(memo);
+	return id;
+}
+
 #endif

@@ -86,20 +86,23 @@ fp_module_id fp_module_intern(const struct fp_elf *object)
 	return id;
 }
 
+fp_module_id fp_module_of(const struct fp_elf *object)
+{
+	fp_module_id id = (fp_module_id)fp_map_get(&by_link_map, (uintptr_t)object->map);
+
+	if (!id && !fp_tables_are_locked()) {
+		fp_tables_lock();
+		id = fp_module_intern(object);
+		fp_tables_unlock();
+	}
+	return id;
+}
+
 fp_module_id fp_module_at(uintptr_t address)
 {
 	struct fp_elf object;
 
-	if (!fp_elf_at(address, &object))
-		return 0;
-
-	fp_module_id id = (fp_module_id)fp_map_get(&by_link_map, (uintptr_t)object.map);
-	if (!id && !fp_tables_are_locked()) {
-		fp_tables_lock();
-		id = fp_module_intern(&object);
-		fp_tables_unlock();
-	}
-	return id;
+	return fp_elf_at(address, &object) ? fp_module_of(&object) : 0;
 }
 
 void fp_module_sweep(void (*forget)(const struct fp_module_state *state))

@@ -41,6 +41,14 @@ fp_stack_id fp_stack_capture(const struct fp_caller *caller);
 /* The stack of interrupted code, starting at its instruction. It has no entry. */
 fp_stack_id fp_stack_capture_context(const ucontext_t *context);
 
+/* The stack that such code will have a little later: its own without the innermost frames_left
+ * frames, under count others. Those are given by their pcs, as in struct fp_frame. */
+fp_stack_id fp_stack_capture_ahead(const ucontext_t *context, size_t frames_left,
+				   const uintptr_t *pcs, size_t count);
+
+/* Has handler called whenever ld.so allocates or frees. */
+void fp_stack_on_loader_call(void (*handler)(void));
+
 /* A frame's registers; those that cannot be recovered are 0. */
 struct fp_unwound {
 	uintptr_t pc; /* a return address, or an interrupted instruction */
@@ -77,6 +85,9 @@ const struct fp_module *fp_module_get(fp_module_id id);
 /* The object whose code or data holds address now. For an object that has not been seen before it
  * takes the stack lock; under fp_stack_lock() the answer is then 0. */
 fp_module_id fp_module_at(uintptr_t address);
+/* The same for an object that ld.so may still be loading. */
+struct fp_elf;
+fp_module_id fp_module_of(const struct fp_elf *object);
 
 /* Has handler called once, with no lock held, after a capture has met the user's code. */
 void fp_stack_on_user_code(void (*handler)(void));

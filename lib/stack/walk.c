@@ -183,17 +183,41 @@ fp_stack_id fp_walk(const struct fp_caller *caller, struct fp_walker *walker)
 	return id;
 }
 
-fp_stack_id fp_stack_capture_context(const ucontext_t *context)
+static struct cursor cursor_at(const ucontext_t *context)
 {
 	uintptr_t at = (uintptr_t)context;
-	uintptr_t pc = fp_context_register(context, FP_REG_PC);
 	uintptr_t sp = fp_context_register(context, FP_REG_STACK);
-	struct cursor c = { .next_pc = pc + 1,
-			    .sp = sp,
-			    .frame_at = at + fp_context_offset(FP_REG_FRAME),
-			    .base_at = at + fp_context_offset(FP_REG_BASE),
-			    .context = at,
-			    .context_sp = sp };
+
+	return (struct cursor){ .next_pc = fp_context_register(context, FP_REG_PC) + 1,
+				.sp = sp,
+				.frame_at = at + fp_context_offset(FP_REG_FRAME),
+				.base_at = at + fp_context_offset(FP_REG_BASE),
+				.context = at,
+				.context_sp = sp };
+}
+
+fp_stack_id fp_stack_capture_ahead(const ucontext_t *context, size_t frames_left,
+				   const uintptr_t *pcs, size_t count)
+{
+	struct cursor c = cursor_at(context);
+	uint32_t locations[FP_MAX_FRAMES];
+
+	count = FP_MIN(count, fp_options.frames);
+	for (size_t i = 0; i < count; i++)
+		locations[i] = fp_location_step(pcs[i]).location;
+	for (; frames_left && c.next_pc; frames_left--) {
+		union fp_step step = fp_location_step(c.next_pc - 1);
+
+		if (count == fp_options.frames || !advance(&c, &step))
+			c.next_pc = 0;
+	}
+	return walk(&c, NULL, NULL, locations, count);
+}
+
+fp_stack_id fp_stack_capture_context(const ucontext_t *context)
+{
+	uintptr_t pc = fp_context_register(context, FP_REG_PC);
+	struct cursor c = cursor_at(context);
 	uint32_t *locations = alloca(fp_options.frames * sizeof(*locations));
 	size_t count = 0;
 

@@ -8,11 +8,13 @@
 #include "lib/detect/fence/check.h"
 #include "lib/detect/focus_id.h"
 #include "lib/detect/guard/opened.h"
+#include "lib/detect/nearest.h"
 #include "lib/heap/heap.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/run.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
+#include "lib/pages/shadow.h"
 
 #include <string.h>
 
@@ -54,7 +56,12 @@ static void report_hit(struct fp_run *run, uintptr_t address, const ucontext_t *
 				      .error = fp_stack_capture_context(context) };
 
 	if (!run->span.guarded) {
-		fp_describe_access(&finding, NULL, message);
+		struct fp_clues clues = { context, finding.error, 0 };
+		struct fp_block nearest;
+
+		fp_describe_access(&finding,
+				   fp_nearest_block(&finding, &clues, &nearest) ? &nearest : NULL,
+				   message);
 		fp_record_finding(&finding);
 		return;
 	}
@@ -74,11 +81,13 @@ static void report_hit(struct fp_run *run, uintptr_t address, const ucontext_t *
 	fp_record_finding(&finding);
 }
 
-static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const ucontext_t *context)
+static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const ucontext_t *context,
+				  bool checked)
 {
 	if (fp_guard_was_crossed(address))
 		return FP_FAULT_FATAL;
-	if (!fp_guard_is_excused())
+	/* The instruction's check has had its say. */
+	if (!fp_guard_is_excused() && !(checked && fp_shadow_at(address) & FP_SHADE_FORBIDDEN))
 		report_hit(run->end ? run_to_blame(run, address) : run, address, context);
 	return fp_guard_open_page(run, address, fp_fault_is_write(context)) ? FP_FAULT_RESUME
 									    : FP_FAULT_FATAL;
@@ -164,7 +173,7 @@ static void explain_fill_pointer(const ucontext_t *context)
 	}
 }
 
-enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context)
+enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context, bool checked)
 {
 	uintptr_t address = (uintptr_t)info->si_addr;
 
@@ -176,7 +185,7 @@ enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context)
 	}
 
 	struct fp_run *run = fp_guard_closed_at(address);
-	return run ? handle_guard(run, address, context) : FP_FAULT_FOREIGN;
+	return run ? handle_guard(run, address, context, checked) : FP_FAULT_FOREIGN;
 }
 
 void fp_fault_report_crash(const siginfo_t *info, const ucontext_t *context, bool allocation_failed)

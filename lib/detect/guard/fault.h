@@ -13,8 +13,8 @@ enum fp_fault {
 };
 
 /* For a SIGSEGV or SIGBUS that the kernel raised. A pointer made of fill bytes is reported here,
- * and is then FP_FAULT_FOREIGN. */
-enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context);
+ * and is then FP_FAULT_FOREIGN. checked: the instruction is a translated one. */
+enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context, bool checked);
 /* Reports the foreign fault or other fatal signal that is about to end the process as a crash,
  * unless fp_fault_handle() has explained it, and checks the heap. allocation_failed: one
  * was made to fail, so a fault gates. */

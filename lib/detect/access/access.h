@@ -1,0 +1,22 @@
+/* access.h - check the loads and stores of the user's code, through the translator. */
+#ifndef FP_DETECT_ACCESS_H
+#define FP_DETECT_ACCESS_H
+
+#include "lib/base/ranges.h"
+
+#include <ucontext.h>
+
+/* Arms the modules that --access chooses, now and as they are loaded. Call from the constructor. */
+void fp_access_start(void);
+
+/* Is there code of the user's in this process, and is all of it translated? */
+bool fp_access_is_checked(void);
+
+/* Call before the program changes the protection of these pages. It may be about to write code. */
+void fp_access_before_protect(struct fp_range pages);
+
+/* Has answer called at each client request of Valgrind's, with the program's general registers,
+ * which it may change. It runs on the program's stack, like a function that the program calls. */
+void fp_access_on_request(void (*answer)(ucontext_t *context));
+
+#endif

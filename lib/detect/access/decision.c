@@ -1,0 +1,129 @@
+/* decision.c - find out whether a load of unset bytes, or a comparison of the fill, decides. */
+#include "lib/detect/access/judge.h"
+
+#include "lib/arch/x86_64/code/lookahead.h"
+#include "lib/detect/unset.h"
+#include "lib/os/lock.h"
+#include "lib/pages/shadow.h"
+
+/* Programs copy unset bytes all the time, and looking ahead takes microseconds. So a load is
+ * followed each time at first, then ever more rarely, and in the end taken for a mere copy. */
+enum { ALWAYS_FOLLOWED = 8, HITS_TO_IGNORE = 1024, HITS_PER_CERTAIN_COPY = 128 };
+
+static uint32_t unset_bytes(struct fp_range bytes)
+{
+	uint32_t unset = 0;
+
+	for (size_t i = 0; i < FP_MIN(bytes.end - bytes.start, FP_LOOKAHEAD_BYTES); i++)
+		unset |= (uint32_t)(fp_shadow_at(bytes.start + i) == FP_SHADE_UNSET) << i;
+	return unset;
+}
+
+/* Remembers a whole unset word among the bytes, if there is one. */
+static void note_copy(struct fp_range bytes)
+{
+	const size_t word = sizeof(uint32_t);
+
+	for (uintptr_t at = bytes.start; at + word <= bytes.end; at += word) {
+		if (fp_shadow_load(at, word) == FP_SHADE_UNSET) {
+			fp_unset_note_copy(at, word);
+			return;
+		}
+	}
+}
+
+static bool is_due(unsigned hits)
+{
+	return hits < ALWAYS_FOLLOWED || !(hits & (hits - 1));
+}
+
+static void follow(void *argument)
+{
+	const struct fp_suspect *suspect = argument;
+	struct fp_check_access *access = suspect->access;
+	struct fp_lookahead start = { suspect->context, fp_suspect_pc(suspect),
+				      suspect->bytes.start, unset_bytes(suspect->bytes),
+				      fp_translate_read };
+	struct fp_decision decision = { .may_vary = true };
+
+	note_copy(suspect->bytes);
+	if (start.unset && is_due(access->unset_hits))
+		fp_lookahead_run(&start, &decision);
+	if (decision.use) {
+		struct fp_range bytes = { decision.source, decision.source + decision.size };
+
+		if (fp_unset_report(bytes, decision.use,
+				    fp_stack_capture_ahead(suspect->context, decision.frames_left,
+							   decision.pcs, decision.pc_count)))
+			fp_repeat_count(&(struct fp_repeat){ access->instruction, suspect->context,
+							     suspect->first });
+		return;
+	}
+	access->unset_hits += decision.may_vary ? 1 : HITS_PER_CERTAIN_COPY;
+	if (access->unset_hits >= HITS_TO_IGNORE) {
+		access->ignores_unset = true;
+		fp_translate_refine(suspect->point);
+	}
+}
+
+/* Calls and pushes write to a stack without any check. */
+static bool is_on_own_stack(const struct fp_suspect *suspect)
+{
+	struct fp_block block;
+
+	if (!fp_block_at(suspect->first, &block) ||
+	    fp_context_register(suspect->context, FP_REG_STACK) - block.data >= block.size)
+		return false;
+	fp_shadow_repaint((struct fp_range){ block.data, block.data + block.size }, FP_SHADE_UNSET,
+			  FP_SHADE_SET);
+	return true;
+}
+
+void fp_judge_unset_load(struct fp_suspect *suspect)
+{
+	suspect->first = fp_unset_find(suspect->bytes);
+	if (suspect->first == suspect->bytes.end || is_on_own_stack(suspect) || fp_lock_any_held())
+		return;
+	if (suspect->access->role == FP_ROLE_COUNT)
+		fp_unset_note_count(suspect->first);
+	if (!fp_repeat_is_stale(&(struct fp_repeat){ suspect->access->instruction, suspect->context,
+						     suspect->first }))
+		fp_translate_deeply(follow, suspect);
+}
+
+struct comparison {
+	struct fp_repeat repeat;
+	size_t size;
+};
+
+static void report_comparison(void *argument)
+{
+	const struct comparison *comparison = argument;
+
+	fp_unset_report_word(comparison->size, FP_USE_BRANCH,
+			     fp_stack_capture_context(comparison->repeat.context));
+	fp_repeat_count(&comparison->repeat);
+}
+
+void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *context)
+{
+	typedef uint64_t loose __attribute__((aligned(1), may_alias));
+	struct comparison comparison = { { point->offset, context, 0 }, sizeof(uint32_t) };
+
+	if (!fp_unset_word_is_suspect() || fp_lock_any_held())
+		return;
+	if (point->value.width == sizeof(uint64_t)) {
+		uint64_t value =
+			point->value.gpr == FP_GPR_NONE
+				? *(const loose *)fp_operand_address(&point->value.memory, context)
+				: *fp_context_gpr(context, point->value.gpr);
+
+		/* An int may have been widened on the way. */
+		if (value == FP_UNSET_WORD)
+			comparison.size = sizeof(uint64_t);
+		else if (value >> 32 != 0 && value >> 32 != UINT32_MAX)
+			return;
+	}
+	if (!fp_repeat_is_stale(&comparison.repeat))
+		fp_translate_deeply(report_comparison, &comparison);
+}

@@ -1,0 +1,105 @@
+#include "lib/detect/access/judge.h"
+
+#include "lib/detect/access/access.h"
+#include "lib/pages/shadow.h"
+
+/* Writing a refinement costs as much as this many callouts. */
+enum { CALLS_BEFORE_REFINING = 24 };
+/* A string instruction's count may be wild. Past this it will have faulted, or met a fence. */
+#define LONGEST_JUDGED (64 * FP_MIB)
+
+static void (*answer_request)(ucontext_t *context);
+
+void fp_access_on_request(void (*answer)(ucontext_t *context))
+{
+	answer_request = answer;
+}
+
+/* Optimised code reads whole aligned words at the ends of a string, and ignores the excess. */
+static bool is_partial_load(const struct fp_touch *touch)
+{
+	struct fp_range bytes = { touch->address, touch->address + touch->size };
+
+	if (touch->role != FP_ROLE_LOAD || touch->size != touch->element ||
+	    touch->size < sizeof(uint32_t) || touch->size & (touch->size - 1) ||
+	    touch->address % touch->size)
+		return false;
+	for (uintptr_t at = bytes.start; at < bytes.end; at++)
+		if (!(fp_shadow_at(at) & FP_SHADE_FORBIDDEN))
+			return true;
+	return false;
+}
+
+static bool judge_touch(const struct fp_touch *touch, void *data)
+{
+	struct fp_suspect *suspect = data;
+	struct fp_range bytes = { touch->address,
+				  touch->address + FP_MIN(touch->size, LONGEST_JUDGED) };
+
+	if (!fp_shadow_covers(bytes.start) || !fp_shadow_covers(bytes.end))
+		return false;
+	suspect->bytes = bytes;
+	suspect->access->role = touch->role;
+	suspect->first = fp_shadow_find(bytes, FP_SHADE_FORBIDDEN);
+	if (suspect->first != bytes.end && !is_partial_load(touch))
+		fp_judge_forbidden(suspect);
+
+	if (touch->copied_from && fp_span_at(bytes.start) && fp_shadow_covers(touch->copied_from)) {
+		fp_shadow_copy(bytes, touch->copied_from);
+	} else if (touch->role == FP_ROLE_STORE) {
+		fp_shadow_repaint(bytes, FP_SHADE_UNSET, FP_SHADE_SET);
+	} else if (suspect->first == bytes.end && !suspect->access->ignores_unset) {
+		suspect->first = fp_shadow_find(bytes, FP_SHADE_UNSET);
+		if (suspect->first != bytes.end)
+			fp_judge_unset_load(suspect);
+	}
+	return true;
+}
+
+static void refine(void *point)
+{
+	fp_translate_refine(point);
+}
+
+static void judge_accesses(struct fp_checkpoint *point, const struct fp_callout_frame *frame)
+{
+	struct fp_check *check = point->check;
+	struct fp_suspect suspect = { point, .context = fp_callout_context(frame) };
+	uintptr_t address = fp_operand_address(&check->address, suspect.context);
+
+	if (point->lanes.kind) {
+		/* A copy, since a string instruction has two roles. */
+		struct fp_check_access access = check->accesses[0];
+		struct fp_operand operand = check->address;
+
+		operand.displacement += access.offset;
+		access.ignores_unset = true;
+		suspect.access = &access;
+		fp_lanes_each(&point->lanes, &operand, access.role, frame, judge_touch, &suspect);
+	}
+	for (size_t i = 0; !point->lanes.kind && i < check->count; i++) {
+		suspect.access = &check->accesses[i];
+		judge_touch(&(struct fp_touch){ address + suspect.access->offset,
+						suspect.access->size, suspect.access->size,
+						suspect.access->role, 0 },
+			    &suspect);
+	}
+	if (point->kind == FP_CHECKPOINT_ACCESS && point->calls <= CALLS_BEFORE_REFINING &&
+	    point->calls++ == CALLS_BEFORE_REFINING)
+		fp_translate_deeply(refine, point);
+}
+
+static void answer(void *context)
+{
+	answer_request(context);
+}
+
+void fp_judge_checkpoint(struct fp_checkpoint *point, struct fp_callout_frame *frame)
+{
+	if (point->kind == FP_CHECKPOINT_VALUE)
+		fp_judge_comparison(point, fp_callout_context(frame));
+	else if (point->kind != FP_CHECKPOINT_REQUEST)
+		judge_accesses(point, frame);
+	else if (answer_request)
+		fp_callout_deeply(answer, fp_callout_context(frame), NULL);
+}
