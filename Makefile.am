@@ -51,6 +51,7 @@ include report/local.mk
 include packaging/local.mk
 include tests/local.mk
 include tests/hosts.mk
+include tests/interop.mk
 include tests/package.mk
 include tests/report.mk
 include tests/page.mk

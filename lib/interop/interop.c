@@ -1,5 +1,6 @@
 #include "lib/interop/interop.h"
 
+#include "lib/interop/allocators/allocators.h"
 #include "lib/interop/runtimes/runtimes.h"
 #include "lib/interop/sanitizer/lsan.h"
 #include "lib/interop/symbols.h"
@@ -14,7 +15,7 @@
 
 static bool review_leak(struct fp_finding *leak)
 {
-	leak->leak.runtime = fp_python_owns(leak);
+	leak->leak.runtime = fp_python_owns(leak) || fp_allocators_own(leak->alloc);
 	/* A build's tools leak all the time, and are spared the search for hooks. */
 	return (fp_record_is_system_leak(leak) && !fp_options.system_leaks) ||
 	       fp_lsan_wants_leaks();

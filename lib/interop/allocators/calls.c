@@ -1,6 +1,7 @@
 #include "lib/interop/allocators/calls.h"
 
 #include "lib/api/ignore.h"
+#include "lib/api/lock.h"
 #include "lib/container/map.h"
 #include "lib/cxx/operators.h"
 #include "lib/detect/misuse/misuse.h"
@@ -18,8 +19,10 @@ enum trait { ZEROED = 1, FREES_ON_FAILURE = 2, LIKE_OPERATOR = 4, THROWS = 8 };
 /* MALLOCX_LG_ALIGN, MALLOCX_ZERO and MALLOCX_ARENA. */
 enum { FLAG_ALIGN_MASK = 0x3F, FLAG_ZERO = 0x40, FLAG_ARENA_SHIFT = 20 };
 
-/* One of mimalloc's, in which only the thread that made it allocates. */
+/* One of mimalloc's. Its blocks are under fp_api_lock(). */
 struct heap {
+	const struct heap
+		*self;	      /* tells it from mimalloc's own, which stand for the backing heap */
 	struct fp_map blocks; /* from address to request number, which tells if it is still that */
 };
 
@@ -31,6 +34,7 @@ struct call {
 	struct heap *heap; /* NULL for the backing heap */
 	const char *text;
 	void *result;
+	size_t *new_size, *old_size; /* results too; or NULL */
 	unsigned traits;
 	const struct fp_caller *caller;
 };
@@ -67,11 +71,16 @@ static struct call decode(const char *letters, const uintptr_t *arguments, unsig
 		else if (*letters == 'f')
 			take_flags(&call, (unsigned)*arguments);
 		else if (*letters == 'h')
-			call.heap = pointer == &backing_heap ? NULL : pointer;
+			call.heap = pointer && ((struct heap *)pointer)->self == pointer ? pointer
+											 : NULL;
 		else if (*letters == 't')
 			call.text = pointer;
 		else if (*letters == 'r')
 			call.result = pointer;
+		else if (*letters == 'u')
+			call.new_size = pointer;
+		else if (*letters == 'v')
+			call.old_size = pointer;
 	}
 	if (__builtin_mul_overflow(count, call.size, &call.size))
 		call.size = SIZE_MAX;
@@ -141,8 +150,13 @@ static uintptr_t allocate(const struct call *call)
 	/* An arena may be destroyed whole, through a call that we do not see. */
 	if (data && call->own_arena)
 		fp_ignore_block(data);
-	if (data && call->heap)
+	if (data && call->heap) {
+		fp_api_lock();
 		fp_map_set(&call->heap->blocks, data, request_of(data));
+		fp_api_unlock();
+	}
+	if (data && call->new_size)
+		*call->new_size = call->size;
 	return data;
 }
 
@@ -213,7 +227,10 @@ static uintptr_t owns(const struct call *call)
 
 	if (!call->heap)
 		return fp_span_at((uintptr_t)call->block) != NULL;
-	return request && fp_map_get(&call->heap->blocks, (uintptr_t)call->block) == request;
+	fp_api_lock();
+	uint64_t noted = request ? fp_map_get(&call->heap->blocks, (uintptr_t)call->block) : 0;
+	fp_api_unlock();
+	return request && noted == request;
 }
 
 /* MallocExtension::Ownership. */
@@ -226,25 +243,18 @@ static uintptr_t ownership(const struct call *call)
 
 static uintptr_t new_heap(const struct call *call)
 {
-	(void)call;
-	return (uintptr_t)fp_meta_alloc(sizeof(struct heap));
-}
+	struct heap *heap = fp_meta_alloc(sizeof(*heap));
 
-static uintptr_t get_backing_heap(const struct call *call)
-{
 	(void)call;
-	return (uintptr_t)&backing_heap;
-}
-
-static uintptr_t get_default_heap(const struct call *call)
-{
-	return default_heap ? (uintptr_t)default_heap : get_backing_heap(call);
+	if (heap)
+		heap->self = heap;
+	return (uintptr_t)heap;
 }
 
 /* malloc() does not note which heap it would have used, and that heap may be destroyed whole. */
 static uintptr_t set_default_heap(const struct call *call)
 {
-	uintptr_t previous = get_default_heap(call);
+	uintptr_t previous = (uintptr_t)(default_heap ? default_heap : &backing_heap);
 
 	if (default_heap)
 		fp_ignore_end();
@@ -307,6 +317,8 @@ static FP_NOINLINE uintptr_t serve(uintptr_t (*operation)(const struct call *), 
 {
 	struct call call = decode(letters, arguments, traits, caller);
 
+	if (call.old_size)
+		*call.old_size = fp_malloc_size_of(call.block);
 	return operation(&call);
 }
 

@@ -27,7 +27,9 @@ struct detour {
 
 static FP_VECTOR(struct detour) detours;
 static FP_VECTOR(struct fp_range) opened; /* code that is writable for now */
-static bool shares_operators;		  /* one of them is another, or is malloc or free */
+/* tcmalloc drops a stand-in for itself as it starts. */
+static FP_VECTOR(struct fp_range) own_code;
+static bool shares_operators; /* one of them is another, or is malloc or free */
 
 /* What the symbols of one object say. */
 struct survey {
@@ -35,7 +37,7 @@ struct survey {
 	bool displaces; /* its malloc comes before ours */
 	size_t first;	/* of its detours */
 	bool known;	/* it holds one of the three allocators */
-	bool optimised_whole, has_own_source;
+	bool has_unknown_use, has_own_source, shares_privates;
 };
 
 /* Each allocator has one. */
@@ -111,32 +113,63 @@ static void add_detour(const struct survey *survey, struct detour detour)
 	FP_VECTOR_PUSH(&detours, detour);
 }
 
-/* Link-time optimisation puts the sources that it merges under one invented name. An allocator
- * among them may have been inlined into its callers. */
-static void note_source(struct survey *survey, const char *name)
+static bool names_allocator(const char *name)
 {
-	static const char *const merged[] = { "<artificial>", "ld-temp.o" };
-	static const char *const own[] = { "jemalloc.c", "tcmalloc.cc", "static.c", "alloc.c" };
+	return strstr(name, "jemalloc") || strstr(name, "tcmalloc") || strstr(name, "mimalloc");
+}
 
-	survey->optimised_whole |=
-		is_among(name, merged, FP_COUNT(merged)) || strstr(name, ".ltrans");
-	survey->has_own_source |= is_among(name, own, FP_COUNT(own)) || strstr(name, "malloc.o") ||
-				  strstr(name, "malloc.pic.o");
+/* Link-time optimisation may inline an allocator into its callers. Its source files then lose their
+ * names or, under ThinLTO, its private symbols get a suffix. */
+static void note_origin(struct survey *survey, const char *name, unsigned type)
+{
+	if (type == STT_FILE)
+		survey->has_own_source |= names_allocator(name) ||
+					  fp_text_starts_with(name, "static.c") ||
+					  fp_text_starts_with(name, "alloc.c");
+	else if (strstr(name, ".llvm."))
+		survey->shares_privates |=
+			names_allocator(name) || fp_text_starts_with(name, "mi_") ||
+			fp_text_starts_with(name, "_mi_") || fp_text_starts_with(name, "je_");
+}
+
+/* Would it be given one of our heaps, which only the calls that we know can take? */
+static bool takes_heap(const char *name)
+{
+	static const char *const harmless[] = { "mi_heap_get_default", "mi_heap_get_backing",
+						"mi_heap_main" };
+
+	return fp_text_starts_with(name, "mi_heap_") &&
+	       !is_among(name, harmless, FP_COUNT(harmless));
+}
+
+static bool is_imported(const struct survey *survey, const char *name)
+{
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+		if (map != survey->object.map && fp_elf_imports(FP_ELF_OF(map), name))
+			return true;
+	return false;
 }
 
 static void note_symbol(const char *name, const Elf64_Sym *symbol, void *context)
 {
 	struct survey *survey = context;
 
-	if (ELF64_ST_TYPE(symbol->st_info) == STT_FILE)
-		note_source(survey, name);
+	note_origin(survey, name, ELF64_ST_TYPE(symbol->st_info));
 	if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
 		return;
 	survey->known |= is_among(name, signatures, FP_COUNT(signatures));
+	if (fp_text_starts_with(name, "_ZN15MallocExtension") ||
+	    strcmp(name, "_ZL10InitModulev") == 0)
+		FP_VECTOR_PUSH(&own_code,
+			       (struct fp_range){ survey->object.bias + symbol->st_value,
+						  survey->object.bias + symbol->st_value +
+							  symbol->st_size });
 
 	struct detour detour = detour_for(survey, name);
-	if (!detour.target)
+	if (!detour.target) {
+		survey->has_unknown_use |= takes_heap(name) && is_imported(survey, name);
 		return;
+	}
 	detour.entry = survey->object.bias + symbol->st_value;
 	/* One that short returns an argument or a constant, or jumps to its neighbour. */
 	if (symbol->st_size >= sizeof(struct fp_near_jump))
@@ -197,8 +230,10 @@ static const char *prepare_object(const struct link_map *map, bool displaces)
 		return OWN_MALLOC ", and is stripped of its symbols";
 	if (!survey.known)
 		return OWN_MALLOC;
-	if (executable && survey.optimised_whole && !survey.has_own_source)
+	if (executable && (!survey.has_own_source || survey.shares_privates))
 		return OWN_MALLOC ", which link-time optimisation may have inlined";
+	if (survey.has_unknown_use)
+		return OWN_MALLOC ", and calls a function of it that we lack";
 	if (detours.state.failed || !open_object(&survey))
 		return OWN_MALLOC ", whose code cannot be changed";
 	return NULL;
@@ -242,4 +277,15 @@ void fp_allocators_finish(bool checked)
 			 PROT_READ | PROT_EXEC);
 	FP_VECTOR_FREE(&detours);
 	FP_VECTOR_FREE(&opened);
+}
+
+bool fp_allocators_own(fp_stack_id alloc)
+{
+	struct fp_frame caller = { 0 };
+
+	fp_stack_frames(alloc, &caller, 1);
+	for (size_t i = 0; i < own_code.count; i++)
+		if (fp_range_has(own_code.items[i], caller.pc))
+			return true;
+	return false;
 }

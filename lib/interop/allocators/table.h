@@ -1,7 +1,8 @@
 /* table.h - the extended calls, for calls.c: name, operation, arguments, traits.
  *
  * Each letter names an argument: p block, s size, n count, a alignment, o offset of the aligned
- * byte, f jemalloc's flags, h mimalloc's heap, t text, r where the result goes, _ not used.
+ * byte, f jemalloc's flags, h mimalloc's heap, t text, r where the result goes, u where its
+ * size goes, v where the old size goes, _ not used.
  */
 #ifndef FP_INTEROP_TABLE_H
 #define FP_INTEROP_TABLE_H
@@ -66,6 +67,24 @@
 #define FP_MIMALLOC_CALLS(X) \
 	FP_MIMALLOC_FORMS(X, mi_, "") \
 	FP_MIMALLOC_FORMS(X, mi_heap_, "h") \
+	X(mi_theap_malloc, allocate, "_s", 0) \
+	X(mi_theap_malloc_small, allocate, "_s", 0) \
+	X(mi_theap_malloc_aligned, allocate, "_sa", 0) \
+	X(mi_theap_zalloc, allocate, "_s", ZEROED) \
+	X(mi_theap_zalloc_small, allocate, "_s", ZEROED) \
+	X(mi_theap_calloc, allocate, "_ns", ZEROED) \
+	X(mi_theap_realloc, allocate, "_ps", 0) \
+	X(mi_umalloc, allocate, "su", 0) \
+	X(mi_umalloc_small, allocate, "su", 0) \
+	X(mi_umalloc_aligned, allocate, "sau", 0) \
+	X(mi_uzalloc_small, allocate, "su", ZEROED) \
+	X(mi_uzalloc_aligned, allocate, "sau", ZEROED) \
+	X(mi_ucalloc, allocate, "nsu", ZEROED) \
+	X(mi_urealloc, allocate, "psvu", 0) \
+	X(mi_ufree, release, "pv", LIKE_OPERATOR) \
+	X(mi_free_small, release, "p", LIKE_OPERATOR) \
+	X(mi_heap_contains, owns, "hp", 0) \
+	X(mi_any_heap_contains, owns, "p", 0) \
 	X(mi_heap_malloc, allocate, "hs", 0) \
 	X(mi_heap_calloc, allocate, "hns", ZEROED) \
 	X(mi_aligned_recalloc, allocate, "pnsa", ZEROED) \
@@ -106,8 +125,6 @@
 	X(mi_heap_delete, delete_heap, "h", 0) \
 	X(mi_heap_destroy, destroy_heap, "h", 0) \
 	X(mi_heap_set_default, set_default_heap, "h", 0) \
-	X(mi_heap_get_default, get_default_heap, "", 0) \
-	X(mi_heap_get_backing, get_backing_heap, "", 0) \
 	X(mi_heap_collect, do_nothing, "", 0) \
 	X(mi_heap_visit_blocks, visit_heap, "", 0)
 /* clang-format on */
