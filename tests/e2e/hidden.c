@@ -67,12 +67,6 @@ static const struct e2e_case cases[] = {
 
 static const char all_bugs[] = "abcdefgh";
 
-/* A guard page that a write has opened stays open, so only checked code shows a read after that. */
-static bool reads_where_written(char first, char second)
-{
-	return (first == 'b' && second == 'a') || (first == 'd' && second == 'c');
-}
-
 /* With one bug suppressed, another that follows it must gate. */
 static void excusing_one_bug_hides_no_other(void **state G_GNUC_UNUSED)
 {
@@ -82,7 +76,7 @@ static void excusing_one_bug_hides_no_other(void **state G_GNUC_UNUSED)
 		assert_status(run_victim(alone, "--gen-suppressions=known"), STATUS_FINDINGS);
 		assert_clean(run_victim(alone, "--suppressions=known"));
 		for (const char *other = all_bugs; *other; other++) {
-			if (other != excused && !reads_where_written(*excused, *other))
+			if (other != excused)
 				assert_status(run_victim(format_text("%s%c", alone, *other),
 							 "--suppressions=known"),
 					      STATUS_FINDINGS);
