@@ -35,14 +35,6 @@ bool fp_shadow_covers(uintptr_t address)
 	       !(has_gap && shadow >= FP_SHADOW_GAP_START && shadow < FP_SHADOW_GAP_END);
 }
 
-/* The bits that range has in the shadow byte of the granule that starts at granule. */
-static uint8_t bits_within(struct fp_range range, uintptr_t granule)
-{
-	unsigned before = range.start > granule ? (unsigned)(range.start - granule) : 0;
-	unsigned end = (unsigned)FP_MIN(range.end - granule, FP_GRANULE);
-
-	return (uint8_t)((1U << 2 * end) - (1U << 2 * before));
-}
 
 /* Writes only what changes, so that the shadow of memory that is not ours stays untouched. */
 static void put(uintptr_t granule, uint8_t bits, unsigned shade)
@@ -75,9 +67,9 @@ void fp_shadow_paint(struct fp_range range, enum fp_shade shade)
 	if (range.start >= range.end)
 		return;
 	if (first > range.start)
-		put(first - FP_GRANULE, bits_within(range, first - FP_GRANULE), shade);
+		put(first - FP_GRANULE, fp_shadow_bits(range, first - FP_GRANULE), shade);
 	if (last < range.end && last >= first)
-		put(last, bits_within(range, last), shade);
+		put(last, fp_shadow_bits(range, last), shade);
 	if (first >= last)
 		return;
 

@@ -43,9 +43,12 @@ static fp_accesses bit_of(const struct fp_flow_facts *flow, const struct fp_grap
 bool fp_facts_cover(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
 		    const struct fp_facts *facts)
 {
-	/* A store must still mark the bytes that a load has only looked at. */
-	return bit_of(flow, node) &
-	       (node->instruction.role == FP_ROLE_STORE ? facts->stored : facts->loaded);
+	return bit_of(flow, node) & facts->checked;
+}
+
+bool fp_facts_is_stored_too(const struct fp_flow_facts *flow, const struct fp_graph_node *node)
+{
+	return bit_of(flow, node) & flow->stored;
 }
 
 static bool result_is_not_heap(const struct fp_graph *graph, const struct fp_facts *facts,
@@ -101,10 +104,7 @@ void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node 
 	fp_registers copies = result && result_is_copy(graph, facts, instruction) ? result : 0;
 	fp_accesses access = bit_of(flow, node);
 
-	if (access && !fp_facts_rule_out(graph, facts, instruction)) {
-		facts->loaded |= access;
-		facts->stored |= instruction->role == FP_ROLE_STORE ? access : 0;
-	}
+	facts->checked |= access;
 	if (instruction->operation == FP_OP_COMPARE && instruction->width >= sizeof(uint32_t) &&
 	    node[1].instruction.flow == FP_FLOW_BRANCH)
 		facts->computed |=
@@ -113,13 +113,11 @@ void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node 
 	if (fp_instruction_is_call(instruction))
 		written = copies = FP_GENERAL_REGISTERS & ~FP_CALLEE_SAVED;
 	if (fp_instruction_is_call(instruction) || instruction->operation == FP_OP_SYNCHRONIZE)
-		facts->loaded = facts->stored = 0;
+		facts->checked = 0;
 	facts->not_heap = (facts->not_heap & ~written) | not_heap | always_stack(graph);
 	facts->computed = (facts->computed | written) & ~copies;
-	for (; written && facts->loaded; written &= written - 1) {
-		facts->loaded &= ~flow->using[__builtin_ctz(written)];
-		facts->stored &= facts->loaded;
-	}
+	for (; written && facts->checked; written &= written - 1)
+		facts->checked &= ~flow->using[__builtin_ctz(written)];
 }
 
 static uint64_t key_of(const struct fp_instruction *instruction)
@@ -160,6 +158,9 @@ static void number_accesses(struct fp_flow_facts *flow)
 			flow->bit_of[*place - 1] = (uint8_t)++used;
 		}
 		flow->bit_of[i] = flow->bit_of[*place - 1];
+		if (instruction->role == FP_ROLE_STORE ||
+		    graph->nodes[*place - 1].instruction.role == FP_ROLE_STORE)
+			flow->stored |= bit_of(flow, &graph->nodes[i]);
 	}
 }
 
@@ -174,11 +175,10 @@ static bool meet(struct fp_facts *into, const struct fp_facts *from)
 		*into = *from;
 		return true;
 	}
-	into->loaded &= from->loaded;
-	into->stored &= from->stored;
+	into->checked &= from->checked;
 	into->not_heap &= from->not_heap;
 	into->computed &= from->computed;
-	return into->loaded != before.loaded || into->stored != before.stored ||
+	return into->checked != before.checked ||
 	       into->not_heap != before.not_heap || into->computed != before.computed;
 }
 

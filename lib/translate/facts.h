@@ -9,7 +9,7 @@ typedef unsigned __int128 fp_accesses;
 
 struct fp_facts {
 	/* Checked since their registers last changed, and since the last call. */
-	fp_accesses loaded, stored;
+	fp_accesses checked;
 	fp_registers not_heap; /* point into the stack or the module */
 	fp_registers computed; /* hold no mere copy of an argument, a result or a local variable */
 	bool known;	       /* some path leads here */
@@ -18,6 +18,7 @@ struct fp_facts {
 struct fp_flow_facts {
 	const struct fp_graph *graph;
 	struct fp_facts *at_leader;
+	fp_accesses stored; /* somewhere in the function */
 	uint8_t *bit_of;		 /* for each node: its access's bit, plus one; or 0 */
 	fp_accesses using[FP_GPR_COUNT]; /* the accesses that each register is part of */
 };
@@ -31,6 +32,8 @@ void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node 
 /* Is the operand certainly not in the heap? */
 bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,
 		       const struct fp_instruction *instruction);
+/* Might a store to the same bytes go unchecked because this access is checked? */
+bool fp_facts_is_stored_too(const struct fp_flow_facts *flow, const struct fp_graph_node *node);
 /* Has the same access been checked before? */
 bool fp_facts_cover(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
 		    const struct fp_facts *facts);

@@ -19,6 +19,7 @@ struct group {
 		const struct fp_graph_node *node;
 		int64_t displacement;
 		size_t size;
+		enum fp_role role;
 	} members[FP_CHECK_ACCESSES];
 };
 
@@ -137,7 +138,8 @@ static void close_group(struct planner *planner, struct group *group)
 			.instruction = node->offset,
 			.offset = (uint16_t)(group->members[i].displacement - start),
 			.size = (uint16_t)group->members[i].size,
-			.role = node->instruction.role,
+			.role = group->members[i].role,
+			.also_sets = fp_facts_is_stored_too(&planner->flow, node),
 			.ignores_unset = node->instruction.lanes.kind != FP_LANES_NONE
 		};
 	}

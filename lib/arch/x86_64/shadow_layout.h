@@ -7,6 +7,7 @@
 #define FP_ARCH_SHADOW_LAYOUT_H
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/base/ranges.h"
 
 #define FP_GRANULE_SHIFT 2
 #define FP_GRANULE ((size_t)1 << FP_GRANULE_SHIFT)
@@ -28,10 +29,13 @@ static inline uint8_t *fp_shadow_of(uintptr_t address)
 	return (uint8_t *)(FP_SHADOW_START + (address >> FP_GRANULE_SHIFT));
 }
 
-/* Both bits of the byte at address, within its shadow byte. */
-static inline uint8_t fp_shadow_bits(uintptr_t address)
+/* The bits that range has in the shadow byte of the granule that starts at granule. */
+static inline uint8_t fp_shadow_bits(struct fp_range range, uintptr_t granule)
 {
-	return (uint8_t)(3U << 2 * (address % FP_GRANULE));
+	unsigned before = range.start > granule ? (unsigned)(range.start - granule) : 0;
+	unsigned end = (unsigned)FP_MIN(range.end - granule, FP_GRANULE);
+
+	return (uint8_t)((1U << 2 * end) - (1U << 2 * before));
 }
 
 #endif

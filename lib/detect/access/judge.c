@@ -53,6 +53,8 @@ static bool judge_touch(const struct fp_touch *touch, void *data)
 		if (suspect->first != bytes.end)
 			fp_judge_unset_load(suspect);
 	}
+	if (suspect->access->also_sets)
+		fp_shadow_repaint(bytes, FP_SHADE_UNSET, FP_SHADE_SET);
 	return true;
 }
 

@@ -1,6 +1,6 @@
 #include "lib/arch/x86_64/code/callout.h"
 
-#include <cpuid.h>
+#include <sys/platform/x86.h>
 
 static_assert(offsetof(struct fp_callout_frame, registers) == offsetof(ucontext_t, uc_mcontext) &&
 		      offsetof(struct fp_callout_frame, vectors) == 224 &&
@@ -119,18 +119,11 @@ __asm__(".pushsection .text\n"
 
 void fp_callout_start(void (*handler)(struct fp_callout_frame *frame))
 {
-	/* Where AVX-512's last component ends. Asking costs a virtual machine 70 us a time. */
+	/* Where AVX-512's last component ends. cpuid would take a virtual machine 70 us to say so. */
 	enum { STANDARD_STATE = 2688 };
-	unsigned unused, features;
 
 	callout_handler = handler;
-	__cpuid(1, unused, unused, features, unused);
-	has_xsave = features & bit_OSXSAVE;
+	has_xsave = CPU_FEATURE_PRESENT(OSXSAVE);
 	if (has_xsave)
 		state_size = STANDARD_STATE;
-}
-
-size_t fp_callout_state_size(void)
-{
-	return state_size;
 }

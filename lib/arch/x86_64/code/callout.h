@@ -30,9 +30,6 @@ void fp_callout_entry(void);
 /* Call once, before any callout can happen. */
 void fp_callout_start(void (*handler)(struct fp_callout_frame *frame));
 
-/* The room that fp_callout_deeply() takes from its stack for the processor's state. */
-size_t fp_callout_state_size(void);
-
 /* Runs work on the stack that ends at top, with the rest of the processor's state saved, and with
  * the floating-point unit as the ABI has it at a call. A NULL top is the present stack. */
 void fp_callout_deeply(void (*work)(void *argument), void *argument, void *top);

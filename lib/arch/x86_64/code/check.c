@@ -3,6 +3,8 @@
 #include "lib/arch/x86_64/code/patch.h"
 #include "lib/arch/x86_64/shadow_layout.h"
 
+#include <sys/platform/x86.h>
+
 enum { SLOT_SCRATCH, SLOT_RAX, SLOT_SHIFT, SLOT_MASK };
 /* A displacement up to this is added to the shadow's, which saves computing the address. */
 enum { NEAR = 1 << 20 };
@@ -24,15 +26,17 @@ static void find_masks(const struct fp_check *check, struct masks *masks)
 	     access != check->accesses + check->count; access++) {
 		size_t end = (size_t)access->offset + access->size;
 
-		for (size_t byte = access->offset; byte < end; byte++) {
-			size_t granule = byte / FP_GRANULE;
-			uint8_t bits = fp_shadow_bits(byte);
+		bool stores = access->role == FP_ROLE_STORE;
+		unsigned faulty = stores || access->ignores_unset ? FP_SHADE_FORBIDDEN : UINT8_MAX;
+		unsigned stored = stores || access->also_sets ? FP_SHADE_UNSET : 0;
 
-			if (access->role == FP_ROLE_STORE)
-				masks->stored[granule] |= bits & FP_SHADE_UNSET;
-			if (access->ignores_unset)
-				bits &= FP_SHADE_FORBIDDEN;
-			masks->faulty[granule] |= bits & ~masks->stored[granule];
+		for (size_t granule = access->offset / FP_GRANULE; granule * FP_GRANULE < end;
+		     granule++) {
+			uint8_t bits = fp_shadow_bits((struct fp_range){ access->offset, end },
+						      granule * FP_GRANULE);
+
+			masks->faulty[granule] |= bits & faulty & ~masks->stored[granule];
+			masks->stored[granule] |= bits & stored;
 		}
 		masks->count = FP_MAX(masks->count, (end + FP_GRANULE - 1) / FP_GRANULE);
 	}
@@ -87,6 +91,22 @@ static void test_granules(struct fp_assembler *a, struct fp_operand shadow, cons
 	}
 }
 
+static bool has_bmi2(void)
+{
+	static int known;
+
+	if (!known)
+		known = CPU_FEATURE_ACTIVE(BMI2) ? 1 : -1;
+	return known > 0;
+}
+
+/* rorx, which leaves its source alone. It shifts an address that is a granule's start. */
+static void rotate_right(struct fp_assembler *a, enum fp_gpr to, enum fp_gpr from)
+{
+	FP_ASSEMBLE(a, 0xc4, (uint8_t)(0xe3 ^ (to & 8) << 4 ^ (from & 8) << 2), 0xfb, 0xf0,
+		    (uint8_t)(0xc0 | (to & 7) << 3 | (from & 7)), FP_GRANULE_SHIFT);
+}
+
 static void shift_right(struct fp_assembler *a, enum fp_gpr gpr)
 {
 	fp_assemble_register(a, FP_X86_SHIFT, 8, FP_X86_SHR, gpr);
@@ -100,20 +120,27 @@ static struct fp_operand find_shadow(struct fp_assembler *a, const struct fp_che
 {
 	struct fp_operand address = fp_assemble_operand(a, check->address);
 	int32_t shadow = (int32_t)FP_SHADOW_START;
+	enum fp_gpr holder = check->scratch;
 
 	if (address.index == FP_GPR_NONE && address.displacement % (int)FP_GRANULE == 0 &&
 	    address.displacement > -NEAR && address.displacement < NEAR) {
-		fp_assemble_register(a, FP_X86_LOAD, 8, check->scratch, address.base);
+		if (check->alignment == FP_ALIGNMENT_EXPECTED && has_bmi2())
+			holder = address.base;
+		else
+			fp_assemble_register(a, FP_X86_LOAD, 8, check->scratch, address.base);
 		shadow += address.displacement / (int)FP_GRANULE;
 	} else {
 		fp_assemble_memory(a, FP_X86_LEA, 8, check->scratch, address);
 	}
 	if (check->alignment == FP_ALIGNMENT_EXPECTED) {
-		fp_assemble_register(a, FP_X86_UNARY, 1, FP_X86_TEST_CONSTANT, check->scratch);
+		fp_assemble_register(a, FP_X86_UNARY, 1, FP_X86_TEST_CONSTANT, holder);
 		*a->at++ = FP_GRANULE - 1;
 		*misaligned = fp_assemble_branch(a, FP_IF_NOT_ZERO, 0);
 	}
-	shift_right(a, check->scratch);
+	if (holder == check->scratch)
+		shift_right(a, holder);
+	else
+		rotate_right(a, check->scratch, holder);
 	return fp_operand_at(check->scratch, shadow);
 }
 

@@ -24,6 +24,7 @@ struct fp_check_access {
 	uint16_t size;
 	uint8_t role;
 	bool ignores_unset; /* a load that has been seen to do no more than copy */
+	bool also_sets;	    /* a load that stands in for the checks of later stores */
 	uint16_t unset_hits;
 };
 

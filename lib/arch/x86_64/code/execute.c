@@ -114,7 +114,7 @@ static void multiply(const struct step *s)
 	    (b.known && !b.bits && !b.unset))
 		product.unset = 0;
 	product.bits = a.bits * b.bits;
-	product.known = a.known && b.known;
+	product.known = (a.known && b.known) || product.unset;
 	put(s, 0, product);
 	set_flags(s, FP_FLAGS_OTHER, (struct fp_value){ 0 }, (struct fp_value){ 0 });
 }

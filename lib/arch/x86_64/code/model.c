@@ -31,7 +31,8 @@ struct fp_value fp_value_blend(struct fp_value a, struct fp_value b, size_t size
 {
 	struct fp_value result = fp_value_from(a, b, 0, a.unset | b.unset ? fp_size_mask(size) : 0);
 
-	result.known = false;
+	/* One guess at unset bits is as good as another. */
+	result.known = result.unset;
 	return result;
 }
 
@@ -231,8 +232,8 @@ struct fp_value fp_model_condition(const struct fp_model *model, unsigned condit
 	struct fp_value result = fp_value_from(a, b, holds(flags, condition, a.bits, b.bits), 0);
 
 	if (flags->from == FP_FLAGS_OTHER || !result.known) {
-		result.known = false;
 		result.unset = mask && ((a.unset & mask) == mask || (b.unset & mask) == mask);
+		result.known = result.unset;
 		return result;
 	}
 	for (unsigned i = 0; (a.unset | b.unset) & mask && i < VARIANTS * VARIANTS; i++)

@@ -26,12 +26,12 @@ struct fp_jump_table {
 };
 
 static inline void fp_jump_table_set(const struct fp_jump_table *table, uintptr_t address,
-				     uintptr_t target)
+				     uintptr_t resume)
 {
 	int32_t *entries = (int32_t *)(table->entries_from * sizeof(int32_t));
 
 	if (address - table->start < table->size)
-		entries[address - table->start] = (int32_t)(target - table->self);
+		entries[address - table->start] = (int32_t)(resume - table->self);
 }
 
 /* An indirect jump, which must find flags dead. A target that the table does not know gives a
