@@ -69,7 +69,7 @@ static uint64_t read_leb128(struct reader *in, bool is_signed)
 	return 0;
 }
 
-static uint64_t read_number(struct reader *in, unsigned encoding)
+static uint64_t read_any_number(struct reader *in, unsigned encoding)
 {
 	bool is_signed = encoding & SIGNED;
 
@@ -89,8 +89,14 @@ static uint64_t read_number(struct reader *in, unsigned encoding)
 	}
 }
 
+FP_INLINE uint64_t read_number(struct reader *in, unsigned encoding)
+{
+	return (encoding & FORM) == SDATA4 ? (uint64_t)(int32_t)read_fixed(in, 4)
+					   : read_any_number(in, encoding);
+}
+
 /* An indirect one is not followed. */
-static uintptr_t read_pointer(struct reader *in, unsigned encoding)
+FP_INLINE uintptr_t read_pointer(struct reader *in, unsigned encoding)
 {
 	uintptr_t place = in->at;
 	uintptr_t value = read_number(in, encoding);
@@ -134,14 +140,9 @@ size_t fp_frames_find(const struct fp_frames *frames, uintptr_t address)
 	return low;
 }
 
-/* What a CIE says of the entries that share it. */
-struct common {
-	unsigned code_encoding, table_encoding;
-	bool augmented, signal;
-};
-
-static bool read_common(struct reader in, struct common *common)
+static bool read_common(struct reader in, struct fp_frames_common *common)
 {
+	*common = (struct fp_frames_common){ in.at, ABSOLUTE, OMITTED, false, false };
 	limit(&in, read_fixed(&in, 4));
 
 	bool is_common = read_fixed(&in, 4) == 0;
@@ -156,7 +157,6 @@ static bool read_common(struct reader in, struct common *common)
 	else
 		read_leb128(&in, false);
 
-	*common = (struct common){ ABSOLUTE, OMITTED, false, false };
 	for (uint64_t letter; !in.failed && (letter = read_fixed(&letters, 1));) {
 		common->augmented |= letter == 'z';
 		if (letter == 'z')
@@ -175,16 +175,32 @@ static bool read_common(struct reader in, struct common *common)
 	return is_common && !in.failed;
 }
 
-bool fp_frames_read(const struct fp_frames *frames, size_t row, struct fp_frame_entry *entry)
+static bool find_common(struct fp_frames *frames, uintptr_t address,
+			struct fp_frames_common *common)
+{
+	for (size_t i = 0; address && i < FP_COUNT(frames->common); i++) {
+		if (frames->common[i].address == address) {
+			*common = frames->common[i];
+			return true;
+		}
+	}
+	if (!read_common(reader_at(frames, address), common))
+		return false;
+	frames->common[1] = frames->common[0];
+	frames->common[0] = *common;
+	return true;
+}
+
+bool fp_frames_read(struct fp_frames *frames, size_t row, struct fp_frame_entry *entry)
 {
 	struct reader in =
 		reader_at(frames, frames->header + (uintptr_t)(intptr_t)frames->rows[row].entry);
-	struct common common;
+	struct fp_frames_common common;
 
 	limit(&in, read_fixed(&in, 4));
 
 	uintptr_t place = in.at;
-	if (!read_common(reader_at(frames, place - read_fixed(&in, 4)), &common))
+	if (!find_common(frames, place - read_fixed(&in, 4), &common))
 		return false;
 	*entry = (struct fp_frame_entry){ .signal = common.signal };
 	entry->code.start = read_pointer(&in, common.code_encoding);

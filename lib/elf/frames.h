@@ -17,6 +17,12 @@ struct fp_frames {
 		int32_t start, entry; /* from the header */
 	} * rows;
 	size_t count;
+	/* What the CIE that was read last says of its entries. Nearly all share one of two. */
+	struct fp_frames_common {
+		uintptr_t address;
+		unsigned code_encoding, table_encoding;
+		bool augmented, signal;
+	} common[2];
 };
 
 bool fp_frames_open(struct fp_frames *frames, const void *header);
@@ -39,7 +45,7 @@ struct fp_frame_entry {
 	bool mid_frame;		   /* it starts with more on the stack than a return address */
 };
 
-bool fp_frames_read(const struct fp_frames *frames, size_t row, struct fp_frame_entry *entry);
+bool fp_frames_read(struct fp_frames *frames, size_t row, struct fp_frame_entry *entry);
 
 /* Calls visit with each address at which an exception may enter the code, until it returns false.
  * Returns whether it never did, and the table was sound. */

@@ -35,7 +35,6 @@ bool fp_shadow_covers(uintptr_t address)
 	       !(has_gap && shadow >= FP_SHADOW_GAP_START && shadow < FP_SHADOW_GAP_END);
 }
 
-
 /* Writes only what changes, so that the shadow of memory that is not ours stays untouched. */
 static void put(uintptr_t granule, uint8_t bits, unsigned shade)
 {

@@ -14,13 +14,14 @@ void fp_record_coverage(struct fp_coverage *coverage)
 {
 	const struct fp_module *module = fp_module_get(coverage->module);
 
-	fp_session_enter();
-	if (module && coverage->tag != fp_session.tag && !fp_session_is_idle()) {
-		coverage->tag = fp_session.tag;
-		coverage->record = fp_session_append(FP_RECORD_COVERAGE, put_coverage, module);
+	if (!coverage->record || coverage->tag != fp_session.tag) {
+		fp_session_enter();
+		if (module && coverage->tag != fp_session.tag && !fp_session_is_idle()) {
+			coverage->record =
+				fp_session_append(FP_RECORD_COVERAGE, put_coverage, module);
+			coverage->tag = fp_session.tag;
+		}
+		fp_session_leave();
 	}
-	if (coverage->record && fp_session.store.header)
-		fp_store_at(&fp_session.store, coverage->record)->tally =
-			fp_coverage_pack(coverage);
-	fp_session_leave();
+	fp_session_set_tally(coverage->record, fp_coverage_pack(coverage));
 }

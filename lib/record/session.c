@@ -166,6 +166,14 @@ void fp_session_enter(void)
 	enter(NULL);
 }
 
+void fp_session_set_tally(size_t record, uint64_t tally)
+{
+	fp_lock_acquire(&lock, FP_RANK_RECORD);
+	if (record && fp_session.store.header)
+		fp_store_at(&fp_session.store, record)->tally = tally;
+	fp_lock_release(&lock);
+}
+
 void fp_session_leave(void)
 {
 	int error = saved_errno;

@@ -52,6 +52,9 @@ void fp_session_note_user_code(void);
 void fp_session_enter(void);
 void fp_session_leave(void);
 
+/* Changes a record of this process's, from outside the session and without a system call. */
+void fp_session_set_tally(size_t record, uint64_t tally);
+
 /* Call before a fork, inside the session. A tag without a start tells the command to expect a
  * child, even if the parent has gone before that child first runs. */
 void fp_session_forking(void);

@@ -38,7 +38,7 @@ static void read_segments(const struct fp_elf *object, struct fp_frames *frames,
 
 /* Narrows a segment to the pages that hold functions, so that constants beside them stay protected.
  */
-static struct fp_range pages_of_functions(const struct fp_frames *frames, struct fp_range segment)
+static struct fp_range pages_of_functions(struct fp_frames *frames, struct fp_range segment)
 {
 	size_t first = fp_frames_find(frames, segment.start - 1);
 	size_t last = fp_frames_find(frames, segment.end - 1);
@@ -80,7 +80,7 @@ bool fp_translate_is_code(uintptr_t address)
 	return code && is_writable(code, address);
 }
 
-static enum fp_function_state classify(const struct fp_code *code, struct fp_function *function)
+static enum fp_function_state classify(struct fp_code *code, struct fp_function *function)
 {
 	struct fp_frame_entry entry;
 
@@ -88,7 +88,7 @@ static enum fp_function_state classify(const struct fp_code *code, struct fp_fun
 	    entry.signal || !is_writable(code, entry.code.start))
 		return FP_FUNCTION_IGNORED;
 
-	size_t size = entry.code.end - entry.code.start;
+	size_t size = function->size = (uint32_t)(entry.code.end - entry.code.start);
 	if (is_writable(code, entry.code.start + LINKAGE_BYTES) &&
 	    fp_patch_is_linkage((const uint8_t *)entry.code.start))
 		return FP_FUNCTION_IGNORED;
@@ -100,16 +100,15 @@ static enum fp_function_state classify(const struct fp_code *code, struct fp_fun
 /* Others know of an address within the bytes that the jump would replace. */
 static void spare(struct fp_code *code, uintptr_t address, bool is_entry)
 {
-	if ((is_entry && address % FP_FUNCTION_ALIGN == 0) || !fp_range_has(code->text, address))
+	struct fp_function *function =
+		is_entry && address % FP_FUNCTION_ALIGN == 0 ? NULL : fp_function_at(code, address);
+
+	if (!function || function->state != FP_FUNCTION_ARMED)
 		return;
 
-	size_t row = fp_frames_find(&code->frames, address);
-	if (row == code->frames.count || code->functions[row].state != FP_FUNCTION_ARMED)
-		return;
-
-	size_t offset = address - fp_frames_start(&code->frames, row);
+	size_t offset = address - fp_function_start(code, function);
 	if (offset < FP_JUMP_SIZE && (offset || !is_entry))
-		code->functions[row].state = FP_FUNCTION_UNARMED;
+		function->state = FP_FUNCTION_UNARMED;
 }
 
 static void spare_second_entries(struct fp_code *code, const struct fp_elf *object)

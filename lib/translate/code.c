@@ -5,7 +5,7 @@
 
 #include <sys/mman.h>
 
-enum { MODULES = 4096, PLACES_TRIED = 24 };
+enum { MODULES = 4096, PLACES_TRIED = 24, STRETCH = 256 };
 /* For each byte of the module's code. */
 enum { HOT_BYTES = 12, COLD_BYTES = 24, DATA_BYTES = 64, PIECES_PER_KIB = 256 };
 #define SMALLEST_REGION (2 * FP_MIB)
@@ -63,6 +63,26 @@ static struct fp_region cut(uint8_t **next, size_t size)
 	return (struct fp_region){ *next - size, *next };
 }
 
+/* The last row from this one on that starts at or before address. */
+static size_t advance(const struct fp_frames *frames, size_t row, uintptr_t address)
+{
+	while (row + 1 < frames->count && fp_frames_start(frames, row + 1) <= address)
+		row++;
+	return row;
+}
+
+/* Each call that is translated looks its target up, and a binary search would mispredict. */
+static void index_rows(struct fp_code *code)
+{
+	size_t count = (code->text.end - code->text.start) / STRETCH;
+
+	code->rows = fp_code_allocate(code, count * sizeof(*code->rows));
+	for (size_t i = 0, row = 0; i < count; i++) {
+		row = advance(&code->frames, row, code->text.start + i * STRETCH);
+		code->rows[i] = (uint32_t)row;
+	}
+}
+
 struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text,
 			    struct fp_range image)
 {
@@ -96,6 +116,7 @@ struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text
 	code->cold = cut(&next, cold_size);
 	fp_code_allocate(code, sizeof(*code));
 	code->functions = fp_code_allocate(code, frames->count * sizeof(*code->functions));
+	index_rows(code);
 	code->stubs = code->hot.at;
 	code->hot.at += stubs_size;
 	return code;
@@ -154,28 +175,22 @@ void *fp_code_allocate(struct fp_code *code, size_t size)
 	return cut(&code->data.at, fp_align_up(size, sizeof(uintptr_t))).at;
 }
 
-struct fp_frame_entry fp_function_entry(const struct fp_code *code,
-					const struct fp_function *function)
-{
-	struct fp_frame_entry entry = { 0 };
-
-	fp_frames_read(&code->frames, (size_t)(function - code->functions), &entry);
-	return entry;
-}
-
 struct fp_function *fp_function_at(const struct fp_code *code, uintptr_t address)
 {
-	size_t row = fp_frames_find(&code->frames, address);
-
-	if (row == code->frames.count || code->functions[row].state == FP_FUNCTION_IGNORED)
+	if (!fp_range_has(code->text, address))
 		return NULL;
 
+	size_t row =
+		advance(&code->frames, code->rows[(address - code->text.start) / STRETCH], address);
 	struct fp_function *function = &code->functions[row];
-	const struct fp_copy *copy = fp_code_data(code, function->copy);
 	size_t offset = address - fp_frames_start(&code->frames, row);
-	if (offset == 0 || (copy && offset < copy->size))
+	if (function->state == FP_FUNCTION_IGNORED)
+		return NULL;
+	if (offset < function->size)
 		return function;
-	return address < fp_function_entry(code, function).code.end ? function : NULL;
+
+	const struct fp_copy *copy = fp_code_data(code, function->copy);
+	return copy && offset < copy->size ? function : NULL;
 }
 
 size_t fp_function_padding(const struct fp_code *code, const struct fp_function *function,

@@ -30,9 +30,12 @@ enum fp_function_state {
 /* The index of the unwind tables has a row for each. Data is named by its offset in the area. */
 struct fp_function {
 	uint8_t state;
-	bool was_armed;
+	bool was_armed : 1;
+	bool has_own_red_zone : 1; /* it is dead on entry, since the function's calls overwrite it
+				    */
 	uint8_t first_bytes[FP_JUMP_SIZE];
-	uint32_t copy, callers;
+	uint32_t size;
+	uint32_t copy, careful_copy, callers;
 	fp_registers lost; /* overwritten as it begins; 0 until that has been looked at */
 };
 
@@ -69,6 +72,7 @@ struct fp_code {
 	struct fp_range image;	 /* all that was loaded */
 	struct fp_frames frames; /* its readable ranges are the segments */
 	struct fp_function *functions;
+	uint32_t *rows; /* for each stretch of the text, the last function that starts before it */
 	uint8_t *stubs;
 	struct fp_region data, hot, cold;
 	struct fp_pieces hot_pieces, cold_pieces;
@@ -119,9 +123,6 @@ static inline uint8_t *fp_function_stub(const struct fp_code *code,
 	return code->stubs + (size_t)(function - code->functions) * FP_STUB_SIZE;
 }
 
-/* Its entry in the tables. It is not ignored. */
-struct fp_frame_entry fp_function_entry(const struct fp_code *code,
-					const struct fp_function *function);
 /* The one, not ignored, whose code or padding holds address; or NULL. */
 struct fp_function *fp_function_at(const struct fp_code *code, uintptr_t address);
 /* How many bytes of padding follow a function's code, which has not been patched. */

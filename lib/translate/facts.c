@@ -86,12 +86,6 @@ static bool result_is_copy(const struct fp_graph *graph, const struct fp_facts *
 	       points_elsewhere(graph, facts, &instruction->operand);
 }
 
-static fp_registers always_stack(const struct fp_graph *graph)
-{
-	return FP_REGISTER(FP_STACK_POINTER) |
-	       (graph->has_frame_pointer ? FP_REGISTER(FP_FRAME_POINTER) : 0);
-}
-
 void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
 		   struct fp_facts *facts)
 {
@@ -114,7 +108,7 @@ void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node 
 		written = copies = FP_GENERAL_REGISTERS & ~FP_CALLEE_SAVED;
 	if (fp_instruction_is_call(instruction) || instruction->operation == FP_OP_SYNCHRONIZE)
 		facts->checked = 0;
-	facts->not_heap = (facts->not_heap & ~written) | not_heap | always_stack(graph);
+	facts->not_heap = (facts->not_heap & ~written) | not_heap | fp_facts_stack_registers(graph);
 	facts->computed = (facts->computed | written) & ~copies;
 	for (; written && facts->checked; written &= written - 1)
 		facts->checked &= ~flow->using[__builtin_ctz(written)];
@@ -143,7 +137,7 @@ static void number_accesses(struct fp_flow_facts *flow)
 		fp_registers parts = fp_operand_registers(&instruction->operand);
 
 		if (!instruction->role || instruction->lanes.kind || !parts ||
-		    parts & always_stack(graph))
+		    parts & fp_facts_stack_registers(graph))
 			continue;
 
 		uint64_t key = key_of(instruction);
@@ -178,8 +172,8 @@ static bool meet(struct fp_facts *into, const struct fp_facts *from)
 	into->checked &= from->checked;
 	into->not_heap &= from->not_heap;
 	into->computed &= from->computed;
-	return into->checked != before.checked ||
-	       into->not_heap != before.not_heap || into->computed != before.computed;
+	return into->checked != before.checked || into->not_heap != before.not_heap ||
+	       into->computed != before.computed;
 }
 
 /* Returns whether another pass is needed. */
@@ -215,7 +209,8 @@ static bool pass(struct fp_flow_facts *flow, struct fp_facts *indirect)
 
 void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow)
 {
-	const struct fp_facts nothing = { .not_heap = always_stack(graph), .known = true };
+	const struct fp_facts nothing = { .not_heap = fp_facts_stack_registers(graph),
+					  .known = true };
 	struct fp_facts indirect = { 0 };
 
 	*flow = (struct fp_flow_facts){ .graph = graph };

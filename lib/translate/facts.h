@@ -18,10 +18,17 @@ struct fp_facts {
 struct fp_flow_facts {
 	const struct fp_graph *graph;
 	struct fp_facts *at_leader;
-	fp_accesses stored; /* somewhere in the function */
+	fp_accesses stored;		 /* somewhere in the function */
 	uint8_t *bit_of;		 /* for each node: its access's bit, plus one; or 0 */
 	fp_accesses using[FP_GPR_COUNT]; /* the accesses that each register is part of */
 };
+
+/* Those that point into the stack throughout. */
+static inline fp_registers fp_facts_stack_registers(const struct fp_graph *graph)
+{
+	return FP_REGISTER(FP_STACK_POINTER) |
+	       (graph->has_frame_pointer ? FP_REGISTER(FP_FRAME_POINTER) : 0);
+}
 
 void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow);
 

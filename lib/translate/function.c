@@ -45,7 +45,8 @@ bool fp_code_read(const struct fp_code *code, uintptr_t address, uint8_t bytes[s
 static void keep_other_parts(struct fp_code *code, const struct fp_function *function,
 			     enum fp_obstacle cause)
 {
-	struct fp_range range = fp_function_entry(code, function).code;
+	uintptr_t start = fp_function_start(code, function);
+	struct fp_range range = { start, start + function->size };
 
 	for (uintptr_t address = range.start; address < range.end;) {
 		uint8_t bytes[READ_SIZE] = { 0 };
@@ -85,9 +86,11 @@ void fp_function_keep_native(struct fp_code *code, struct fp_function *function,
 
 static enum fp_obstacle analyse(struct fp_graph *graph, bool with_first_bytes)
 {
-	struct fp_frame_entry entry = fp_function_entry(graph->code, graph->function);
+	struct fp_frame_entry entry = { 0 };
 	const struct fp_copy *copy = fp_code_data(graph->code, graph->function->copy);
 
+	fp_frames_read(&graph->code->frames, (size_t)(graph->function - graph->code->functions),
+		       &entry);
 	graph->start = entry.code.start;
 	graph->size = entry.code.end - entry.code.start;
 	if (graph->size > FP_LARGEST_FUNCTION)
@@ -111,6 +114,11 @@ static enum fp_obstacle analyse(struct fp_graph *graph, bool with_first_bytes)
 	enum fp_obstacle obstacle = fp_graph_build(graph, &entry);
 	if (obstacle)
 		return obstacle;
+	graph->function->has_own_red_zone =
+		graph->has_calls && !graph->below_stack_pointer && !entry.mid_frame;
+	/* Most small functions need nothing, and stay where they are. */
+	if (!fp_plan_is_needed(graph) && fp_graph_may_stay(graph) && !with_first_bytes)
+		return FP_OBSTACLE_NONE;
 	if (!fp_liveness_find(graph))
 		return FP_OBSTACLE_IRREGULAR_FUNCTION;
 	fp_plan_make(graph);
@@ -125,7 +133,7 @@ static void translate(struct fp_code *code, struct fp_function *function, bool i
 	/* What it refers to may have been kept native, and that may have taken it along. */
 	if (function->state == FP_FUNCTION_NATIVE)
 		return;
-	if (!obstacle && !graph.planned && !graph.is_part && !graph.has_unarmed_callee) {
+	if (!obstacle && !graph.planned && fp_graph_may_stay(&graph)) {
 		fp_uninstall(code, function);
 		function->state = FP_FUNCTION_IN_PLACE;
 		code->coverage.translated++;
@@ -167,6 +175,24 @@ uintptr_t fp_function_enter(struct fp_code *code, uintptr_t address)
 	struct fp_function *function = fp_function_at(code, address);
 
 	return function ? enter(code, function, address, true) : address;
+}
+
+uintptr_t fp_function_enter_carefully(struct fp_code *code, uintptr_t address)
+{
+	struct fp_function *function = fp_function_at(code, address);
+	struct fp_graph graph = {
+		.code = code, .function = function, .is_part = !function->was_armed, .careful = true
+	};
+
+	if (!function->careful_copy && function->state == FP_FUNCTION_MOVED &&
+	    !analyse(&graph, false)) {
+		const struct fp_copy *made = fp_emit_copy(&graph);
+
+		function->careful_copy = made ? fp_code_offset(code, made) : 0;
+	}
+
+	const struct fp_copy *copy = fp_code_data(code, function->careful_copy);
+	return copy ? fp_copy_address(copy, address - copy->piece.function, false) : 0;
 }
 
 /* A mocking library that read the function's first bytes while it was armed has kept our jump, and

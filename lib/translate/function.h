@@ -10,6 +10,9 @@ uintptr_t fp_function_enter(struct fp_code *code, uintptr_t address);
 /* The same for a thread that has reached the function's stub. */
 uintptr_t fp_function_enter_stub(struct fp_code *code, struct fp_function *function);
 
+/* Where the instruction at address lies in its function's careful copy, or 0. */
+uintptr_t fp_function_enter_carefully(struct fp_code *code, uintptr_t address);
+
 /* Gives it its own bytes back for good. Threads that are in its copy leave at their next call. */
 void fp_function_keep_native(struct fp_code *code, struct fp_function *function,
 			     enum fp_obstacle cause);

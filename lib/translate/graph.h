@@ -42,6 +42,7 @@ struct fp_graph {
 	uint32_t *node_at; /* for each offset, a node's number plus one, or 0 */
 	bool is_part;	   /* of a function whose other parts jump to it, and it to them */
 	bool has_calls, has_indirect_jump, has_labels, has_frame_pointer;
+	bool careful; /* each access gets a check of its own, right before it */
 	bool red_zone_in_use, sets_direction;
 	bool has_unarmed_callee;  /* which only a translated caller leads to its copy */
 	bool below_stack_pointer; /* it addresses something there */
@@ -51,6 +52,12 @@ struct fp_graph {
 /* bytes is the function's code and padding, with 16 readable bytes after them. Other functions that
  * it turns out to enter irregularly are kept native. */
 enum fp_obstacle fp_graph_build(struct fp_graph *graph, const struct fp_frame_entry *entry);
+
+/* If it has nothing to check, need it not be moved? */
+static inline bool fp_graph_may_stay(const struct fp_graph *graph)
+{
+	return !graph->is_part && !graph->has_unarmed_callee;
+}
 
 static inline uintptr_t fp_node_address(const struct fp_graph *graph,
 					const struct fp_graph_node *node)

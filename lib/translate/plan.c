@@ -4,9 +4,17 @@
 #include "lib/translate/context.h"
 #include "lib/translate/facts.h"
 
-enum { OPEN_GROUPS = 4, FURTHEST_HOIST = 6, FURTHEST_BRANCH = 4, SMALLEST_FRAME = 16 };
+enum { OPEN_GROUPS = 4, FURTHEST_HOIST = 6, FURTHEST_BRANCH = 4 };
 /* What borrowing costs, roughly in instructions. */
 enum { SPILL_COST = 2, FLAGS_COST = 8 };
+
+#define LONGEST_ACCESS (FP_CHECK_SPAN - FP_GRANULE)
+
+struct access {
+	struct fp_operand operand;
+	size_t size;
+	enum fp_role role;
+};
 
 /* Accesses of one basic block through the same registers, which get one check. */
 struct group {
@@ -15,7 +23,7 @@ struct group {
 	int64_t moved; /* what has been added to the registers since first */
 	int64_t low, high;
 	size_t count;
-	struct {
+	struct member {
 		const struct fp_graph_node *node;
 		int64_t displacement;
 		size_t size;
@@ -40,9 +48,10 @@ static struct fp_checkpoint *add(struct fp_graph *graph, struct fp_graph_node *n
 	while (*last)
 		last = &(*last)->next;
 	*last = planned;
-	*planned = (struct fp_planned){
-		.point = { .kind = kind, .offset = node->offset, .function = graph->start }
-	};
+	*planned = (struct fp_planned){ .point = { .kind = kind,
+						   .offset = node->offset,
+						   .function = graph->start,
+						   .careful = graph->careful } };
 	graph->planned++;
 	return &planned->point;
 }
@@ -74,7 +83,7 @@ static struct fp_graph_node *cheapest_place(const struct fp_graph *graph, const 
 	unsigned lowest = cost_before(graph, best, used);
 
 	/* A mask must be read where it is used. */
-	if (best->instruction.lanes.kind)
+	if (best->instruction.lanes.kind || graph->careful)
 		return best;
 	for (struct fp_graph_node *node = best;
 	     lowest && !node->leader && group->first - node < FURTHEST_HOIST;) {
@@ -139,8 +148,10 @@ static void close_group(struct planner *planner, struct group *group)
 			.offset = (uint16_t)(group->members[i].displacement - start),
 			.size = (uint16_t)group->members[i].size,
 			.role = group->members[i].role,
-			.also_sets = fp_facts_is_stored_too(&planner->flow, node),
-			.ignores_unset = node->instruction.lanes.kind != FP_LANES_NONE
+			.also_sets = !planner->graph->careful &&
+				     fp_facts_is_stored_too(&planner->flow, node),
+			.ignores_unset = node->instruction.lanes.kind == FP_LANES_MASKED ||
+					 node->instruction.lanes.kind == FP_LANES_PACKED
 		};
 	}
 	point->check = check;
@@ -155,78 +166,102 @@ static void close_groups(struct planner *planner)
 		close_group(planner, &planner->groups[(planner->opened + i) % OPEN_GROUPS]);
 }
 
-static bool join(struct group *group, const struct fp_graph_node *node,
-		 const struct fp_operand *operand, size_t size)
+static bool join(struct group *group, const struct fp_graph_node *node, const struct access *access)
 {
+	const struct fp_operand *operand = &access->operand;
 	int64_t displacement = group->moved + operand->displacement;
 	int64_t low = FP_MIN(group->low, displacement);
-	int64_t high = FP_MAX(group->high, displacement + (int64_t)size);
+	int64_t high = FP_MAX(group->high, displacement + (int64_t)access->size);
 
 	if (!group->first || group->count == FP_CHECK_ACCESSES ||
 	    group->address.base != operand->base || group->address.index != operand->index ||
 	    group->address.scale_shift != operand->scale_shift ||
-	    high - low > (int64_t)(FP_CHECK_SPAN - FP_GRANULE) ||
+	    high - low > (int64_t)LONGEST_ACCESS ||
 	    (group->count && (low < INT32_MIN / 2 || high > INT32_MAX / 2)))
 		return false;
 	group->low = low;
 	group->high = high;
-	group->members[group->count].node = node;
-	group->members[group->count].displacement = displacement;
-	group->members[group->count++].size = size;
+	group->members[group->count++] =
+		(struct member){ node, displacement, access->size, access->role };
 	return true;
 }
 
 static struct group *open_group(struct planner *planner, struct fp_graph_node *node,
-				const struct fp_operand *operand, size_t size)
+				const struct access *access)
 {
 	struct group *group = &planner->groups[planner->opened++ % OPEN_GROUPS];
 
 	close_group(planner, group);
 	group->first = node;
-	group->address = *operand;
+	group->address = access->operand;
 	group->moved = 0;
 	group->count = 0;
-	group->low = group->high = operand->displacement;
-	join(group, node, operand, size);
+	group->low = group->high = access->operand.displacement;
+	join(group, node, access);
 	return group;
 }
 
-/* The bytes that a string instruction fills, if its count was set to a small constant just before.
- * Compilers clear structures so. Otherwise 0. */
-static size_t constant_fill(const struct fp_graph_node *node)
+static void plan_plain(struct planner *planner, struct fp_graph_node *node, struct access access)
+{
+	for (size_t i = 0; !planner->graph->careful && i < OPEN_GROUPS; i++)
+		if (join(&planner->groups[i], node, &access))
+			return;
+
+	struct group *group = open_group(planner, node, &access);
+	if (planner->graph->careful)
+		close_group(planner, group);
+}
+
+/* The bytes that a string instruction stores, if that is few and known: compilers clear and copy
+ * structures so. Otherwise 0. */
+static size_t constant_string(const struct fp_graph *graph, const struct fp_graph_node *node)
 {
 	const struct fp_lanes *lanes = &node->instruction.lanes;
 
-	if (lanes->kind != FP_LANES_FILL)
+	if (lanes->kind != FP_LANES_FILL && lanes->kind != FP_LANES_COPY)
 		return 0;
-	for (size_t i = 0; !node->leader && i < FURTHEST_HOIST; i++) {
+	if (!lanes->repeats)
+		return lanes->size;
+	for (size_t i = 0; !graph->sets_direction && !node->leader && i < FURTHEST_HOIST; i++) {
 		const struct fp_instruction *setter = &(--node)->instruction;
 		size_t size = (size_t)setter->immediate * lanes->size;
+		bool is_constant = setter->operation == FP_OP_CONSTANT &&
+				   setter->immediate_size == sizeof(int32_t);
 
 		if (setter->writes & FP_REGISTER(FP_STRING_COUNT))
-			return setter->operation == FP_OP_CONSTANT && setter->immediate_size == 4 &&
-					       size <= FP_CHECK_SPAN - FP_GRANULE
-				       ? size
-				       : 0;
+			return is_constant && size <= LONGEST_ACCESS ? size : 0;
 	}
 	return 0;
+}
+
+static void plan_string(struct planner *planner, struct fp_graph_node *node, size_t size)
+{
+	const struct fp_operand *pointers = &node->instruction.operand;
+	fp_registers not_heap = planner->facts.not_heap;
+
+	if (pointers->index != FP_GPR_NONE && !(not_heap & FP_REGISTER(pointers->index)))
+		plan_plain(
+			planner, node,
+			(struct access){ fp_operand_at(pointers->index, 0), size, FP_ROLE_LOAD });
+	if (!(not_heap & FP_REGISTER(pointers->base)))
+		plan_plain(
+			planner, node,
+			(struct access){ fp_operand_at(pointers->base, 0), size, FP_ROLE_STORE });
 }
 
 static void plan_access(struct planner *planner, struct fp_graph_node *node)
 {
 	const struct fp_instruction *instruction = &node->instruction;
-	size_t filled = planner->graph->sets_direction ? 0 : constant_fill(node);
+	struct access access = { instruction->operand, instruction->size, instruction->role };
+	size_t string_size = constant_string(planner->graph, node);
 
 	node->accessed = true;
 	if (!instruction->lanes.kind) {
-		for (size_t i = 0; i < OPEN_GROUPS; i++)
-			if (join(&planner->groups[i], node, &instruction->operand,
-				 instruction->size))
-				return;
-		open_group(planner, node, &instruction->operand, instruction->size);
-	} else if (instruction->lanes.kind < FP_LANES_SCATTERED || filled) {
-		close_group(planner, open_group(planner, node, &instruction->operand,
-						filled ? filled : instruction->size));
+		plan_plain(planner, node, access);
+	} else if (string_size) {
+		plan_string(planner, node, string_size);
+	} else if (instruction->lanes.kind < FP_LANES_SCATTERED) {
+		close_group(planner, open_group(planner, node, &access));
 	} else {
 		struct fp_checkpoint *point = add(planner->graph, node, FP_CHECKPOINT_LANES);
 
@@ -304,7 +339,7 @@ static bool opens_frame(const struct fp_graph *graph, const struct fp_graph_node
 
 	if (instruction->operation != FP_OP_ADD_CONSTANT ||
 	    instruction->destination != FP_STACK_POINTER ||
-	    instruction->immediate > -SMALLEST_FRAME || !graph->has_calls ||
+	    instruction->immediate > -FP_SMALLEST_CLEARED_FRAME || !graph->has_calls ||
 	    graph->below_stack_pointer || node[1].leader)
 		return false;
 	while (graph->has_frame_pointer && node->offset)
@@ -319,13 +354,10 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 	const struct fp_instruction *instruction = &node->instruction;
 
 	if (instruction->role && !fp_facts_rule_out(graph, &planner->facts, instruction) &&
-	    !fp_facts_cover(&planner->flow, node, &planner->facts))
+	    (graph->careful || !fp_facts_cover(&planner->flow, node, &planner->facts)))
 		plan_access(planner, node);
 	if (fp_translator.suspect_value && instruction->operation == FP_OP_COMPARE)
 		plan_comparison(planner, node);
-	if (fp_translator.suspect_value && instruction->immediate_size >= sizeof(uint32_t) &&
-	    (uint32_t)instruction->immediate == fp_translator.suspect_value)
-		fp_translator.suspect_is_constant();
 	if (opens_frame(graph, node))
 		add(graph, node + 1, FP_CHECKPOINT_FRAME)->frame.size =
 			0U - (uint32_t)instruction->immediate;
@@ -334,6 +366,26 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 	if (node->request)
 		add(graph, node, FP_CHECKPOINT_REQUEST);
 	follow_registers(planner, instruction);
+}
+
+bool fp_plan_is_needed(const struct fp_graph *graph)
+{
+	const struct fp_facts nothing = { .not_heap = fp_facts_stack_registers(graph) };
+	bool needed = false;
+
+	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
+		const struct fp_instruction *instruction = &node->instruction;
+
+		needed |= (instruction->role && !fp_facts_rule_out(graph, &nothing, instruction)) ||
+			  node->request || opens_frame(graph, node);
+		if (!fp_translator.suspect_value)
+			continue;
+		needed |= instruction->operation == FP_OP_COMPARE;
+		if (instruction->immediate_size >= sizeof(uint32_t) &&
+		    (uint32_t)instruction->immediate == fp_translator.suspect_value)
+			fp_translator.suspect_is_constant();
+	}
+	return needed;
 }
 
 void fp_plan_make(struct fp_graph *graph)

@@ -10,6 +10,11 @@ struct fp_planned {
 	struct fp_checkpoint point;
 };
 
+/* A smaller one lies within the red zone, which is cleared as a function is first entered. */
+#define FP_SMALLEST_CLEARED_FRAME (FP_RED_ZONE - 16)
+
+/* A quick look. False if the function certainly gets no checkpoint. */
+bool fp_plan_is_needed(const struct fp_graph *graph);
 /* Fills in each node's planned and accessed. Needs liveness. */
 void fp_plan_make(struct fp_graph *graph);
 

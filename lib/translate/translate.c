@@ -6,7 +6,7 @@
 
 /* A stale pointer in the unset part of a live frame hides a leak. Frames that are live at the end,
  * or while a thread waits, seldom belong to hot functions, so each is cleared only so often. */
-enum { SMALL_FRAME = 128, SMALL_FRAME_CLEARINGS = 32, FRAME_CLEARINGS = 4096 };
+enum { FRAME_CLEARINGS = 1024 };
 #define FRAME_BYTES_CLEARED (8 * FP_MIB)
 
 struct callout {
@@ -42,15 +42,30 @@ static uintptr_t enter_by_jump(struct fp_code *code, const struct fp_checkpoint 
 										     : resume;
 }
 
+static void clear_stack(const struct fp_callout_frame *frame, intptr_t offset, size_t size)
+{
+	uintptr_t sp = *fp_context_gpr(fp_callout_context(frame), FP_STACK_POINTER);
+	volatile uintptr_t *word = (uintptr_t *)(sp + (uintptr_t)offset);
+
+	for (size_t i = size / sizeof(*word); i--;)
+		word[i] = 0;
+}
+
 static uintptr_t resolve(const struct callout *callout)
 {
 	struct fp_code *code = callout->code;
 	const struct fp_checkpoint *point = callout->point;
 	uintptr_t resume = callout->frame->resume;
 
-	if (!point)
-		return fp_function_enter_stub(
-			code, &code->functions[(resume - (uintptr_t)code->stubs) / FP_STUB_SIZE]);
+	if (!point) {
+		struct fp_function *function =
+			&code->functions[(resume - (uintptr_t)code->stubs) / FP_STUB_SIZE];
+
+		resume = fp_function_enter_stub(code, function);
+		if (function->has_own_red_zone)
+			clear_stack(callout->frame, -FP_RED_ZONE, FP_RED_ZONE);
+		return resume;
+	}
 	if (point->kind == FP_CHECKPOINT_FRAME) {
 		fp_patch_unhook(point->frame.hook);
 	} else if (point->kind == FP_CHECKPOINT_EXIT) {
@@ -86,15 +101,10 @@ static void resolve_deeply(void *argument)
 /* Returns whether that was the last time. */
 static bool clear_frame(struct fp_checkpoint *point, const struct fp_callout_frame *frame)
 {
-	volatile uintptr_t *word =
-		(uintptr_t *)*fp_context_gpr(fp_callout_context(frame), FP_STACK_POINTER);
-	size_t size = point->frame.size;
+	size_t size = FP_MIN(point->frame.size, FRAME_BYTES_CLEARED);
 
-	for (size_t i = FP_MIN(size, FRAME_BYTES_CLEARED) / sizeof(*word); i--;)
-		word[i] = 0;
-	return ++point->calls >= (size < SMALL_FRAME
-					  ? SMALL_FRAME_CLEARINGS
-					  : FP_MIN(FRAME_CLEARINGS, FRAME_BYTES_CLEARED / size));
+	clear_stack(frame, 0, size);
+	return ++point->calls >= FP_MIN(FRAME_CLEARINGS, FRAME_BYTES_CLEARED / size);
 }
 
 static void on_callout(struct fp_callout_frame *frame)
@@ -125,6 +135,27 @@ bool fp_translate_start(const struct fp_translator *translator)
 	fp_translator = *translator;
 	fp_callout_start(on_callout);
 	return fp_embed_zydis() && fp_translator_prepare();
+}
+
+static void find_careful_copy(void *argument)
+{
+	struct fp_checkpoint *point = argument;
+
+	if (!fp_translator_lock())
+		return;
+	point->in_careful_copy = fp_function_enter_carefully(fp_code_at(point->function),
+							     point->function + point->offset);
+	point->careful = !point->in_careful_copy;
+	fp_translator_unlock();
+}
+
+bool fp_translate_take_care(struct fp_checkpoint *point, struct fp_callout_frame *frame)
+{
+	if (!point->careful && !point->in_careful_copy)
+		fp_translate_deeply(find_careful_copy, point);
+	if (point->in_careful_copy)
+		frame->resume = point->in_careful_copy;
+	return point->in_careful_copy;
 }
 
 void fp_translate_refine(struct fp_checkpoint *point)

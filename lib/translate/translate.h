@@ -31,6 +31,7 @@ enum fp_checkpoint_kind {
 /* A place in a copy from which it may call the library. */
 struct fp_checkpoint {
 	uint8_t kind;
+	bool careful; /* it is in a careful copy */
 	uint16_t calls;
 	uint32_t offset; /* of the instruction that it comes before */
 	uintptr_t function;
@@ -38,6 +39,7 @@ struct fp_checkpoint {
 		struct {
 			struct fp_lanes lanes;
 			struct fp_check *check;
+			uintptr_t in_careful_copy; /* the same place there, once it is known */
 		};
 		struct {
 			uint8_t gpr, width; /* FP_GPR_NONE for memory */
@@ -81,6 +83,11 @@ bool fp_translate_is_code(uintptr_t address);
 
 /* Runs work on a stack of ours, with signals held back; it may call libc. Preserves errno. */
 void fp_translate_deeply(void (*work)(void *argument), void *argument);
+/* One check may stand for several accesses, some of them later ones. That will not do once an
+ * access is bad, so this sends the thread on to a careful copy, in which each has its own; it stays
+ * there until its next call or return. False if it is in one already, or there is no room for one.
+ */
+bool fp_translate_take_care(struct fp_checkpoint *point, struct fp_callout_frame *frame);
 /* From such work: rewrites an access checkpoint's refinement. */
 void fp_translate_refine(struct fp_checkpoint *point);
 /* From such work: the program's own bytes at address. False outside the armed modules. */

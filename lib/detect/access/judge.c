@@ -63,12 +63,34 @@ static void refine(void *point)
 	fp_translate_refine(point);
 }
 
-static void judge_accesses(struct fp_checkpoint *point, const struct fp_callout_frame *frame)
+static struct fp_touch touch_of(const struct fp_check_access *access, uintptr_t address)
+{
+	return (struct fp_touch){ address + access->offset, access->size, access->size,
+				  access->role, 0 };
+}
+
+static bool has_bad_access(const struct fp_check *check, uintptr_t address)
+{
+	for (size_t i = 0; i < check->count && fp_shadow_covers(address); i++) {
+		struct fp_touch touch = touch_of(&check->accesses[i], address);
+		struct fp_range bytes = { touch.address, touch.address + touch.size };
+
+		if (fp_shadow_find(bytes, FP_SHADE_FORBIDDEN) != bytes.end &&
+		    !is_partial_load(&touch))
+			return true;
+	}
+	return false;
+}
+
+static void judge_accesses(struct fp_checkpoint *point, struct fp_callout_frame *frame)
 {
 	struct fp_check *check = point->check;
 	struct fp_suspect suspect = { point, .context = fp_callout_context(frame) };
 	uintptr_t address = fp_operand_address(&check->address, suspect.context);
 
+	if (!point->lanes.kind && has_bad_access(check, address) &&
+	    fp_translate_take_care(point, frame))
+		return;
 	if (point->lanes.kind) {
 		/* A copy, since a string instruction has two roles. */
 		struct fp_check_access access = check->accesses[0];
@@ -80,11 +102,10 @@ static void judge_accesses(struct fp_checkpoint *point, const struct fp_callout_
 		fp_lanes_each(&point->lanes, &operand, access.role, frame, judge_touch, &suspect);
 	}
 	for (size_t i = 0; !point->lanes.kind && i < check->count; i++) {
+		struct fp_touch touch = touch_of(&check->accesses[i], address);
+
 		suspect.access = &check->accesses[i];
-		judge_touch(&(struct fp_touch){ address + suspect.access->offset,
-						suspect.access->size, suspect.access->size,
-						suspect.access->role, 0 },
-			    &suspect);
+		judge_touch(&touch, &suspect);
 	}
 	if (point->kind == FP_CHECKPOINT_ACCESS && point->calls <= CALLS_BEFORE_REFINING &&
 	    point->calls++ == CALLS_BEFORE_REFINING)

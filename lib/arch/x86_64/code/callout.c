@@ -119,7 +119,8 @@ __asm__(".pushsection .text\n"
 
 void fp_callout_start(void (*handler)(struct fp_callout_frame *frame))
 {
-	/* Where AVX-512's last component ends. cpuid would take a virtual machine 70 us to say so. */
+	/* Where AVX-512's last component ends. cpuid would take a virtual machine 70 us to say so.
+	 */
 	enum { STANDARD_STATE = 2688 };
 
 	callout_handler = handler;
