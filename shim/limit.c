@@ -4,6 +4,7 @@
 #include "lib/control/limit/locked.h"
 #include "lib/control/limit/space.h"
 #include "lib/detect/annotated.h"
+#include "lib/heap/large.h"
 #include "lib/os/lock.h"
 
 #include <errno.h>
@@ -114,10 +115,12 @@ FP_EXPORT int munlockall(void)
 
 FP_EXPORT int mlock(const void *start, size_t size)
 {
+	fp_large_expect_locks();
 	return FP_REAL(mlock)(start, size) == 0 || fp_locked_excuse(start, size) ? 0 : -1;
 }
 
 FP_EXPORT int mlock2(const void *start, size_t size, unsigned flags)
 {
+	fp_large_expect_locks();
 	return FP_REAL(mlock2)(start, size, flags) == 0 || fp_locked_excuse(start, size) ? 0 : -1;
 }

@@ -14,6 +14,7 @@ enum { ALWAYS_KEPT = 4 };
 
 static struct fp_lock lock;
 static struct fp_run_list freed;
+static atomic_bool may_be_locked;
 
 struct fp_block fp_run_publish_block(struct fp_run *run, struct fp_range slot, uintptr_t data,
 				     size_t size, bool guarded)
@@ -73,8 +74,15 @@ static void evict(size_t budget, size_t kept)
 	}
 }
 
+void fp_large_expect_locks(void)
+{
+	may_be_locked = true;
+}
+
 void fp_large_put(struct fp_run *run)
 {
+	if (may_be_locked)
+		munlock((void *)run->start, fp_run_size(run));
 	if (run->span.size > FP_MAX(fp_options.quarantine, FP_FILLED))
 		discard((struct fp_range){ run->span.data + FP_FILLED, run->end });
 	fp_lock_acquire(&lock, FP_RANK_LARGE);

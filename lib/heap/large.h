@@ -13,6 +13,9 @@
 bool fp_large_take(const struct fp_request *request, struct fp_block *block);
 /* Takes over a block that is FREED and filled. */
 void fp_large_put(struct fp_run *run);
+/* The program locks memory. From now on a block is unlocked as it is freed, as when glibc unmaps
+ * one, or the queue would use up RLIMIT_MEMLOCK. */
+void fp_large_expect_locks(void);
 /* Empties the queue. */
 void fp_large_flush(void);
 

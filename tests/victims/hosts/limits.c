@@ -221,7 +221,8 @@ static void locked(void)
 
 	size_t before = locked_bytes();
 	CHECK(map(MIB, PROT_READ | PROT_WRITE));
-	CHECK(locked_bytes() >= before + MIB);
+	/* Less the page of a guarded block that was freed meanwhile, such as a stream's. */
+	CHECK(locked_bytes() + (size_t)4 * PAGE >= before + MIB);
 	run_thread(MIB / 4);
 	recurse(MIB / 4);
 	CHECK(munlockall() == 0 && locked_bytes() == 0);
