@@ -4,5 +4,6 @@ check_PROGRAMS += tests/unit/findings
 tests_unit_findings_LDADD = libreport.la $(LDADD)
 
 check_PROGRAMS += tests/e2e/causes tests/e2e/legacy
-victims: tests/victims/report/legacy
-EXTRA_DIST += $(addprefix tests/data/legacy/,late.json late.supp guard.json guard.supp)
+victims: tests/victims/report/legacy tests/victims/report/stray
+EXTRA_DIST += $(addprefix tests/data/legacy/,late.json late.supp guard.json guard.supp \
+	stray.json stray.supp)

@@ -13,6 +13,13 @@ struct fp_known_index {
 static GArray *keys_of(const struct fp_signature *signature)
 {
 	GArray *keys = g_array_new(false, false, sizeof(uint64_t));
+	const struct fp_report_finding *finding = signature->finding;
+	uint64_t blockless = 1;
+
+	/* An access to no block may have no step, and may have been given another kind. */
+	if (fp_finding_is_far(finding) ||
+	    (fp_finding_is_bad_access(finding) && !signature->paths[FP_ROLE_ALLOC]))
+		g_array_append_val(keys, blockless);
 
 	for (size_t role = 0; role < FP_SIGNED_ROLES; role++) {
 		const GArray *path = signature->paths[role];

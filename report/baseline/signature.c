@@ -82,18 +82,26 @@ static bool in_same_call(const GArray *a, const GArray *b)
 	return true;
 }
 
+static bool followed_fill(const struct fp_report_finding *finding)
+{
+	return finding->access == FP_ACCESS_NONE &&
+	       (finding->kind == FP_KIND_UNINITIALIZED || fp_finding_is_bad_access(finding));
+}
+
 bool fp_signature_is_trace(const struct fp_signature *known, const struct fp_signature *found)
 {
 	const struct fp_report_finding *old = known->finding, *new = found->finding;
+	bool same_call = in_same_call(known->paths[FP_ROLE_ERROR], found->paths[FP_ROLE_ERROR]);
 
+	/* Without a block, the kind was a guess. */
+	if (fp_finding_is_bad_access(old) && old->access && !known->paths[FP_ROLE_ALLOC])
+		return fp_finding_is_far(new) && new->access == old->access &&
+		       (fp_finding_is_late(old) || same_call);
 	if (!kinds_agree(old, new))
 		return false;
-	if (fp_finding_is_bad_access(old) && old->access == FP_ACCESS_NONE)
+	if (followed_fill(old))
 		return new->access == FP_ACCESS_READ &&
-		       (known->paths[FP_ROLE_ALLOC]
-				? compare_paths(known, found, FP_ROLE_FREE) != FP_UNLIKE
-				: in_same_call(known->paths[FP_ROLE_ERROR],
-					       found->paths[FP_ROLE_ERROR]));
+		       (same_call || compare_paths(known, found, FP_ROLE_FREE) != FP_UNLIKE);
 	if (!fp_finding_is_late(old) && !fp_finding_is_late(new))
 		return false;
 	return fp_finding_can_be_late(old) && fp_finding_can_be_late(new) &&

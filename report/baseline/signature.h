@@ -25,7 +25,8 @@ bool fp_signature_has_text(const struct fp_signature *signature);
 unsigned fp_signatures_compare(const struct fp_signature *known, const struct fp_signature *found);
 
 /* Is one of them only the trace that the other would leave, when nothing sees its access: damage
- * found late, or a pointer made of fill? They then agree in little more than their block. */
+ * found late, a pointer made of fill, or an access to no block? They then agree in little more
+ * than their block, or their function. */
 bool fp_signature_is_trace(const struct fp_signature *known, const struct fp_signature *found);
 
 #endif

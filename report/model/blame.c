@@ -27,6 +27,16 @@ bool fp_finding_can_be_late(const struct fp_report_finding *finding)
 	       (finding->detected != FP_DETECTED_CALL || finding->kind == FP_KIND_USE_AFTER_FREE);
 }
 
+bool fp_finding_is_far(const struct fp_report_finding *finding)
+{
+	enum { FENCE = 16 };
+
+	if (finding->kind == FP_KIND_UNDERFLOW)
+		return finding->block.offset < -FENCE;
+	return finding->kind == FP_KIND_OVERFLOW && finding->block.present &&
+	       (uint64_t)finding->block.offset >= finding->block.size + FENCE;
+}
+
 uint64_t fp_line_key(const struct fp_report_frame *frame)
 {
 	if (!frame)

@@ -230,6 +230,8 @@ bool fp_finding_is_late(const struct fp_report_finding *finding);
 
 /* Is it, or would it have been, found late where loads and stores are not checked? */
 bool fp_finding_can_be_late(const struct fp_report_finding *finding);
+/* Is it an access beyond the fences of its block? Release 0.1.0 often named no block for those. */
+bool fp_finding_is_far(const struct fp_report_finding *finding);
 
 /* Keys for hash tables, within one report; 0 for none. */
 /* Equal for frames on the same line or, where there are no lines, at the same address. */

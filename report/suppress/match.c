@@ -85,8 +85,12 @@ static bool kind_matches(const struct matcher *matcher, const struct fp_entry *e
 	const struct fp_report_finding *finding = matcher->finding;
 	const struct fp_named_frame *top = matcher->named->pdata[0];
 	const char *call = top->spellings[0].key;
+	/* Release 0.1.0 took a fault far from any block for a use after free. */
+	bool guessed = entry->covers_block && entry->kinds == 1U << FP_KIND_USE_AFTER_FREE &&
+		       fp_finding_is_far(finding);
 
-	if (!(entry->kinds & 1U << finding->kind) || (matcher->by_block && !entry->names_block))
+	if (!(entry->kinds & 1U << finding->kind || guessed) ||
+	    (matcher->by_block && !entry->names_block))
 		return false;
 	if (finding->kind == FP_KIND_LEAK)
 		return entry->leak_classes & 1U << finding->leak.leak_class;
@@ -165,16 +169,14 @@ static void visit(struct matcher *matcher, struct fp_trie_node *node, const bool
 }
 
 static guint first_match(struct matcher *matcher, const struct fp_report_finding *finding,
-			 bool by_block)
+			 const struct fp_report_stack *stack)
 {
 	static const struct fp_report_frame unknown;
-	const struct fp_report_stack *stack =
-		by_block ? finding->stacks[FP_ROLE_ALLOC] : fp_suppressed_stack(finding);
 	size_t depth = stack ? stack->depth : 1;
 	bool *top = g_new0(bool, depth + 1);
 
 	matcher->finding = finding;
-	matcher->by_block = by_block;
+	matcher->by_block = stack != fp_suppressed_stack(finding);
 	matcher->frames = stack ? stack->frames : &unknown;
 	matcher->visit++;
 	matcher->best = NO_ENTRY;
@@ -213,7 +215,7 @@ static guint recall(GHashTable *table, uint64_t key)
 static guint find_entry(struct matcher *matcher, const struct fp_report_finding *finding,
 			const struct companions *companions)
 {
-	guint index = first_match(matcher, finding, false);
+	guint index = first_match(matcher, finding, fp_suppressed_stack(finding));
 
 	if (index != NO_ENTRY) {
 		if (entry_at(matcher->set, index)->covers_block)
@@ -221,7 +223,10 @@ static guint find_entry(struct matcher *matcher, const struct fp_report_finding 
 		return index;
 	}
 	if (fp_finding_can_be_late(finding) && finding->stacks[FP_ROLE_ALLOC])
-		index = first_match(matcher, finding, true);
+		index = first_match(matcher, finding, finding->stacks[FP_ROLE_ALLOC]);
+	/* The entry for damage that belonged to no block describes an absent stack. */
+	if (index == NO_ENTRY && fp_finding_can_be_late(finding) && fp_finding_is_far(finding))
+		index = first_match(matcher, finding, NULL);
 	if (index == NO_ENTRY)
 		return recall(companions->blocks, fp_block_key(finding));
 	remember(companions->statements, fp_statement_key(finding), index);

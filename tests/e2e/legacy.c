@@ -2,7 +2,8 @@
  *
  * tests/data/legacy/ has its --json and --gen-suppressions for victims/report/legacy.c: "late" with
  * --guard=none, where it found most writes by their damage, and "guard" with --guard=all
- * --guard-side=after, where it found the first access to each block.
+ * --guard-side=after, where it found the first access to each block. "stray" is for
+ * victims/report/stray.c, with --guard=none.
  */
 #include "tests/support/harness.h"
 
@@ -20,6 +21,8 @@ static const struct legacy_case {
 	  .options = "--access=none --guard=all --guard-side=after" },
 	{ "follow-freed", "late", .options = "" },
 	{ "follow-freed", "guard", .options = "" },
+	{ "write", "stray", .options = "" },
+	{ "call", "stray", .options = "" },
 	{ "follow-unset", "late", .options = "" },
 	{ WRITES " fresh", "late", .options = "", "fresh" },
 	{ WRITES " fresh", "guard", .options = "", "fresh" },
@@ -28,10 +31,11 @@ static const struct legacy_case {
 
 static void check(const struct legacy_case *row, const char *option, const char *suffix)
 {
-	const struct run *run =
-		run_victim(format_text("report/legacy %s", row->bugs),
-			   format_text("%s --%s=\"$SRCDIR/tests/data/legacy/%s.%s\"", row->options,
-				       option, row->stored, suffix));
+	const struct run *run = run_victim(
+		format_text("report/%s %s", g_str_equal(row->stored, "stray") ? "stray" : "legacy",
+			    row->bugs),
+		format_text("%s --%s=\"$SRCDIR/tests/data/legacy/%s.%s\"", row->options, option,
+			    row->stored, suffix));
 
 	if (count_findings(run, NULL) != (row->gating != NULL))
 		fail_run(run, "%zu findings gate", count_findings(run, NULL));
