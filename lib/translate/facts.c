@@ -4,21 +4,22 @@
 
 enum { ACCESS_BITS = 8 * sizeof(fp_accesses), SEEN_BITS = 9 };
 
-static bool is_in_module(const struct fp_graph *graph, int32_t number)
+/* The tests in this file are joined by & and |: which way they go is too hard to predict. */
+
+FP_INLINE bool is_in_module(const struct fp_graph *graph, int32_t number)
 {
-	return number > 0 && fp_range_has(graph->code->image, (uintptr_t)number);
+	return fp_range_has(graph->code->image, (uintptr_t)(intptr_t)number);
 }
 
-static bool points_elsewhere(const struct fp_graph *graph, const struct fp_facts *facts,
-			     const struct fp_operand *operand)
+FP_INLINE bool points_elsewhere(const struct fp_graph *graph, const struct fp_facts *facts,
+				const struct fp_operand *operand)
 {
-	fp_registers pointers = FP_REGISTER(operand->base);
-
 	/* Without a scale, either register may be the pointer. */
-	if (!operand->scale_shift)
-		pointers |= FP_REGISTER(operand->index);
-	return operand->base == FP_GPR_PC || pointers & facts->not_heap ||
-	       is_in_module(graph, operand->displacement) || !fp_operand_registers(operand);
+	fp_registers pointers = FP_REGISTER(operand->base) | (fp_registers)!operand->scale_shift
+								     << operand->index;
+
+	return (bool)(pointers & facts->not_heap) | is_in_module(graph, operand->displacement) |
+	       !fp_operand_registers(operand);
 }
 
 bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,
@@ -33,7 +34,7 @@ bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *fact
 	return points_elsewhere(graph, facts, &instruction->operand);
 }
 
-static fp_accesses bit_of(const struct fp_flow_facts *flow, const struct fp_graph_node *node)
+FP_INLINE fp_accesses bit_of(const struct fp_flow_facts *flow, const struct fp_graph_node *node)
 {
 	unsigned bit = flow->bit_of[node - flow->graph->nodes];
 
@@ -51,66 +52,42 @@ bool fp_facts_is_stored_too(const struct fp_flow_facts *flow, const struct fp_gr
 	return bit_of(flow, node) & flow->stored;
 }
 
-static bool result_is_not_heap(const struct fp_graph *graph, const struct fp_facts *facts,
-			       const struct fp_instruction *instruction)
-{
-	bool wide = instruction->width == sizeof(uintptr_t);
+#define IS(name) (instruction->operation == FP_OP_##name)
 
-	switch (instruction->operation) {
-	case FP_OP_MOVE:
-		return wide && FP_REGISTER(instruction->source) & facts->not_heap;
-	case FP_OP_CONSTANT:
-		return instruction->immediate_size == sizeof(int32_t) &&
-		       is_in_module(graph, instruction->immediate);
-	case FP_OP_ADDRESS:
-		return wide && points_elsewhere(graph, facts, &instruction->operand);
-	case FP_OP_ADD:
-	case FP_OP_ADD_CONSTANT:
-		return wide &&
-		       (FP_REGISTER(instruction->destination) | FP_REGISTER(instruction->source)) &
-			       facts->not_heap;
-	default:
-		return false;
-	}
-}
-
-/* A load that may be from the heap is judged by the shadow. */
-static bool result_is_copy(const struct fp_graph *graph, const struct fp_facts *facts,
-			   const struct fp_instruction *instruction)
-{
-	if (instruction->operation != FP_OP_MOVE)
-		return false;
-	if (!instruction->has_operand)
-		return !(FP_REGISTER(instruction->source) & facts->computed);
-	return instruction->operand.base != FP_GPR_PC &&
-	       points_elsewhere(graph, facts, &instruction->operand);
-}
-
-void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
-		   struct fp_facts *facts)
+FP_INLINE void step(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		    struct fp_facts *facts)
 {
 	const struct fp_graph *graph = flow->graph;
 	const struct fp_instruction *instruction = &node->instruction;
 	fp_registers written = instruction->writes & FP_GENERAL_REGISTERS;
-	fp_registers result = FP_REGISTER(instruction->destination) & written;
-	fp_registers not_heap =
-		result && result_is_not_heap(graph, facts, instruction) ? result : 0;
-	fp_registers copies = result && result_is_copy(graph, facts, instruction) ? result : 0;
-	fp_accesses access = bit_of(flow, node);
+	fp_registers destination = FP_REGISTER(instruction->destination);
+	fp_registers source = FP_REGISTER(instruction->source);
+	bool elsewhere = points_elsewhere(graph, facts, &instruction->operand);
+	bool from_not_heap = source & facts->not_heap;
+	bool adds = IS(ADD) | IS(ADD_CONSTANT);
+	bool is_not_heap = ((instruction->width == sizeof(uintptr_t)) &
+			    (((IS(MOVE) | adds) & from_not_heap) | (IS(ADDRESS) & elsewhere) |
+			     (adds & (bool)(destination & facts->not_heap)))) |
+			   (IS(CONSTANT) & (instruction->immediate_size == sizeof(int32_t)) &
+			    is_in_module(graph, instruction->immediate));
+	/* A load that may be from the heap is judged by the shadow. */
+	bool is_local = elsewhere & (instruction->operand.base != FP_GPR_PC);
+	bool is_copy =
+		IS(MOVE) & (instruction->has_operand ? is_local : !(source & facts->computed));
+	bool is_watched = IS(COMPARE) & (node[1].instruction.flow == FP_FLOW_BRANCH);
+	fp_registers copies = destination & written & -(fp_registers)is_copy;
 
-	facts->checked |= access;
-	if (instruction->operation == FP_OP_COMPARE && instruction->width >= sizeof(uint32_t) &&
-	    node[1].instruction.flow == FP_FLOW_BRANCH)
-		facts->computed |=
-			(FP_REGISTER(instruction->destination) | FP_REGISTER(instruction->source)) &
-			FP_GENERAL_REGISTERS;
+	facts->checked |= bit_of(flow, node);
+	facts->computed |=
+		(destination | source) & FP_GENERAL_REGISTERS & -(fp_registers)is_watched;
 	if (fp_instruction_is_call(instruction))
 		written = copies = FP_GENERAL_REGISTERS & ~FP_CALLEE_SAVED;
-	if (fp_instruction_is_call(instruction) || instruction->operation == FP_OP_SYNCHRONIZE)
+	if (fp_instruction_is_call(instruction) || IS(SYNCHRONIZE))
 		facts->checked = 0;
-	facts->not_heap = (facts->not_heap & ~written) | not_heap | fp_facts_stack_registers(graph);
+	facts->not_heap = (facts->not_heap & ~written) | fp_facts_stack_registers(graph) |
+			  (destination & written & -(fp_registers)is_not_heap);
 	facts->computed = (facts->computed | written) & ~copies;
-	for (; written && facts->checked; written &= written - 1)
+	for (written &= flow->used; written && facts->checked; written &= written - 1)
 		facts->checked &= ~flow->using[__builtin_ctz(written)];
 }
 
@@ -147,7 +124,7 @@ static void number_accesses(struct fp_flow_facts *flow)
 			continue;
 		}
 		if (!flow->bit_of[*place - 1] && used < ACCESS_BITS) {
-			for (; parts; parts &= parts - 1)
+			for (flow->used |= parts; parts; parts &= parts - 1)
 				flow->using[__builtin_ctz(parts)] |= (fp_accesses)1 << used;
 			flow->bit_of[*place - 1] = (uint8_t)++used;
 		}
@@ -176,33 +153,49 @@ static bool meet(struct fp_facts *into, const struct fp_facts *from)
 	       into->computed != before.computed;
 }
 
+void fp_facts_enter(struct fp_flow_facts *flow, const struct fp_graph_node *leader,
+		    struct fp_facts *facts)
+{
+	struct fp_facts *here = &flow->at_leader[leader->facts];
+
+	meet(here, facts);
+	if (leader->label)
+		meet(here, &flow->at_indirect_jumps);
+	*facts = *here;
+}
+
+bool fp_facts_leave(struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		    struct fp_facts *facts)
+{
+	const struct fp_graph *graph = flow->graph;
+	bool again = false;
+
+	step(flow, node, facts);
+	if (node->instruction.flow == FP_FLOW_NEXT)
+		return false;
+	if (node->target != FP_NO_NODE) {
+		const struct fp_graph_node *target = &graph->nodes[node->target];
+
+		again = meet(&flow->at_leader[target->facts], facts) && target <= node;
+	}
+	if (node->instruction.flow == FP_FLOW_INDIRECT_JUMP)
+		again = meet(&flow->at_indirect_jumps, facts) && graph->has_labels;
+	facts->known &= fp_instruction_falls_through(&node->instruction);
+	return again;
+}
+
 /* Returns whether another pass is needed. */
-static bool pass(struct fp_flow_facts *flow, struct fp_facts *indirect)
+static bool pass(struct fp_flow_facts *flow)
 {
 	const struct fp_graph *graph = flow->graph;
 	struct fp_facts facts = { 0 };
 	bool again = false;
 
 	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
-		if (node->leader) {
-			struct fp_facts *here = &flow->at_leader[node->facts];
-
-			meet(here, &facts);
-			if (node->label)
-				meet(here, indirect);
-			facts = *here;
-		}
-		if (!facts.known)
-			continue;
-		fp_facts_step(flow, node, &facts);
-		if (node->target != FP_NO_NODE) {
-			const struct fp_graph_node *target = &graph->nodes[node->target];
-
-			again |= meet(&flow->at_leader[target->facts], &facts) && target <= node;
-		}
-		if (node->instruction.flow == FP_FLOW_INDIRECT_JUMP)
-			again |= meet(indirect, &facts) && graph->has_labels;
-		facts.known = fp_instruction_falls_through(&node->instruction);
+		if (node->leader)
+			fp_facts_enter(flow, node, &facts);
+		if (facts.known)
+			again |= fp_facts_leave(flow, node, &facts);
 	}
 	return again;
 }
@@ -211,18 +204,18 @@ void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow)
 {
 	const struct fp_facts nothing = { .not_heap = fp_facts_stack_registers(graph),
 					  .known = true };
-	struct fp_facts indirect = { 0 };
+	bool leads_back = graph->has_labels;
 
 	*flow = (struct fp_flow_facts){ .graph = graph };
 	flow->at_leader = fp_workspace_take(graph->leaders * sizeof(*flow->at_leader));
-	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++)
-		if (node->leader)
-			flow->at_leader[node->facts] =
-				node->root ? nothing : (struct fp_facts){ 0 };
+	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
+		if (!node->leader)
+			continue;
+		flow->at_leader[node->facts] =
+			node->root || !node->reached ? nothing : (struct fp_facts){ 0 };
+		leads_back |= node->loop;
+	}
 	number_accesses(flow);
-	while (pass(flow, &indirect))
+	while (leads_back && pass(flow))
 		continue;
-	for (uint32_t i = 0; i < graph->leaders; i++)
-		if (!flow->at_leader[i].known)
-			flow->at_leader[i] = nothing;
 }

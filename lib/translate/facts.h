@@ -17,7 +17,8 @@ struct fp_facts {
 
 struct fp_flow_facts {
 	const struct fp_graph *graph;
-	struct fp_facts *at_leader;
+	struct fp_facts *at_leader, at_indirect_jumps;
+	fp_registers used;		 /* by any access that has a bit */
 	fp_accesses stored;		 /* somewhere in the function */
 	uint8_t *bit_of;		 /* for each node: its access's bit, plus one; or 0 */
 	fp_accesses using[FP_GPR_COUNT]; /* the accesses that each register is part of */
@@ -30,11 +31,16 @@ static inline fp_registers fp_facts_stack_registers(const struct fp_graph *graph
 	       (graph->has_frame_pointer ? FP_REGISTER(FP_FRAME_POINTER) : 0);
 }
 
+/* Prepares for one last walk over the nodes in order, which makes the following two calls. A
+ * function in which nothing leads back needs no other. */
 void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow);
 
-/* Turns the facts before a node into those after it. */
-void fp_facts_step(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
-		   struct fp_facts *facts);
+/* Turns the facts after the previous node into those before a leader. */
+void fp_facts_enter(struct fp_flow_facts *flow, const struct fp_graph_node *leader,
+		    struct fp_facts *facts);
+/* Turns those before a node into those after it. Returns whether that has changed earlier ones. */
+bool fp_facts_leave(struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		    struct fp_facts *facts);
 
 /* Is the operand certainly not in the heap? */
 bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,

@@ -401,10 +401,10 @@ void fp_plan_make(struct fp_graph *graph)
 	for (struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
 		if (node->leader) {
 			close_groups(&planner);
-			planner.facts = planner.flow.at_leader[node->facts];
+			fp_facts_enter(&planner.flow, node, &planner.facts);
 		}
 		plan_node(&planner, node);
-		fp_facts_step(&planner.flow, node, &planner.facts);
+		fp_facts_leave(&planner.flow, node, &planner.facts);
 	}
 	close_groups(&planner);
 }
