@@ -9,7 +9,9 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
 #include <threads.h>
+#include <unistd.h>
 
 #define IS_PLAIN(object) fp_lock_object_is_plain(object, sizeof((object)[0]))
 #define CAN(verb, object) fp_call_##verb##_lock(&call, object, sizeof((object)[0]))
@@ -84,7 +86,7 @@ static int wake_spuriously(void *mutex)
 	bool held = sizeof(pthread_mutex_t) <= fp_access_room(mutex) &&
 		    FP_LIBC(pthread_mutex_unlock)(mutex) == 0;
 
-	FP_LIBC(nanosleep)(&pause, NULL);
+	syscall(SYS_nanosleep, &pause, NULL);
 	return held ? FP_LIBC(pthread_mutex_lock)(mutex) : 0;
 }
 

@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 /* buffer holds size bytes to send. */
-#define SENDS(name, parameters, arguments)                                                 \
-	FP_WAITING(ssize_t, name, parameters, buffer = fp_call_sends(&call, buffer, size); \
-		   ssize_t result = FP_REAL(name) arguments;                               \
+#define SENDS(name, parameters, arguments)                      \
+	FP_WAITING(ssize_t, name, parameters, call.fd = fd;     \
+		   buffer = fp_call_sends(&call, buffer, size); \
+		   ssize_t result = FP_REAL(name) arguments;    \
 		   fp_call_sent(&call, buffer, FP_MAX(result, 0)); return result)
 
 SENDS(write, (int fd, const void *buffer, size_t size), (fd, buffer, size))
@@ -59,9 +60,10 @@ RECEIVES_AS(__recvfrom_chk,
 	    (fd, buffer, bound, LIMIT, flags, PEER), flags)
 RECEIVES_AS(getrandom, (void *buffer, size_t bound, unsigned flags), (buffer, bound, flags), 0)
 
-#define VECTOR_AS(name, access, parameters, arguments)                                            \
-	FP_WAITING(                                                                               \
-		ssize_t, name, parameters, vector = fp_call_vector(&call, vector, count, access); \
+#define VECTOR_AS(name, access, parameters, arguments)                 \
+	FP_WAITING(                                                    \
+		ssize_t, name, parameters, call.fd = fd;               \
+		vector = fp_call_vector(&call, vector, count, access); \
 		return fp_call_vector_done(&call, vector, count, access, FP_REAL(name) arguments))
 #define VECTOR_AT(name, access)                                                            \
 	VECTOR_AS(name, access, (int fd, const struct iovec *vector, int count, off_t at), \
@@ -82,7 +84,7 @@ VECTORS(writev, FP_ACCESS_READ)
 VECTOR_FLAGS(preadv64v2, FP_ACCESS_WRITE)
 VECTOR_FLAGS(pwritev64v2, FP_ACCESS_READ)
 
-FP_WAITING(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags),
+FP_WAITING(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), call.fd = fd;
 	   message = fp_call_message(&call, message, FP_ACCESS_READ);
 	   return fp_call_sent_message(&call, message, FP_REAL(sendmsg)(fd, message, flags)))
 FP_WAITING(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags),

@@ -12,7 +12,7 @@ void fp_series_started(struct fp_series *series);
 void fp_series_run(struct fp_series *series, const struct fp_launch *first,
 		   struct fp_report *report);
 
-/* --thorough: every block guarded on each side in turn, and then fp_check_fills(). */
+/* --thorough: the accesses that the first run could not see, and then fp_check_fills(). */
 void fp_check_thoroughly(struct fp_series *series);
 
 /* The fills that are tried beside the user's: zero, and one with each bit the other way. */
@@ -20,6 +20,10 @@ enum { FP_OTHER_FILLS = 2 };
 uint8_t fp_other_fill(const struct fp_series *series, unsigned index);
 /* The configuration for that fill in every block. */
 struct fp_rerun_config fp_config_to_fill(uint8_t fill);
+/* The options for a rerun that is only to show its outcome. */
+struct fp_options fp_options_to_fill(const struct fp_series *series);
+/* Does a finding already name a line that decides on the fill? That is more than a search finds. */
+bool fp_has_followed_fill(const struct fp_report *report);
 /* Finds the bytes, if any, whose fill changes the outcome. */
 void fp_check_fills(struct fp_series *series);
 

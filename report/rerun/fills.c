@@ -6,6 +6,7 @@
  */
 #include "report/rerun/checks.h"
 #include "report/rerun/evidence.h"
+#include "report/text/progress.h"
 
 /* Output that varies by chance passes as steady once in 4 to the power of the rounds. */
 enum { FIRST_ROUNDS = 2, LAST_ROUNDS = 4, MOST_FINDINGS = 8 };
@@ -16,7 +17,8 @@ struct search {
 	GArray *stacks;		 /* struct fp_rerun_stack, by hash */
 	unsigned channels;	 /* those that are the same in every run with one fill */
 	struct fp_outcome usual; /* with the user's fill */
-	bool stopped;		 /* no more runs can be had */
+	size_t runs;
+	bool stopped; /* no more runs can be had */
 };
 
 uint8_t fp_other_fill(const struct fp_series *series, unsigned index)
@@ -33,10 +35,21 @@ struct fp_rerun_config fp_config_to_fill(uint8_t fill)
 	return (struct fp_rerun_config){ .other_fill = fill, .subject = UINT64_MAX };
 }
 
+struct fp_options fp_options_to_fill(const struct fp_series *series)
+{
+	struct fp_options options = fp_series_options(series);
+
+	options.guard = FP_GUARD_NONE;
+	options.access = FP_CHECK_NONE;
+	return options;
+}
+
 static struct fp_outcome outcome_of(struct search *search, const struct fp_rerun_config *config)
 {
-	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, config);
+	search->runs++;
+	fp_progress_show("--thorough: rerun", search->runs, 0);
 
+	g_autoptr(FpRerun) rerun = fp_rerun(search->series, &search->options, config);
 	search->stopped |= !rerun;
 	return rerun ? fp_rerun_outcome(rerun) : search->usual;
 }
@@ -151,7 +164,7 @@ static void accuse(struct search *search, struct fp_rerun_config config)
 		const struct fp_report_finding *finding = findings->pdata[i];
 
 		if (finding->kind == FP_KIND_UNINITIALIZED && finding->detected == FP_DETECTED_SCAN)
-			fp_series_adopt(search->series, finding, "--thorough");
+			fp_series_adopt(search->series, finding, NULL);
 	}
 }
 
@@ -182,8 +195,7 @@ static int by_hash(gconstpointer left, gconstpointer right)
 	return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-/* A gating use of the fill already names its line, which is more than the search could find. */
-static bool has_followed_fill(const struct fp_report *report)
+bool fp_has_followed_fill(const struct fp_report *report)
 {
 	for (guint i = 0; i < report->findings->len; i++) {
 		const struct fp_report_finding *finding = report->findings->pdata[i];
@@ -194,32 +206,38 @@ static bool has_followed_fill(const struct fp_report *report)
 	return false;
 }
 
+static void note_left_out(struct fp_report *report, enum fp_channel channel)
+{
+	static const char *const names[FP_CHANNELS] = {
+		[FP_CHANNEL_STATUS] = "the exit status",
+		[FP_CHANNEL_OUT] = "standard output",
+		[FP_CHANNEL_ERR] = "standard error",
+		[FP_CHANNEL_WRITTEN] = "output to files and sockets",
+	};
+
+	fp_report_note(report, fp_report_printf(report,
+						"--thorough did not compare %s, which differs from "
+						"run to run",
+						names[channel]));
+}
+
 void fp_check_fills(struct fp_series *series)
 {
 	static const struct fp_rerun_config nothing;
-	struct search search = { .series = series, .options = fp_series_options(series) };
-
-	search.options.guard = FP_GUARD_NONE;
-	if (has_followed_fill(series->report))
-		return;
-
+	struct search search = { .series = series, .options = fp_options_to_fill(series) };
 	g_autoptr(FpRerun) rerun = fp_rerun(series, &search.options, &nothing);
-	if (!rerun)
+	if (!rerun || !fp_rerun_ended_in_time(series, rerun))
 		return;
 
 	g_autoptr(GArray) stacks = search.stacks = fp_rerun_stacks(rerun);
 	search.usual = fp_rerun_outcome(rerun);
 	struct fp_outcome again = outcome_of(&search, &nothing);
 	search.channels = FP_ALL_CHANNELS & ~fp_outcomes_differ(&search.usual, &again);
-	if (rerun->launch->timed_out)
-		search.channels = 0;
 	g_array_sort(stacks, by_hash);
 	for (unsigned i = 0; i < FP_OTHER_FILLS && stacks->len && search.channels; i++)
 		search_fill(&search, fp_other_fill(series, i));
 
-	if (search.channels != FP_ALL_CHANNELS)
-		fp_report_note(series->report,
-			       fp_report_string(series->report,
-						"the check for uninitialized data was not possible "
-						"in full: the output differs from run to run"));
+	for (unsigned channel = 0; channel < FP_CHANNELS; channel++)
+		if (!(search.channels >> channel & 1))
+			note_left_out(series->report, channel);
 }

@@ -5,12 +5,20 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* The automatic time limit allows for a busy machine, and for a guard page on every block. */
+/* The automatic time limit allows for a busy machine, and for the checks that a rerun adds. */
 #define LEAST_SECONDS 2.0
 #define TIMES_FIRST_RUN 10.0
+#define TIMES_FOR_ALL_MODULES 3.0
 #define SECONDS_PER_GUARD 50e-6
+
+/* A duration with its unit, or a time of day. */
+#define TIMING                                                    \
+	"(?<![0-9])[0-9]++(?::[0-9]{2}:[0-9]{2}(?:[.,][0-9]++)?|" \
+	"(?:[.,][0-9]++)?(?:e-[0-9]++)? ?"                        \
+	"(?:(?:[num]|\xc2\xb5|\xce\xbc|nano|micro|milli)?s(?:ec(?:ond)?s?)?)\\b)"
 
 struct fp_options fp_series_options(const struct fp_series *series)
 {
@@ -29,6 +37,8 @@ static double time_limit(const struct fp_series *series, const struct fp_options
 
 	if (options->rerun_timeout)
 		return (double)options->rerun_timeout;
+	if (options->access == FP_CHECK_ALL && series->given->access != FP_CHECK_ALL)
+		seconds *= TIMES_FOR_ALL_MODULES;
 	for (guint i = 0; i < processes->len && (options->guard == FP_GUARD_ALL || options->focus);
 	     i++) {
 		const struct fp_report_process *process = processes->pdata[i];
@@ -64,6 +74,13 @@ static bool make_files(struct fp_rerun *rerun, GError **error)
 		return false;
 	}
 	rerun->shared = shared;
+	for (size_t i = 0; i < G_N_ELEMENTS(rerun->output); i++) {
+		struct stat status = { 0 };
+
+		fstat(rerun->output[i], &status);
+		rerun->shared->captured[i].device = status.st_dev;
+		rerun->shared->captured[i].inode = status.st_ino;
+	}
 	return true;
 }
 
@@ -137,6 +154,13 @@ struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *opt
 	return rerun;
 }
 
+bool fp_rerun_ended_in_time(struct fp_series *series, const struct fp_rerun *rerun)
+{
+	if (rerun->launch->timed_out)
+		give_up(series, "one ran out of time; --rerun-timeout sets the limit");
+	return !rerun->launch->timed_out;
+}
+
 void fp_rerun_free(struct fp_rerun *rerun)
 {
 	const int files[] = { rerun->shared_file, rerun->output[0], rerun->output[1] };
@@ -161,12 +185,36 @@ GArray *fp_rerun_stacks(const struct fp_rerun *rerun)
 	return stacks;
 }
 
+static uint64_t add_to_digest(uint64_t digest, const char *bytes, size_t size)
+{
+	g_autoptr(GBytes) part = g_bytes_new_static(bytes, size);
+
+	return fp_hash_mix(digest, (uint64_t)size << 32 | g_bytes_hash(part));
+}
+
+/* Leaves out the timings, which test frameworks print, and the spaces that line them up. */
 static uint64_t digest_of_file(int fd)
 {
 	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-	g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+	const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+	if (!text)
+		return 0;
 
-	return bytes ? g_bytes_get_size(bytes) << 32 | g_bytes_hash(bytes) : 0;
+	g_autoptr(GRegex) timing = g_regex_new(TIMING, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	size_t size = g_mapped_file_get_length(file);
+	uint64_t digest = 0;
+	int done = 0;
+
+	g_regex_match_full(timing, text, (gssize)MIN(size, G_MAXINT), 0, 0, &match, NULL);
+	for (int start, end; g_match_info_matches(match); done = end) {
+		g_match_info_fetch_pos(match, 0, &start, &end);
+		while (start > done && text[start - 1] == ' ')
+			start--;
+		digest = add_to_digest(digest, text + done, (size_t)(start - done));
+		g_match_info_next(match, NULL);
+	}
+	return add_to_digest(digest, text + done, size - (size_t)done);
 }
 
 struct fp_outcome fp_rerun_outcome(const struct fp_rerun *rerun)

@@ -35,6 +35,8 @@ struct fp_rerun *fp_rerun_wait(void);
 /* Both of those. */
 struct fp_rerun *fp_rerun(struct fp_series *series, const struct fp_options *options,
 			  const struct fp_rerun_config *config);
+/* If not, the report says that the check is incomplete. */
+bool fp_rerun_ended_in_time(struct fp_series *series, const struct fp_rerun *rerun);
 void fp_rerun_free(struct fp_rerun *rerun);
 typedef struct fp_rerun FpRerun;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FpRerun, fp_rerun_free)
@@ -42,7 +44,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FpRerun, fp_rerun_free)
 /* The stacks that allocated, in order of first use: struct fp_rerun_stack. */
 GArray *fp_rerun_stacks(const struct fp_rerun *rerun);
 
-/* What a run showed the world, as a digest for each channel. */
+/* What a run showed the world, as a digest for each channel. Timings in its output are left out. */
 enum fp_channel {
 	FP_CHANNEL_STATUS,
 	FP_CHANNEL_OUT,

@@ -1,4 +1,7 @@
-/* thorough.c - the reruns of --thorough that guard every block.
+/* thorough.c - the reruns of --thorough that look for bad accesses.
+ *
+ * Where the first run has checked every access of the user's code, only the system modules are
+ * left, and one rerun checks those. Otherwise every block is guarded, on each side in turn.
  *
  * Exact alignment breaks some correct programs, and a broken program may hit a guard page by no
  * fault of its own. So a hit counts only if it comes from a run that was otherwise sound: either
@@ -9,6 +12,7 @@
 #include "report/text/progress.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Each confirmation is a rerun. More hits than this mean that the layout broke the program. */
 enum { MOST_CONFIRMATIONS = 8 };
@@ -30,6 +34,7 @@ static const struct alignment {
 struct agreement {
 	struct fp_outcome first;
 	bool holds;
+	bool stopped; /* a rerun failed to start or to end, so no more are made */
 };
 
 /* In a rerun, the library gives a focus to each access that a guard page caught, and to no other.
@@ -158,35 +163,97 @@ static struct agreement guard_ends(struct fp_series *series)
 						  .system_align = tried->system };
 		g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &config);
 		if (!rerun)
-			return (struct agreement){ 0 };
+			return (struct agreement){ .stopped = true };
 
 		g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
 		bool sound = is_sound(series, rerun, evidence);
 		take_hits(series, evidence, sound || tried == last);
+		if (tried == last && !fp_rerun_ended_in_time(series, rerun))
+			return (struct agreement){ .stopped = true };
 		if (sound || tried == last) {
 			note_coverage(series, evidence, "at the end, ",
 				      sound ? tried->coverage
 					    : "in a rerun that did not end as the first run did");
-			return (struct agreement){ fp_rerun_outcome(rerun), sound };
+			return (struct agreement){ .first = fp_rerun_outcome(rerun),
+						   .holds = sound };
 		}
 		if (tried == alignments && !has_user_stacks(rerun))
 			tried++;
 	}
 }
 
-static void compare(struct agreement *agreement, const struct fp_rerun *rerun)
+static bool has_all_accesses_checked(const struct fp_report_process *process)
 {
-	struct fp_outcome outcome = fp_rerun_outcome(rerun);
+	for (size_t i = 0; i < process->coverage_count; i++)
+		if (process->coverage[i].cause && !process->coverage[i].system)
+			return false;
+	return process->coverage_count || (process->system && !process->user_code);
+}
 
+static bool accesses_were_checked(const struct fp_report *report)
+{
+	bool any = false;
+
+	for (guint i = 0; i < report->processes->len; i++) {
+		const struct fp_report_process *process = report->processes->pdata[i];
+
+		if (!has_all_accesses_checked(process))
+			return false;
+		any |= process->coverage_count != 0;
+	}
+	return any;
+}
+
+static struct agreement check_all_modules(struct fp_series *series)
+{
+	struct fp_options options = fp_series_options(series);
+
+	options.access = FP_CHECK_ALL;
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &(struct fp_rerun_config){ 0 });
+	if (!rerun)
+		return (struct agreement){ .stopped = true };
+
+	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
+	const GPtrArray *findings = evidence->report->findings;
+	for (guint i = 0; i < findings->len; i++) {
+		const struct fp_report_finding *finding = findings->pdata[i];
+
+		if (finding->detected == FP_DETECTED_ACCESS && finding->block.request &&
+		    finding->kind != FP_KIND_UNINITIALIZED)
+			fp_series_adopt(series, finding, "--access=all");
+	}
+	if (!fp_rerun_ended_in_time(series, rerun))
+		return (struct agreement){ .stopped = true };
+	fp_report_note(series->report,
+		       fp_report_string(series->report,
+					"--thorough checked the accesses of system modules too"));
+	return (struct agreement){ .first = fp_rerun_outcome(rerun), .holds = true };
+}
+
+/* Returns the rerun, whose outcome has been compared with the first; or NULL. */
+static FpRerun *rerun_with_fill(struct fp_series *series, const struct fp_options *options,
+				unsigned index, struct agreement *agreement)
+{
+	struct fp_rerun_config config = fp_config_to_fill(fp_other_fill(series, index));
+	FpRerun *rerun = fp_rerun(series, options, &config);
+
+	if (!rerun) {
+		agreement->stopped = true;
+		return NULL;
+	}
+
+	/* If the fill has made it hang, the search goes on to find the block. */
+	struct fp_outcome outcome = fp_rerun_outcome(rerun);
+	fp_rerun_ended_in_time(series, rerun);
 	agreement->holds &= !fp_outcomes_differ(&agreement->first, &outcome);
+	return rerun;
 }
 
 /* It has another fill as well, which spares a correct program one rerun. */
 static void guard_starts(struct fp_series *series, struct agreement *agreement)
 {
 	struct fp_options options = options_to_guard(series, FP_SIDE_BEFORE);
-	struct fp_rerun_config config = fp_config_to_fill(fp_other_fill(series, 0));
-	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &config);
+	g_autoptr(FpRerun) rerun = rerun_with_fill(series, &options, 0, agreement);
 	if (!rerun)
 		return;
 
@@ -195,32 +262,41 @@ static void guard_starts(struct fp_series *series, struct agreement *agreement)
 	take_hits(series, evidence, sound);
 	note_coverage(series, evidence, "at the start",
 		      sound ? "" : ", in a rerun that did not end as the first run did");
-	compare(agreement, rerun);
 }
 
-static void try_last_fill(struct fp_series *series, struct agreement *agreement)
+/* A whole line, since a stage can take minutes and a CI log shows nothing else meanwhile. */
+static void announce(const struct fp_series *series, const char *stage)
 {
-	struct fp_options options = fp_series_options(series);
-	struct fp_rerun_config config =
-		fp_config_to_fill(fp_other_fill(series, FP_OTHER_FILLS - 1));
-
-	options.guard = FP_GUARD_NONE;
-	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &config);
-	if (rerun)
-		compare(agreement, rerun);
+	fp_progress_clear();
+	if (!series->given->quiet)
+		fprintf(stderr, "fencepost: rerunning %s\n", stage);
 }
 
 void fp_check_thoroughly(struct fp_series *series)
 {
-	enum { STAGES = 3 };
+	struct fp_options options = fp_options_to_fill(series);
+	bool checked = accesses_were_checked(series->report);
+	unsigned fill = 0;
 
-	fp_progress_show("--thorough: stage", 1, STAGES);
-	struct agreement agreement = guard_ends(series);
-	fp_progress_show("--thorough: stage", 2, STAGES);
-	guard_starts(series, &agreement);
-	fp_progress_show("--thorough: stage", 3, STAGES);
-	if (agreement.holds)
-		try_last_fill(series, &agreement);
-	if (!agreement.holds)
+	announce(series, checked ? "with system modules checked too (stage 1 of 2)"
+				 : "with a guard after every block (stage 1 of 3)");
+	struct agreement agreement = checked ? check_all_modules(series) : guard_ends(series);
+	if (!checked && !agreement.stopped) {
+		announce(series, "with a guard before every block (stage 2 of 3)");
+		guard_starts(series, &agreement);
+		fill++;
+	}
+	if (agreement.stopped || fp_has_followed_fill(series->report))
+		return;
+
+	announce(series,
+		 checked ? "with other fills (stage 2 of 2)" : "with other fills (stage 3 of 3)");
+	for (; fill < FP_OTHER_FILLS && agreement.holds && !agreement.stopped; fill++) {
+		G_GNUC_UNUSED g_autoptr(FpRerun) rerun =
+			rerun_with_fill(series, &options, fill, &agreement);
+	}
+	if (!agreement.holds && !agreement.stopped) {
+		announce(series, "to learn why the outcomes differ, which can take dozens of runs");
 		fp_check_fills(series);
+	}
 }

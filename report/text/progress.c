@@ -23,7 +23,9 @@ void fp_progress_show(const char *what, size_t done, size_t total)
 	next_time = now + INTERVAL_US;
 	shown = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 	if (shown)
-		fprintf(stderr, ERASE_LINE "fencepost: %s %zu of %zu", what, done, total);
+		fprintf(stderr, ERASE_LINE "fencepost: %s %zu", what, done);
+	if (shown && total)
+		fprintf(stderr, " of %zu", total);
 }
 
 void fp_progress_clear(void)

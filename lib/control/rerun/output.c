@@ -3,9 +3,11 @@
 #include "lib/arch/x86_64/page.h"
 #include "lib/control/rerun/rerun.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 /* glibc exports the method tables of file streams, and the method with which they write. */
 enum { METHODS = 21 };
@@ -13,9 +15,24 @@ typedef ssize_t write_method(FILE *stream, const void *bytes, ssize_t size);
 extern write_method _IO_file_write;
 extern write_method *_IO_file_jumps[METHODS], *_IO_wfile_jumps[METHODS];
 
-void fp_rerun_note_output(const void *bytes, size_t size)
+/* The command reads what goes to those itself, and so can leave out the timings. */
+static bool is_captured(int fd)
 {
-	if (!size)
+	int saved = errno;
+	struct stat status;
+	bool known = fstat(fd, &status) == 0;
+
+	errno = saved;
+	for (size_t i = 0; known && i < FP_COUNT(fp_rerun_state->captured); i++)
+		if (status.st_dev == fp_rerun_state->captured[i].device &&
+		    status.st_ino == fp_rerun_state->captured[i].inode)
+			return true;
+	return false;
+}
+
+void fp_rerun_note_output(int fd, const void *bytes, size_t size)
+{
+	if (!size || is_captured(fd))
 		return;
 
 	uint64_t hash = size;
@@ -31,7 +48,7 @@ static ssize_t write_and_note(FILE *stream, const void *bytes, ssize_t size)
 {
 	ssize_t written = _IO_file_write(stream, bytes, size);
 
-	fp_rerun_note_output(bytes, (size_t)FP_MAX(written, 0));
+	fp_rerun_note_output(stream->_fileno, bytes, (size_t)FP_MAX(written, 0));
 	return written;
 }
 

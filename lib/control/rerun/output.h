@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* A system call has sent these bytes to a descriptor. */
-void fp_rerun_note_output(const void *bytes, size_t size);
+void fp_rerun_note_output(int fd, const void *bytes, size_t size);
 
 /* Makes stdio note its output too, which it writes without passing any entry point. */
 void fp_rerun_watch_streams(void);

@@ -14,8 +14,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* More than an ordinary run fills, but a huge block still stays sparse. */
-#define FILLED (4 * FP_MIB)
+/* The first blocks of each stack are filled further than in an ordinary run. Filling them all so
+ * would make a program that allocates large buffers and hardly touches them a hundred times slower.
+ */
+#define FIRST_FILLED (4 * FP_MIB)
+enum { FIRST_BLOCKS = 16 };
 
 struct fp_rerun_shared *fp_rerun_state;
 static uint32_t *entry_by_id; /* indexes plus one */
@@ -116,7 +119,8 @@ void fp_rerun_fill(const struct fp_request *request, const struct fp_block *bloc
 {
 	const struct fp_rerun_config *config = &fp_rerun_state->config;
 	const struct fp_rerun_stack *entry = entry_of(request->stack);
-	size_t end = FP_MIN(block->size, offset + FILLED);
+	size_t filled = entry && request->ordinal <= FIRST_BLOCKS ? FIRST_FILLED : FP_FILLED;
+	size_t end = FP_MIN(block->size, offset + filled);
 
 	fp_bytes_fill((struct fp_range){ block->data + offset, block->data + end },
 		      (uint8_t)fp_options.fill);

@@ -34,8 +34,11 @@ struct fp_rerun_stack {
 
 struct fp_rerun_shared {
 	struct fp_rerun_config config;
+	struct {
+		uint64_t device, inode;
+	} captured[2]; /* the files that take standard output and error */
 	uint64_t failed_request;
-	_Atomic uint64_t written;     /* a digest of what went to descriptors, in any order */
+	_Atomic uint64_t written;     /* a digest of what went elsewhere, in any order */
 	_Atomic uint32_t stack_count; /* may pass FP_RERUN_STACKS; the excess is not listed */
 	struct fp_rerun_stack stacks[FP_RERUN_STACKS];
 	_Atomic uint32_t by_hash[2 * FP_RERUN_STACKS]; /* indexes plus one */

@@ -35,6 +35,7 @@ struct fp_patch {
 struct fp_call {
 	struct fp_caller caller;
 	const void *wild; /* an argument that is no address at all, or NULL */
+	int fd;		  /* set by the calls that send output */
 	unsigned patch_count;
 	/* A buffer that has been offered for a string; none if the width is 0. */
 	enum fp_width text_width;

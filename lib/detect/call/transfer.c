@@ -86,7 +86,7 @@ void fp_call_observe_output(fp_output_observer *observer)
 void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size)
 {
 	if (FP_UNLIKELY(output_observer))
-		output_observer(buffer, size);
+		output_observer(call->fd, buffer, size);
 	fp_call_outputs(call, buffer, size);
 }
 

@@ -13,7 +13,7 @@ const void *fp_call_sends(struct fp_call *call, const void *buffer, size_t size)
 /* The call has taken size bytes as output. If they came from a block and hold a word of its first
  * fill, that is such a finding too, where the shadow cannot tell. */
 void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size);
-/* The same for a system call, whose bytes --thorough also compares between runs. */
+/* The same for a system call to call->fd, whose bytes --thorough also compares between runs. */
 void fp_call_sent(const struct fp_call *call, const void *buffer, size_t size);
 
 /* access is what the call does to the buffers. Returns the vector to pass to libc, and afterwards
@@ -34,7 +34,7 @@ ssize_t fp_call_received_message(struct fp_call *call, struct msghdr *message,
 void *fp_call_offers_sized(struct fp_call *call, void *buffer, const socklen_t *size);
 
 /* Shows observer all that the program sends to descriptors by system calls. */
-typedef void fp_output_observer(const void *bytes, size_t size);
+typedef void fp_output_observer(int fd, const void *bytes, size_t size);
 void fp_call_observe_output(fp_output_observer *observer);
 
 #endif
