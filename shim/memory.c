@@ -9,19 +9,19 @@
 #include <strings.h>
 #include <unistd.h>
 
-FP_INLINE bool can_move(const void *to, const void *from, size_t size)
+FP_INLINE bool can_move(void *to, const void *from, size_t size)
 {
-	return fp_quick_fits(to, size) && fp_quick_fits(from, size);
+	return fp_quick_fits(from, size) && fp_quick_writes(to, size);
 }
 
-FP_INLINE bool can_copy(const void *to, const void *from, size_t size)
+FP_INLINE bool can_copy(void *to, const void *from, size_t size)
 {
 	return !fp_copy_overlaps(to, from, size) && can_move(to, from, size);
 }
 
-FP_INLINE bool can_fill(const void *to, wchar_t value, size_t count, enum fp_width width)
+FP_INLINE bool can_fill(void *to, wchar_t value, size_t count, enum fp_width width)
 {
-	return !fp_copy_is_fill(value, width) && fp_quick_fits(to, fp_bytes(count, width));
+	return !fp_copy_is_fill(value, width) && fp_quick_writes(to, fp_bytes(count, width));
 }
 
 #define COPY(name, unit, width, can, copy, returns_end)                                           \
@@ -57,7 +57,8 @@ FP_HOT(void, bzero, (void *to, size_t count), (to, count), fp_quick_fits(to, cou
 
 #define COMPARE(name, unit, width)                                                     \
 	FP_HOT(int, name, (const unit *a, const unit *b, size_t count), (a, b, count), \
-	       can_move(a, b, fp_bytes(count, width)),                                 \
+	       fp_quick_fits(a, fp_bytes(count, width)) &&                             \
+		       fp_quick_fits(b, fp_bytes(count, width)),                       \
 	       return fp_copy_compare(&call, a, b, count, width))
 
 COMPARE(memcmp, void, FP_NARROW)

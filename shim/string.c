@@ -19,11 +19,11 @@ FP_INLINE bool ends(const char *text)
 	       fp_string_plainly_ends(text, room);
 }
 
-FP_INLINE bool is_short_copy(const char *to, const char *from)
+FP_INLINE bool is_short_copy(char *to, const char *from)
 {
 	size_t size = fp_short_string_size(from, fp_quick_room(from));
 
-	return size && to != from && !fp_copy_overlaps(to, from, size) && fp_quick_fits(to, size);
+	return size && to != from && !fp_copy_overlaps(to, from, size) && fp_quick_writes(to, size);
 }
 
 /* Lengths and comparisons: one bounded pass gives both the result and the verdict. */
@@ -59,25 +59,26 @@ LENGTH(wcsnlen, wchar_t, (const wchar_t *text, size_t bound), (text, bound), bou
 		statement;                                                                     \
 		return order;                                                                  \
 	}
-#define COMPARE(name, unit, parameters, arguments, bound, bounded, length, comparison)             \
-	FP_SLOW_PATH(int, name, (const unit *a, const unit *b, size_t most),                       \
-		     size_t count = fp_call_comparable(a, b, most, WIDTH(unit));                   \
-		     TRY_COMPARING(count, bounded, length,                                         \
-				   fp_call_compared(&call, a, b, count, comparison, WIDTH(unit))); \
-		     fp_call_compared_to_end(&call, a, b, WIDTH(unit)); return 1)                  \
-	static FP_NOINLINE int within_##name(const unit *a, const unit *b, size_t count,           \
-					     size_t most)                                          \
-	{                                                                                          \
-		TRY_COMPARING(count, bounded, length, );                                           \
-		return slow_##name(a, b, most);                                                    \
-	}                                                                                          \
-	FP_ENTRY(int, name, parameters)                                                            \
-	{                                                                                          \
-		size_t room_a = fp_quick_room(a), room_b = fp_quick_room(b);                       \
-		size_t room = FP_MIN(room_a, room_b);                                              \
-		if (fp_bytes(bound, WIDTH(unit)) <= room)                                          \
-			return FP_LIBC(name) arguments;                                            \
-		return within_##name(a, b, room / WIDTH(unit), bound);                             \
+#define COMPARE(name, unit, parameters, arguments, bound, bounded, length, comparison)     \
+	FP_SLOW_PATH(int, name, (const unit *a, const unit *b, size_t most),               \
+		     size_t count = fp_call_comparable(a, b, most, WIDTH(unit));           \
+		     TRY_COMPARING(count, bounded, length,                                 \
+				   fp_call_compared(&call, a, b, count, order, comparison, \
+						    WIDTH(unit)));                         \
+		     fp_call_compared_to_end(&call, a, b, WIDTH(unit)); return 1)          \
+	static FP_NOINLINE int within_##name(const unit *a, const unit *b, size_t count,   \
+					     size_t most)                                  \
+	{                                                                                  \
+		TRY_COMPARING(count, bounded, length, );                                   \
+		return slow_##name(a, b, most);                                            \
+	}                                                                                  \
+	FP_ENTRY(int, name, parameters)                                                    \
+	{                                                                                  \
+		size_t room_a = fp_quick_room(a), room_b = fp_quick_room(b);               \
+		size_t room = FP_MIN(room_a, room_b);                                      \
+		if (fp_bytes(bound, WIDTH(unit)) <= room)                                  \
+			return FP_LIBC(name) arguments;                                    \
+		return within_##name(a, b, room / WIDTH(unit), bound);                     \
 	}
 #define COMPARE_PAIR(name, bounded, unit, ...)                                                     \
 	COMPARE(name, unit, (const unit *a, const unit *b), (a, b), FP_UNBOUNDED, bounded,         \
@@ -158,7 +159,7 @@ FP_FORWARDED(wchar_t *, wcsdup, (const wchar_t *text), (text), fp_call_wide_stri
 /* Ends a body. The search has read text up to end, which may use `result`, and `beyond` more. */
 #define RETURN_SEARCHED(type, value, end, beyond)                         \
 	type result = value;                                              \
-	if (fp_unset_is_tracked())                                        \
+	if (fp_call_minds_bytes())                                        \
 		fp_call_searched(&call, text, end, beyond, WIDTH(*text)); \
 	return result
 

@@ -104,11 +104,10 @@ FP_FORWARDED(int, setsockopt, (int fd, int level, int option, const void *value,
 	     (fd, level, option, value, size), value = fp_call_reads(&call, value, size))
 
 /* *size is the bound of buffer before, and what the kernel had for it after. */
-#define FILLS_SIZED(name, parameters, arguments)                                                 \
-	FP_WAITING(int, name, parameters, void *original = buffer;                               \
-		   buffer = fp_call_offers_sized(&call, buffer, size);                           \
-		   int result = FP_REAL(name) arguments;                                         \
-		   fp_call_stored(&call, buffer, result >= 0 && buffer != original ? *size : 0); \
+#define FILLS_SIZED(name, parameters, arguments)                                              \
+	FP_WAITING(int, name, parameters, buffer = fp_call_offers_sized(&call, buffer, size); \
+		   int result = FP_REAL(name) arguments;                                      \
+		   fp_call_stored(&call, buffer, result >= 0 && buffer && size ? *size : 0);  \
 		   return result)
 #define FILLS_ADDRESS(name) \
 	FILLS_SIZED(name, (int fd, struct sockaddr *buffer, socklen_t *size), (fd, buffer, size))

@@ -99,13 +99,15 @@ enum { WORD_SPAN = sizeof(fp_shadow_word) * FP_GRANULE };
 
 uintptr_t fp_shadow_skip(struct fp_range range, enum fp_shade shade)
 {
-	enum { STRETCH = 4 * WORD_SPAN };
+	typedef uint64_t pair __attribute__((vector_size(16), aligned(1), may_alias));
+	enum { STRETCH = 4 * sizeof(pair) * FP_GRANULE };
 	uintptr_t at = fp_align_down(range.start, FP_GRANULE);
 
 	for (; at + STRETCH <= range.end; at += STRETCH) {
-		const fp_shadow_word *word = (const fp_shadow_word *)fp_shadow_of(at);
+		const pair *shadow = (const pair *)fp_shadow_of(at);
+		pair any = shadow[0] | shadow[1] | shadow[2] | shadow[3];
 
-		if ((word[0] | word[1] | word[2] | word[3]) & FP_SHADOW_REPEAT(shade))
+		if ((any[0] | any[1]) & FP_SHADOW_REPEAT(shade))
 			break;
 	}
 	return FP_MAX(at, range.start);

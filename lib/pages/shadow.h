@@ -58,7 +58,7 @@ uintptr_t fp_shadow_skip(struct fp_range range, enum fp_shade shade);
 /* The first byte that has any of shade's bits, or range.end. Calls nothing in libc. */
 FP_INLINE uintptr_t fp_shadow_find(struct fp_range range, enum fp_shade shade)
 {
-	if (range.end - range.start > 8 * FP_SHADOW_WORD_BYTES)
+	if (range.end - range.start > 10 * FP_SHADOW_WORD_BYTES)
 		range.start = fp_shadow_skip(range, shade);
 	for (uintptr_t at = range.start; at < range.end; at += FP_SHADOW_WORD_BYTES) {
 		uint64_t found = fp_shadow_load(at, FP_MIN(range.end - at, FP_SHADOW_WORD_BYTES)) &

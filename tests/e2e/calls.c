@@ -11,22 +11,6 @@ static const struct probe_run {
 	{ "--guard=all", "freed", "use-after-free" },
 };
 
-static gint compare_lines(gconstpointer a, gconstpointer b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* A report may name a call as the source does, so variants count as their plain function. */
-static const char *sorted(const char *calls)
-{
-	g_autoptr(GRegex) variant = g_regex_new("__(isoc99_)?|_chk|64", 0, 0, NULL);
-	g_autofree char *plain = g_regex_replace_literal(variant, calls, -1, 0, "", 0, NULL);
-	g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
-
-	qsort(lines, g_strv_length(lines), sizeof(*lines), compare_lines);
-	return keep_for_case(g_strjoinv("\n", lines), g_free);
-}
-
 /* The victim lists its calls, and each must have made one finding that names it. */
 static void check_probes(void **state)
 {
@@ -49,7 +33,7 @@ static void check_probes(void **state)
 			found = format_text("%s%s %s\n", found, entry,
 					    strstr(message, "write") ? "write" : "read");
 	}
-	assert_string_equal(sorted(found), sorted(run->out));
+	assert_string_equal(sorted_calls(found), sorted_calls(run->out));
 
 	const struct run *exact = assert_as_native("calls/probes exact", row->options);
 	assert_int_equal(json_array_size(json_at(exact->json, "findings")), 0);

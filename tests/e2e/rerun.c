@@ -57,7 +57,7 @@ static const struct thorough_case {
 	{ "tagged", "overflow", "name", 7, "with 8-byte alignment" },
 	{ "vector", .note = "with 16-byte alignment" },
 	{ "rounding", .note = "with 16-byte alignment" },
-	{ "pid", .note = "was not possible" },
+	{ "pid", .note = "did not compare standard output" },
 };
 
 static void checks_thoroughly(void **state)

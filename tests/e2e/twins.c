@@ -45,3 +45,18 @@ void check_twins(void **state)
 		assert_stack_at(run, finding, strcmp(row->kind, "leak") ? "error" : "alloc",
 				row->at);
 }
+
+static gint compare_lines(gconstpointer a, gconstpointer b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *sorted_calls(const char *calls)
+{
+	g_autoptr(GRegex) variant = g_regex_new("__(isoc99_)?|_chk|64", 0, 0, NULL);
+	g_autofree char *plain = g_regex_replace_literal(variant, calls, -1, 0, "", 0, NULL);
+	g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
+
+	qsort(lines, g_strv_length(lines), sizeof(*lines), compare_lines);
+	return keep_for_case(g_strjoinv("\n", lines), g_free);
+}

@@ -17,4 +17,8 @@ struct twins {
 };
 void check_twins(void **state);
 
+/* Sorts lines that name calls. A report may name one as the source does, so variants count as their
+ * plain function. */
+const char *sorted_calls(const char *calls);
+
 #endif

@@ -8,7 +8,6 @@
 #include "lib/detect/call/string.h"
 #include "lib/detect/describe.h"
 #include "lib/detect/guard/opened.h"
-#include "lib/detect/unset.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
@@ -69,6 +68,8 @@ void *fp_call_reads(struct fp_call *call, const void *buffer, size_t size)
 {
 	size_t room = fp_call_room(call, buffer, size);
 
+	if (size <= room)
+		fp_annotated_check(buffer, size, FP_ACCESS_READ, &call->caller);
 	return size <= room ? (void *)buffer : overruns(call, buffer, size, room, FP_ACCESS_READ);
 }
 
@@ -129,7 +130,7 @@ void *fp_call_offers_text(struct fp_call *call, void *buffer, size_t bound, enum
 	size_t size = fp_bytes(bound, width);
 	struct fp_patch *patch = size <= room ? NULL : add_stand_in(call, buffer, size, room);
 
-	if (fp_unset_is_tracked() && room != SIZE_MAX) {
+	if (fp_call_minds_text(buffer, room)) {
 		call->text = buffer;
 		call->text_bound = FP_MIN(size, room) / width;
 		call->text_width = width;

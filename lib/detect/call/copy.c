@@ -57,8 +57,8 @@ static void enforce(size_t size, size_t limit, enum fp_width width)
 		__chk_fail();
 }
 
-static void *copy(const struct fp_call *call, void *to, const void *from, size_t size, size_t limit,
-		  bool disjoint)
+static FP_NOINLINE void *copy_with_care(const struct fp_call *call, void *to, const void *from,
+					size_t size, size_t limit, bool disjoint)
 {
 	size_t readable = cut(call, from, size, FP_ACCESS_READ);
 	size_t writable = cut(call, to, size, FP_ACCESS_WRITE);
@@ -77,6 +77,17 @@ static void *copy(const struct fp_call *call, void *to, const void *from, size_t
 	if (fp_span_at((uintptr_t)to))
 		fp_call_wrote(call, memset((char *)to + moved, 0, size - moved), size - moved);
 	return to;
+}
+
+/* Most copies that come here are only the first to a new block. */
+FP_INLINE void *copy(const struct fp_call *call, void *to, const void *from, size_t size,
+		     size_t limit, bool disjoint)
+{
+	if (!fp_quick_allows(to, size) || fp_quick_shades(from, size) || size > limit ||
+	    fp_copy_overlaps(to, from, size))
+		return copy_with_care(call, to, from, size, limit, disjoint);
+	fp_call_mark_set(call, to, size);
+	return memmove(to, from, size);
 }
 
 void *fp_copy_disjoint(const struct fp_call *call, void *to, const void *from, size_t count,
@@ -119,7 +130,7 @@ int fp_copy_compare(const struct fp_call *call, const void *a, const void *b, si
 	int order = width == FP_NARROW ? memcmp(a, b, common) : wmemcmp(a, b, common);
 
 	if (FP_LIKELY(common == count) || order)
-		fp_call_compared(call, a, b, common, FP_COMPARE_BYTES, width);
+		fp_call_compared(call, a, b, common, order, FP_COMPARE_BYTES, width);
 	if (FP_UNLIKELY(common < count)) {
 		check_compared(call, a, count, order != 0, width);
 		check_compared(call, b, count, order != 0, width);

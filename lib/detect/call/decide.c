@@ -1,6 +1,7 @@
 #include "lib/detect/call/decide.h"
 
 #include "lib/detect/call/stored.h"
+#include "lib/detect/call/string.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -49,17 +50,28 @@ static wint_t character_at(const void *text, size_t index, enum fp_comparison co
 	return width == FP_NARROW ? (wint_t)tolower((int)c) : towlower(c);
 }
 
-/* The characters that a comparison reads. Its cost stays in proportion to the result. */
-static size_t count_compared(const void *a, const void *b, size_t count,
-			     enum fp_comparison comparison, enum fp_width width)
+static bool are_same(const char *a, const char *b, size_t count, enum fp_comparison comparison,
+		     enum fp_width width)
 {
-	enum { STRIDE = 64 };
+	if (comparison == FP_COMPARE_BYTES)
+		return memcmp(a, b, count * width) == 0;
+	return (width == FP_NARROW ? strncmp(a, b, count)
+				   : wcsncmp((const wchar_t *)a, (const wchar_t *)b, count)) == 0;
+}
+
+/* The characters up to the first that differs, and that one. */
+static size_t count_to_difference(const char *a, const char *b, size_t count,
+				  enum fp_comparison comparison, enum fp_width width)
+{
+	enum { LONGEST_STRIDE = 1024, SHORTER = 8 };
 	size_t i = 0;
 
-	while (comparison == FP_COMPARE_BYTES && count - i > STRIDE &&
-	       memcmp((const char *)a + i * width, (const char *)b + i * width,
-		      (size_t)STRIDE * width) == 0)
-		i += STRIDE;
+	for (size_t stride = LONGEST_STRIDE; stride > SHORTER; stride /= SHORTER)
+		while (count - i > stride &&
+		       are_same(a + i * width, b + i * width, stride, comparison, width) &&
+		       (comparison == FP_COMPARE_BYTES ||
+			fp_string_length(a + i * width, stride, width) == stride))
+			i += stride;
 	for (; i < count; i++) {
 		wint_t c = character_at(a, i, comparison, width);
 
@@ -70,24 +82,17 @@ static size_t count_compared(const void *a, const void *b, size_t count,
 	return count;
 }
 
-static bool may_be_unset(const void *bytes, size_t size)
-{
-	return fp_unset_is_marked(fp_range_at(bytes, size));
-}
-
 void fp_call_compared(const struct fp_call *call, const void *a, const void *b, size_t count,
-		      enum fp_comparison comparison, enum fp_width width)
+		      int order, enum fp_comparison comparison, enum fp_width width)
 {
-	/* Up to here, a look at the shadow is cheaper than a second comparison. */
-	enum { SHORT = 1024 };
-
-	if (!fp_unset_is_tracked() || a == b ||
-	    (count <= SHORT && !may_be_unset(a, count * width) && !may_be_unset(b, count * width)))
+	if (!fp_call_minds_bytes() || a == b)
 		return;
-
-	size_t size = count_compared(a, b, count, comparison, width) * width;
-	if (!fp_call_decides(call, a, size))
-		fp_call_decides(call, b, size);
+	if (order)
+		count = count_to_difference(a, b, count, comparison, width);
+	else if (comparison != FP_COMPARE_BYTES)
+		count = FP_MIN(fp_string_length(a, count, width) + 1, count);
+	if (!fp_call_decides(call, a, count * width))
+		fp_call_decides(call, b, count * width);
 }
 
 bool fp_call_ends_at_unset(const struct fp_call *call, const void *text, size_t size,

@@ -1,6 +1,9 @@
 #include "lib/detect/call/kernel.h"
 
+#include "lib/detect/call/decide.h"
+#include "lib/detect/call/stored.h"
 #include "lib/detect/call/string.h"
+#include "lib/detect/call/transfer.h"
 #include "lib/os/memory.h"
 
 #include <errno.h>
@@ -132,6 +135,38 @@ static FP_COLD bool retry_with_room(struct fp_call *call, long *arguments, size_
 	return cured;
 }
 
+/* What a call that has succeeded has stored where the table cannot say. */
+static void note_received(struct fp_call *call, long number, const long *arguments, long result)
+{
+	void *target = (void *)arguments[1];
+	struct mmsghdr *messages = target;
+
+	switch (number) {
+	case SYS_readv:
+	case SYS_preadv:
+	case SYS_preadv2:
+	case SYS_process_vm_readv:
+		fp_call_vector_done(call, target, (unsigned)arguments[2], FP_ACCESS_WRITE, result);
+		break;
+	case SYS_recvfrom:
+		fp_call_received(call, target, FP_MIN((size_t)result, (size_t)arguments[2]));
+		break;
+	case SYS_recvmsg:
+		fp_call_received_message(call, target, target, result);
+		break;
+	case SYS_recvmmsg:
+		for (int i = 0; i < (int)result; i++)
+			fp_call_received_message(call, &messages[i].msg_hdr, &messages[i].msg_hdr,
+						 messages[i].msg_len);
+		break;
+	case SYS_msgrcv:
+		fp_call_received(call, target, sizeof(long) + (size_t)result);
+		break;
+	default:
+		break;
+	}
+}
+
 long fp_call_kernel(struct fp_call *call, long number, long *arguments, fp_system_caller *make,
 		    void *context)
 {
@@ -158,5 +193,7 @@ long fp_call_kernel(struct fp_call *call, long number, long *arguments, fp_syste
 		else if (refused && uses[i].use > FP_ARGUMENT_STRING && !call->patch_count)
 			refused = !retry_with_room(call, arguments, i, make, context, &result);
 	}
+	if (fp_call_minds_bytes() && (int)result >= 0)
+		note_received(call, number, arguments, result);
 	return result;
 }

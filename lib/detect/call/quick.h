@@ -9,8 +9,10 @@
 #include "lib/heap/room.h"
 #include "lib/pages/shadow.h"
 
+#include <sys/single_threaded.h>
+
 /* Beyond this, the block's record is quicker to consult than its shadow. */
-#define FP_QUICK_BYTES (8 * FP_SHADOW_WORD_BYTES)
+#define FP_QUICK_BYTES ((size_t)512)
 
 /* The shadow's words for a range, or-ed together; forbidden if that cannot be had quickly. */
 FP_INLINE uint64_t fp_quick_shades(const void *buffer, size_t size)
@@ -24,17 +26,52 @@ FP_INLINE uint64_t fp_quick_shades(const void *buffer, size_t size)
 	if (size > FP_QUICK_BYTES)
 		return FP_SHADE_FORBIDDEN;
 
-	uintptr_t last = at + size - FP_SHADOW_WORD_BYTES;
-	uint64_t shades = fp_shadow_load(last, FP_SHADOW_WORD_BYTES);
-	for (; at < last; at += FP_SHADOW_WORD_BYTES)
-		shades |= fp_shadow_load(at, FP_SHADOW_WORD_BYTES);
-	return shades;
+	uintptr_t end = at + size;
+	uint64_t shades = fp_shadow_load(at, FP_SHADOW_WORD_BYTES) |
+			  fp_shadow_load(end - FP_SHADOW_WORD_BYTES, FP_SHADOW_WORD_BYTES);
+	if (size <= 2 * FP_SHADOW_WORD_BYTES)
+		return shades;
+
+	/* Between those, whole granules need no shifting. */
+	const fp_shadow_word *word = (const fp_shadow_word *)(fp_shadow_of(at) + 1);
+	const fp_shadow_word *last = (const fp_shadow_word *)fp_shadow_of(end) - 1;
+	for (; word < last; word++)
+		shades |= *word;
+	return shades | *last;
 }
 
 /* May these bytes be read or written, with nothing to note? */
 FP_INLINE bool fp_quick_fits(const void *buffer, size_t size)
 {
 	return fp_shadow_on ? !fp_quick_shades(buffer, size) : size <= fp_access_room_hint(buffer);
+}
+
+/* The numbers of pages that calls have come from, each above a bit that is set for system code. */
+#define FP_KNOWN_PAGES 256
+extern FP_HIDDEN uintptr_t fp_known_pages[FP_KNOWN_PAGES];
+
+FP_INLINE uintptr_t *fp_known_page(uintptr_t pc)
+{
+	return &fp_known_pages[pc / FP_PAGE % FP_KNOWN_PAGES];
+}
+
+/* fp_quick_fits() for bytes that the entry point is about to write. It also deals with the
+ * commonest case for fp_call_wrote(): the user's first small store to a new block. */
+FP_INLINE bool fp_quick_writes(void *buffer, size_t size)
+{
+	if (!fp_shadow_on)
+		return size <= fp_access_room_hint(buffer);
+
+	uint64_t shades = fp_quick_shades(buffer, size);
+	if (!shades)
+		return true;
+
+	uintptr_t at = (uintptr_t)buffer, pc = (uintptr_t)__builtin_return_address(0);
+	if (size > FP_SHADOW_WORD_BYTES || shades & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN) ||
+	    *fp_known_page(pc) != pc / FP_PAGE << 1 || !__libc_single_threaded)
+		return false;
+	*(fp_shadow_word *)fp_shadow_of(at) ^= shades << 2 * (at % FP_GRANULE);
+	return true;
 }
 
 /* May they be touched, whether set or not? */

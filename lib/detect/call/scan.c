@@ -1,10 +1,10 @@
 #include "lib/detect/call/scan.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/detect/call/decide.h"
 #include "lib/detect/call/stored.h"
 #include "lib/detect/call/string.h"
 #include "lib/detect/fence/damage.h"
-#include "lib/detect/unset.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -131,7 +131,7 @@ void fp_call_scanned(const struct fp_call *call, const char *format, va_list arg
 
 		char *target = va_arg(arguments, char *);
 		check_target(call, target, &conversion);
-		if (fp_unset_is_tracked())
+		if (fp_call_minds_bytes())
 			note_target(call, target, &conversion);
 		assigned -= *at != 'n';
 	}

@@ -97,12 +97,16 @@ static const struct fp_signature signatures[FP_CALL_COUNT] = {
 
 	/* Vectors, whose elements' own buffers are not followed here. */
 	[SYS_readv] = TAKES(VALUE, READS_N(3, struct iovec)),
+	[SYS_preadv] = TAKES(VALUE, READS_N(3, struct iovec)),
+	[SYS_preadv2] = TAKES(VALUE, READS_N(3, struct iovec)),
 	[SYS_writev] = TAKES(VALUE, READS_N(3, struct iovec)),
 	[SYS_vmsplice] = TAKES(VALUE, READS_N(3, struct iovec)),
 	[SYS_process_vm_readv] =
 		TAKES(VALUE, READS_N(3, struct iovec), VALUE, READS_N(5, struct iovec)),
 	[SYS_process_vm_writev] =
 		TAKES(VALUE, READS_N(3, struct iovec), VALUE, READS_N(5, struct iovec)),
+	[SYS_recvfrom] = TAKES(VALUE, UNKNOWN),
+	[SYS_recvmsg] = TAKES(VALUE, WRITES(struct msghdr)),
 	[SYS_sendmmsg] = TAKES(VALUE, WRITES_N(3, struct mmsghdr)),
 	[SYS_recvmmsg] =
 		TAKES(VALUE, WRITES_N(3, struct mmsghdr), VALUE, VALUE, WRITES(struct timespec)),

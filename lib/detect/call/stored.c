@@ -1,5 +1,6 @@
 #include "lib/detect/call/stored.h"
 
+#include "lib/detect/annotated.h"
 #include "lib/detect/call/quick.h"
 #include "lib/detect/unset.h"
 
@@ -10,10 +11,7 @@
 #define LONGEST_CARRIED FP_FILLED
 #define LONGEST_SHIFTED FP_KIB
 
-enum { KNOWN_PAGES = 256 };
-
-/* The numbers of pages that calls have come from, each above a bit that is set for system code. */
-static uintptr_t known_pages[KNOWN_PAGES];
+uintptr_t fp_known_pages[FP_KNOWN_PAGES];
 
 static FP_COLD bool learn_caller(uintptr_t pc, uintptr_t *known)
 {
@@ -26,7 +24,7 @@ static FP_COLD bool learn_caller(uintptr_t pc, uintptr_t *known)
 
 FP_INLINE bool is_system(uintptr_t pc)
 {
-	uintptr_t *known = &known_pages[pc / FP_PAGE % KNOWN_PAGES];
+	uintptr_t *known = fp_known_page(pc);
 	uintptr_t entry = __atomic_load_n(known, __ATOMIC_RELAXED);
 
 	return FP_LIKELY(entry >> 1 == pc / FP_PAGE) ? entry & 1 : learn_caller(pc, known);
@@ -37,20 +35,27 @@ bool fp_call_is_from_system(const struct fp_call *call)
 	return is_system(call->caller.pc);
 }
 
-void fp_call_wrote(const struct fp_call *call, const void *buffer, size_t size)
+void fp_call_mark_set(const struct fp_call *call, const void *buffer, size_t size)
 {
 	struct fp_range range = fp_range_at(buffer, size);
 
-	if (!fp_unset_is_tracked())
-		return;
-
-	uint64_t shades = fp_quick_shades(buffer, size);
-	bool allowed = !(shades & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN));
-	if (allowed ? !shades : !fp_unset_is_marked(range))
-		return;
 	if (is_system(call->caller.pc))
 		range = fp_unset_widen(range);
 	fp_shadow_repaint(range, FP_SHADE_UNSET, FP_SHADE_SET);
+}
+
+void fp_call_wrote(const struct fp_call *call, const void *buffer, size_t size)
+{
+	if (!fp_shadow_on)
+		return;
+
+	uint64_t shades = fp_quick_shades(buffer, size);
+	if (shades & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN)) {
+		fp_annotated_check(buffer, size, FP_ACCESS_WRITE, &call->caller);
+		shades = fp_unset_is_tracked() && fp_unset_is_marked(fp_range_at(buffer, size));
+	}
+	if (shades)
+		fp_call_mark_set(call, buffer, size);
 }
 
 static bool holds_fill_word(const uint8_t *at, size_t size)
@@ -65,11 +70,9 @@ static bool holds_fill_word(const uint8_t *at, size_t size)
 
 void fp_call_received(const struct fp_call *call, const void *buffer, size_t size)
 {
-	if (!fp_unset_is_tracked() || !size)
-		return;
 	fp_call_wrote(call, buffer, size);
-	if (!fp_unset_fill_is_data() && fp_call_can_read(buffer, size) &&
-	    holds_fill_word(buffer, size))
+	if (fp_unset_is_tracked() && size >= sizeof(uint32_t) && !fp_unset_fill_is_data() &&
+	    fp_call_can_read(buffer, size) && holds_fill_word(buffer, size))
 		fp_unset_note_fill_as_data();
 }
 
@@ -107,15 +110,16 @@ static FP_NOINLINE bool carry_unset(const struct fp_call *call, struct fp_range 
 		note_copy_out(from);
 		return false;
 	}
+	fp_annotated_check((void *)to.start, size, FP_ACCESS_WRITE, &call->caller);
 	fp_shadow_copy(to, from.start);
 	return true;
 }
 
 void fp_call_carries(const struct fp_call *call, void *to, const void *from, size_t size)
 {
-	if (fp_unset_is_tracked() &&
-	    !(fp_quick_shades(from, size) &&
-	      carry_unset(call, fp_range_at(to, size), fp_range_at(from, size))))
+	fp_annotated_check(from, size, FP_ACCESS_READ, &call->caller);
+	if (!fp_unset_is_tracked() || !fp_quick_shades(from, size) ||
+	    !carry_unset(call, fp_range_at(to, size), fp_range_at(from, size)))
 		fp_call_wrote(call, to, size);
 }
 

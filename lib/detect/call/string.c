@@ -25,9 +25,9 @@ void fp_call_text(struct fp_call *call, const void *text, size_t bound, enum fp_
 	size_t room = fp_call_room(call, text, bound);
 	size_t fitting = width == FP_NARROW ? room : room / FP_WIDE;
 
-	if (room == SIZE_MAX ||
-	    (!fp_unset_is_tracked() &&
-	     (bound <= fitting || (width == FP_NARROW && fp_string_plainly_ends(text, room)))))
+	if (!fp_call_minds_text(text, room) &&
+	    (room == SIZE_MAX || bound <= fitting ||
+	     (width == FP_NARROW && fp_string_plainly_ends(text, room))))
 		return;
 
 	size_t length = fp_string_length(text, FP_MIN(bound, fitting), width);
@@ -170,6 +170,7 @@ void fp_call_parses(struct fp_call *call, const char *text, int base)
 	const struct search search = { text, .width = FP_NARROW, .base = base };
 
 	check_search(call, &search, stops_after_number);
+	fp_annotated_check(text, 1, FP_ACCESS_READ, &call->caller);
 	if (!fp_unset_is_tracked() || fp_short_string_size(text, fp_quick_room(text)))
 		return;
 
@@ -209,9 +210,9 @@ void fp_call_compared_to_end(const struct fp_call *call, const void *a, const vo
 void fp_call_searched(const struct fp_call *call, const void *text, const void *found,
 		      size_t beyond, enum fp_width width)
 {
-	size_t room = fp_unset_is_tracked() ? fp_access_room(text) : SIZE_MAX;
+	size_t room = fp_call_minds_bytes() ? fp_access_room(text) : SIZE_MAX;
 
-	if (room == SIZE_MAX)
+	if (!fp_call_minds_text(text, room))
 		return;
 
 	size_t size = found ? (size_t)((const char *)found - (const char *)text) + beyond * width
