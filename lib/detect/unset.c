@@ -218,12 +218,16 @@ bool fp_unset_fill_is_data(void)
 }
 
 /* System code writes unseen to the blocks that it allocates, and a few bytes of that, between
- * stores that we do see, may well equal the fill. */
+ * stores that we do see, may well equal the fill. The runtime fills buffers of its own, such as a
+ * stream's, from their start. */
 static bool may_be_chance(struct fp_range run, const struct fp_block *block)
 {
 	const struct fp_module *owner = fp_module_get(fp_stack_caller(block->record->alloc_stack));
 
-	return run.end - run.start < sizeof(uint32_t) && owner && owner->system;
+	if (!owner)
+		return false;
+	return (owner->system && run.end - run.start < sizeof(uint32_t)) ||
+	       (owner->runtime && run.start == block->data);
 }
 
 bool fp_unset_report(struct fp_range bytes, enum fp_use use, fp_stack_id error)

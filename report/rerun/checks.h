@@ -15,7 +15,7 @@ void fp_series_run(struct fp_series *series, const struct fp_launch *first,
 /* --thorough: the accesses that the first run could not see, and then fp_check_fills(). */
 void fp_check_thoroughly(struct fp_series *series);
 
-/* The fills that are tried beside the user's: zero, and one with each bit the other way. */
+/* The fills that are tried beside the user's: zero, and one with each bit that it lacks. */
 enum { FP_OTHER_FILLS = 2 };
 uint8_t fp_other_fill(const struct fp_series *series, unsigned index);
 /* The configuration for that fill in every block. */

@@ -11,6 +11,9 @@
 /* Output that varies by chance passes as steady once in 4 to the power of the rounds. */
 enum { FIRST_ROUNDS = 2, LAST_ROUNDS = 4, MOST_FINDINGS = 8 };
 
+/* In the top byte of a float or double, this bit makes it large. */
+enum { LARGE_EXPONENT = 0x40 };
+
 struct search {
 	struct fp_series *series;
 	struct fp_options options;
@@ -27,7 +30,7 @@ uint8_t fp_other_fill(const struct fp_series *series, unsigned index)
 
 	if (index == 0)
 		return usual ? 0 : (uint8_t)fp_option_defaults.fill;
-	return (uint8_t)~usual;
+	return (uint8_t)(~usual | LARGE_EXPONENT);
 }
 
 struct fp_rerun_config fp_config_to_fill(uint8_t fill)

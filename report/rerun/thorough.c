@@ -1,7 +1,8 @@
 /* thorough.c - the reruns of --thorough that look for bad accesses.
  *
- * Where the first run has checked every access of the user's code, only the system modules are
- * left, and one rerun checks those. Otherwise every block is guarded, on each side in turn.
+ * Where the first run has checked every access of the user's code, only system programs are left,
+ * and one rerun checks those, if there were any. Otherwise every block is guarded, on each side in
+ * turn.
  *
  * Exact alignment breaks some correct programs, and a broken program may hit a guard page by no
  * fault of its own. So a hit counts only if it comes from a run that was otherwise sound: either
@@ -16,6 +17,8 @@
 
 /* Each confirmation is a rerun. More hits than this mean that the layout broke the program. */
 enum { MOST_CONFIRMATIONS = 8 };
+
+#define ENDED_OTHERWISE ", in a rerun that did not end as the first run did"
 
 /* Tried in order, until the program runs correctly with one. */
 static const struct alignment {
@@ -204,6 +207,27 @@ static bool accesses_were_checked(const struct fp_report *report)
 	return any;
 }
 
+static bool has_unchecked_programs(const struct fp_series *series)
+{
+	const GPtrArray *processes = series->report->processes;
+
+	for (guint i = 0; i < processes->len && series->given->access != FP_CHECK_ALL; i++)
+		if (((const struct fp_report_process *)processes->pdata[i])->system)
+			return true;
+	return false;
+}
+
+/* The first run's output went to the user, so there is nothing to compare with yet. */
+static struct agreement run_plainly(struct fp_series *series)
+{
+	struct fp_options options = fp_options_to_fill(series);
+	g_autoptr(FpRerun) rerun = fp_rerun(series, &options, &(struct fp_rerun_config){ 0 });
+
+	if (!rerun || !fp_rerun_ended_in_time(series, rerun))
+		return (struct agreement){ .stopped = true };
+	return (struct agreement){ .first = fp_rerun_outcome(rerun), .holds = true };
+}
+
 static struct agreement check_all_modules(struct fp_series *series)
 {
 	struct fp_options options = fp_series_options(series);
@@ -224,9 +248,11 @@ static struct agreement check_all_modules(struct fp_series *series)
 	}
 	if (!fp_rerun_ended_in_time(series, rerun))
 		return (struct agreement){ .stopped = true };
-	fp_report_note(series->report,
-		       fp_report_string(series->report,
-					"--thorough checked the accesses of system modules too"));
+	fp_report_note(
+		series->report,
+		fp_report_printf(
+			series->report, "--thorough checked the accesses of system programs too%s",
+			rerun->launch->wait_status == series->first_status ? "" : ENDED_OTHERWISE));
 	return (struct agreement){ .first = fp_rerun_outcome(rerun), .holds = true };
 }
 
@@ -260,8 +286,7 @@ static void guard_starts(struct fp_series *series, struct agreement *agreement)
 	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
 	bool sound = is_sound(series, rerun, evidence);
 	take_hits(series, evidence, sound);
-	note_coverage(series, evidence, "at the start",
-		      sound ? "" : ", in a rerun that did not end as the first run did");
+	note_coverage(series, evidence, "at the start", sound ? "" : ENDED_OTHERWISE);
 }
 
 /* A whole line, since a stage can take minutes and a CI log shows nothing else meanwhile. */
@@ -275,23 +300,31 @@ static void announce(const struct fp_series *series, const char *stage)
 void fp_check_thoroughly(struct fp_series *series)
 {
 	struct fp_options options = fp_options_to_fill(series);
-	bool checked = accesses_were_checked(series->report);
+	struct agreement agreement;
 	unsigned fill = 0;
 
-	announce(series, checked ? "with system modules checked too (stage 1 of 2)"
-				 : "with a guard after every block (stage 1 of 3)");
-	struct agreement agreement = checked ? check_all_modules(series) : guard_ends(series);
-	if (!checked && !agreement.stopped) {
-		announce(series, "with a guard before every block (stage 2 of 3)");
-		guard_starts(series, &agreement);
-		fill++;
+	if (!accesses_were_checked(series->report)) {
+		announce(series, "with a guard after every block");
+		agreement = guard_ends(series);
+		if (!agreement.stopped) {
+			announce(series, "with a guard before every block");
+			guard_starts(series, &agreement);
+			fill++;
+		}
+	} else if (has_unchecked_programs(series)) {
+		announce(series, "with system programs checked too");
+		agreement = check_all_modules(series);
+	} else if (!fp_has_followed_fill(series->report)) {
+		announce(series, "to capture the output");
+		agreement = run_plainly(series);
+	} else {
+		return;
 	}
 	if (agreement.stopped || fp_has_followed_fill(series->report))
 		return;
 
-	announce(series,
-		 checked ? "with other fills (stage 2 of 2)" : "with other fills (stage 3 of 3)");
 	for (; fill < FP_OTHER_FILLS && agreement.holds && !agreement.stopped; fill++) {
+		announce(series, fill ? "with the last of the other fills" : "with another fill");
 		G_GNUC_UNUSED g_autoptr(FpRerun) rerun =
 			rerun_with_fill(series, &options, fill, &agreement);
 	}

@@ -1,6 +1,8 @@
 /* rerun.c - --thorough, --fail-each and --fail-alloc. */
 #include "tests/support/harness.h"
 
+/* Without access checks, --thorough falls back on guard pages. */
+#define GUARDED "--thorough --access=none"
 #define SETTINGS "a=1\nb=2\nc=3\nd=4\n"
 
 static const struct failure_case {
@@ -63,14 +65,14 @@ static const struct thorough_case {
 static void checks_thoroughly(void **state)
 {
 	const struct thorough_case *c = *state;
-	const struct run *run = run_victim(format_text("rerun/layout %s", c->name), "--thorough");
+	const struct run *run = run_victim(format_text("rerun/layout %s", c->name), GUARDED);
 
 	assert_clean(run);
 	assert_contains(run->err, c->note);
 	if (!c->kind)
 		return;
 
-	run = run_victim(format_text("rerun/layout %s bug", c->name), "--thorough");
+	run = run_victim(format_text("rerun/layout %s bug", c->name), GUARDED);
 	assert_status(run, STATUS_FINDINGS);
 	assert_int_equal(count_findings(run, NULL), 1);
 
@@ -78,15 +80,69 @@ static void checks_thoroughly(void **state)
 	assert_string_equal(json_text_at(finding, "kind"), c->kind);
 	assert_int_equal(json_int_at(finding, "block.offset"), c->offset);
 	assert_stack_at(run, finding, "alloc", c->marker);
-	assert_reproduces(finding, NULL);
+	if (strcmp(c->kind, "uninitialized") == 0)
+		assert_null(json_object_get(finding, "rerun"));
+	else
+		assert_reproduces(finding, NULL);
 }
 
 static void the_block_and_its_bytes_are_named(void **state)
 {
 	(void)state;
-	assert_contains(run_victim("rerun/layout branch bug", "--thorough")->err,
+	assert_contains(run_victim("rerun/layout branch bug", GUARDED)->err,
 			"4 bytes that were never written, at offset 8 of a 16-byte block",
 			"request 38");
+}
+
+static void checked_accesses_need_no_guards(void **state G_GNUC_UNUSED)
+{
+	const struct run *run = run_victim("rerun/layout tagged", "--thorough");
+
+	assert_clean(run);
+	assert_contains(run->err, "rerunning to capture", "rerunning with another fill");
+	assert_null(strstr(run->err, "alignment"));
+	assert_string_equal(run_victim("rerun/layout tagged", "--thorough --quiet")->err, "");
+}
+
+/* The second victim is the user's, and the first is declared to be the system's. */
+static const struct run *run_beside_system_program(const char *options, const char *argument)
+{
+	return run_shell("mkdir -p system && cp -f \"$VICTIMS\"/rerun/layout system/ && "
+			 "fencepost --guard=none --system-prefix=\"$PWD\"/system %s -- sh -c "
+			 "'system/layout name %s; \"$VICTIMS\"/rerun/layout vector'",
+			 options, argument);
+}
+
+static void system_programs_are_checked_in_a_rerun(void **state G_GNUC_UNUSED)
+{
+	assert_status(run_beside_system_program("--thorough", ""), 0);
+	assert_status(run_beside_system_program("", "bug"), 0);
+
+	const struct run *run = run_beside_system_program("--thorough", "bug");
+	assert_status(run, STATUS_FINDINGS);
+	assert_contains(run->err, "overflow", "in read_name", "--access=all");
+}
+
+/* No branch depends on the value, and the time that is printed differs in every run. */
+static void timings_are_not_compared(void **state G_GNUC_UNUSED)
+{
+	const struct run *run = run_victim("rerun/layout timed", "--thorough");
+
+	assert_clean(run);
+	assert_null(strstr(run->err, "differ"));
+
+	run = run_victim("rerun/layout timed bug", "--thorough");
+	assert_status(run, STATUS_FINDINGS);
+	assert_stack_at(run, assert_finding(run, "uninitialized"), "alloc", "load");
+	assert_null(strstr(run->err, "fencepost --thorough"));
+}
+
+static void reruns_that_time_out_leave_the_run_unchecked(void **state G_GNUC_UNUSED)
+{
+	const struct run *run = run_victim("rerun/layout once", "--thorough --rerun-timeout=1");
+
+	assert_status(run, STATUS_UNCHECKED);
+	assert_contains(run->err, "ran out of time");
 }
 
 static void a_rerun_that_hangs_is_no_finding(void **state)
@@ -98,7 +154,7 @@ static void a_rerun_that_hangs_is_no_finding(void **state)
 	assert_clean(run);
 	assert_contains(run->err, "ran out of time");
 
-	run = run_victim("rerun/layout spinning", "--thorough --rerun-timeout=1");
+	run = run_victim("rerun/layout spinning", GUARDED " --rerun-timeout=1");
 	assert_clean(run);
 	assert_contains(run->err, "with 8-byte alignment");
 }
@@ -119,6 +175,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		harness_test(the_block_and_its_bytes_are_named),
+		harness_test(checked_accesses_need_no_guards),
+		harness_test(system_programs_are_checked_in_a_rerun),
+		harness_test(timings_are_not_compared),
+		harness_test(reruns_that_time_out_leave_the_run_unchecked),
 		harness_test(a_rerun_that_hangs_is_no_finding),
 		harness_test(input_is_replayed_from_a_file_or_an_endless_pipe),
 	};

@@ -8,14 +8,20 @@
 #include <string.h>
 #include <wctype.h>
 
+static bool is_from_system(const struct fp_call *call)
+{
+	const struct fp_module *module = fp_module_get(fp_module_at(call->caller.pc));
+
+	return !module || module->system;
+}
+
 static FP_COLD bool report(const struct fp_call *call, struct fp_range run, enum fp_use use)
 {
 	static _Thread_local unsigned advisories;
 	int saved = errno;
 
 	/* Correct programs make these by the million, and none of them gates. */
-	if ((use == FP_USE_OUTPUT || fp_call_is_from_system(call)) &&
-	    !fp_call_is_sampled(&advisories))
+	if ((use == FP_USE_OUTPUT || is_from_system(call)) && !fp_call_is_sampled(&advisories))
 		return true;
 
 	bool reported = fp_unset_report(run, use, fp_stack_capture(&call->caller));
@@ -99,7 +105,7 @@ bool fp_call_ends_at_unset(const struct fp_call *call, const void *text, size_t 
 			   enum fp_width width)
 {
 	/* In system code the unset bytes would not gate, and the overflow does. */
-	if (!fp_unset_is_tracked() || fp_call_is_from_system(call))
+	if (!fp_unset_is_tracked() || is_from_system(call))
 		return false;
 
 	char *unset = fp_call_uses(call, text, fp_align_down(size, width), FP_USE_CALL);

@@ -46,7 +46,8 @@ FP_INLINE bool fp_quick_fits(const void *buffer, size_t size)
 	return fp_shadow_on ? !fp_quick_shades(buffer, size) : size <= fp_access_room_hint(buffer);
 }
 
-/* The numbers of pages that calls have come from, each above a bit that is set for system code. */
+/* The numbers of pages that calls have come from, each above a bit that is set if the code there
+ * may store unseen. */
 #define FP_KNOWN_PAGES 256
 extern FP_HIDDEN uintptr_t fp_known_pages[FP_KNOWN_PAGES];
 
@@ -56,7 +57,7 @@ FP_INLINE uintptr_t *fp_known_page(uintptr_t pc)
 }
 
 /* fp_quick_fits() for bytes that the entry point is about to write. It also deals with the
- * commonest case for fp_call_wrote(): the user's first small store to a new block. */
+ * commonest case for fp_call_wrote(): the first small store to a new block. */
 FP_INLINE bool fp_quick_writes(void *buffer, size_t size)
 {
 	if (!fp_shadow_on)

@@ -3,6 +3,7 @@
 #include "lib/detect/annotated.h"
 #include "lib/detect/call/quick.h"
 #include "lib/detect/unset.h"
+#include "lib/record/session.h"
 
 #include <string.h>
 
@@ -13,16 +14,20 @@
 
 uintptr_t fp_known_pages[FP_KNOWN_PAGES];
 
+/* Libraries are translated only under the user's own executable, and even then many have routines
+ * in assembly that are not. The C++ runtime has none. */
 static FP_COLD bool learn_caller(uintptr_t pc, uintptr_t *known)
 {
 	const struct fp_module *module = fp_module_get(fp_module_at(pc));
-	bool system = !module || module->system;
+	bool unseen = !module || (module->system &&
+				  (!module->runtime || fp_session.start.flags & FP_START_SYSTEM));
 
-	*known = pc / FP_PAGE << 1 | system;
-	return system;
+	*known = pc / FP_PAGE << 1 | unseen;
+	return unseen;
 }
 
-FP_INLINE bool is_system(uintptr_t pc)
+/* Might the code at pc store without our knowing? */
+FP_INLINE bool stores_unseen(uintptr_t pc)
 {
 	uintptr_t *known = fp_known_page(pc);
 	uintptr_t entry = __atomic_load_n(known, __ATOMIC_RELAXED);
@@ -30,16 +35,11 @@ FP_INLINE bool is_system(uintptr_t pc)
 	return FP_LIKELY(entry >> 1 == pc / FP_PAGE) ? entry & 1 : learn_caller(pc, known);
 }
 
-bool fp_call_is_from_system(const struct fp_call *call)
-{
-	return is_system(call->caller.pc);
-}
-
 void fp_call_mark_set(const struct fp_call *call, const void *buffer, size_t size)
 {
 	struct fp_range range = fp_range_at(buffer, size);
 
-	if (is_system(call->caller.pc))
+	if (stores_unseen(call->caller.pc))
 		range = fp_unset_widen(range);
 	fp_shadow_repaint(range, FP_SHADE_UNSET, FP_SHADE_SET);
 }
@@ -103,7 +103,7 @@ static FP_NOINLINE bool carry_unset(const struct fp_call *call, struct fp_range 
 	bool shifted = to.start < from.end && from.start < to.end;
 
 	if (size > (shifted ? LONGEST_SHIFTED : LONGEST_CARRIED) || !fp_unset_is_marked(from) ||
-	    fp_unset_find(from) == from.end || is_system(call->caller.pc) ||
+	    fp_unset_find(from) == from.end || stores_unseen(call->caller.pc) ||
 	    !fp_unset_can_be_cut_out(from))
 		return false;
 	if (!fp_span_at(to.start)) {

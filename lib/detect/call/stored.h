@@ -9,7 +9,7 @@
 
 #include "lib/detect/call/call.h"
 
-/* The bytes become set. If the caller is system code, whose own stores go unseen, so do the unset
+/* The bytes become set. If the caller is a library whose own stores may go unseen, so do the unset
  * bytes next to them. */
 void fp_call_wrote(const struct fp_call *call, const void *buffer, size_t size);
 /* The same, given a shadow in which they are all allowed. */
@@ -22,8 +22,5 @@ void fp_call_carries(const struct fp_call *call, void *to, const void *from, siz
 /* The call is about to move the bytes of a buffer among themselves, in ways that we do not see.
  * Afterwards, call fp_call_wrote(). */
 void fp_call_shuffles(const struct fp_call *call, const void *buffer, size_t size);
-
-/* Is the caller code whose loads and stores are not checked? */
-bool fp_call_is_from_system(const struct fp_call *call);
 
 #endif

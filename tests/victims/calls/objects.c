@@ -1,16 +1,16 @@
 /* Calls on objects that, with "bug", have been freed or poisoned. Each line of output but the last
  * then names a call that must have made one finding. */
 // NOLINTBEGIN(cert-err34-c,clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy)
 #include "tests/victims/calls/cases.h"
 
 #include <dirent.h>
 #include <pthread.h>
-#include <sanitizer/asan_interface.h>
 #include <semaphore.h>
 #include <threads.h>
 #include <unistd.h>
 
-#pragma weak __asan_poison_memory_region
+__attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t size);
 
 static volatile long result;
 #define USES(name, ...) (result = (long)name(__VA_ARGS__), puts(#name))
@@ -150,4 +150,5 @@ static void poisoned_global(void)
 }
 
 MAIN(CASE(locks), CASE(handles), CASE(arrays), CASE(poisoned_block), CASE(poisoned_global))
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 // NOLINTEND(cert-err34-c,clang-analyzer-unix.Malloc)

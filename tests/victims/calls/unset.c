@@ -1,6 +1,7 @@
 /* Checked calls and bytes that were never written. With "bug", each line of output but the last
  * names a call that must have made one finding. Without, the unset bytes lie just out of reach. */
 // NOLINTBEGIN(cert-err34-c,clang-analyzer-core.*,clang-analyzer-unix.Malloc)
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy)
 #include "tests/victims/calls/cases.h"
 
 #include <arpa/inet.h>
@@ -267,4 +268,5 @@ static void mutex(void)
 MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(stores), CASE(random_bytes),
      CASE(unterminated), CASE(short_source), CASE(sent), CASE(sorted), CASE(copied_piece),
      CASE(mutex))
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 // NOLINTEND(cert-err34-c,clang-analyzer-core.*,clang-analyzer-unix.Malloc)

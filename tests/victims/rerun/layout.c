@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 struct job {
@@ -109,6 +110,27 @@ static void spinning(void)
 	free(block);
 }
 
+static void timed(void)
+{
+	double *load = malloc(sizeof(*load)); /* @load */
+	struct timespec now;
+	double copy;
+
+	if (!buggy)
+		*load = 1;
+	copy = *load + 1; // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult)
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	printf("%.0f (%ld ns)\n", copy, now.tv_nsec);
+	free(load);
+}
+
+/* Only its first run ends. */
+static void once(void)
+{
+	if (!fopen("ran", "wx"))
+		pause();
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -116,7 +138,8 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} cases[] = { { "branch", branch }, { "file", to_file },      { "socket", to_socket },
 		      { "pid", with_pid },  { "name", read_name },    { "tagged", tagged },
-		      { "vector", vector }, { "rounding", rounding }, { "spinning", spinning } };
+		      { "vector", vector }, { "rounding", rounding }, { "spinning", spinning },
+		      { "timed", timed },   { "once", once } };
 
 	buggy = argc > 2;
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
