@@ -150,8 +150,8 @@ void *fp_memory_map(size_t size)
 void *fp_memory_map_dense(size_t size, size_t align)
 {
 	bool huge = size >= FP_HUGE_PAGE;
-	void *start =
-		fp_memory_map_aligned(size, huge ? FP_HUGE_PAGE : align, PROT_READ | PROT_WRITE);
+	void *start = fp_memory_map_aligned(size, huge ? FP_MAX(align, FP_HUGE_PAGE) : align,
+					    PROT_READ | PROT_WRITE);
 	int saved = errno;
 
 	if (start && huge)

@@ -8,6 +8,13 @@
 
 #include "lib/base/ranges.h"
 
+#include <sys/mman.h>
+
+/* Linux 5.14 has it; the headers of glibc 2.34 do not. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 /* Zeroed, writable, untouched pages, or NULL. */
 void *fp_memory_map(size_t size);
 /* The same with a PROT_* protection and a power-of-two alignment. */

@@ -19,7 +19,8 @@ static void *map_plain(size_t size)
 {
 	/* A larger mapping is for one block, which may well stay sparse. */
 	return size <= fp_plain_arena.largest_chunk
-		       ? fp_memory_map_dense(size, FP_UNIT)
+		       ? fp_memory_map_dense(size, fp_shadow_on && size == FP_SHADOW_HUGE ? size
+											  : FP_UNIT)
 		       : fp_memory_map_aligned(size, FP_UNIT, PROT_READ | PROT_WRITE);
 }
 
@@ -157,7 +158,7 @@ static void unmap(struct fp_run *run)
 static void forbid(const struct fp_run *run)
 {
 	if (run->arena == &fp_plain_arena && fp_run_size(run) <= run->arena->largest_chunk)
-		fp_shadow_paint(fp_run_whole(run), FP_SHADE_FORBIDDEN);
+		fp_shadow_forbid_fresh(fp_run_whole(run));
 }
 
 void fp_arena_forbid_free_runs(void)

@@ -79,6 +79,18 @@ void fp_shadow_paint(struct fp_range range, enum fp_shade shade)
 		memset(fp_shadow_of(first), (int)shade, size);
 }
 
+void fp_shadow_forbid_fresh(struct fp_range pages)
+{
+	void *start = (void *)fp_align_down((uintptr_t)fp_shadow_of(pages.start), FP_PAGE);
+	size_t size = (size_t)(fp_shadow_of(pages.end) - (uint8_t *)start);
+	int saved = errno;
+
+	madvise(start, size,
+		(pages.start | pages.end) % FP_SHADOW_HUGE ? MADV_POPULATE_WRITE : MADV_HUGEPAGE);
+	errno = saved;
+	fp_shadow_paint(pages, FP_SHADE_FORBIDDEN);
+}
+
 /* Both bits of each byte that has the shade. */
 static uint64_t bytes_with(uint64_t word, enum fp_shade shade)
 {

@@ -28,6 +28,10 @@ bool fp_shadow_map(void);
 bool fp_shadow_covers(uintptr_t address);
 
 void fp_shadow_paint(struct fp_range range, enum fp_shade shade);
+/* So many bytes, aligned to that, have a huge page's worth of shadow. */
+#define FP_SHADOW_HUGE (FP_HUGE_PAGE * FP_GRANULE)
+/* Forbids whole pages that have just been mapped, with fewer page faults. */
+void fp_shadow_forbid_fresh(struct fp_range pages);
 /* Gives the bytes that have one shade another, and leaves the rest. Calls nothing in libc. */
 void fp_shadow_repaint(struct fp_range range, enum fp_shade from, enum fp_shade to);
 /* As memmove() does to the bytes: those of range become set or unset as those at source are.

@@ -1,13 +1,8 @@
 /* arm.c - find a module's functions, and make each jump to its stub. */
 #include "lib/arch/x86_64/page.h"
 #include "lib/elf/symbols.h"
+#include "lib/os/memory.h"
 #include "lib/translate/function.h"
-
-#include <sys/mman.h>
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 enum { LINKAGE_BYTES = 16 };
 

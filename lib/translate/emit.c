@@ -177,13 +177,16 @@ static bool emit_nodes(struct emitter *e)
 		if ((node->leader || node->planned || (node - graph->nodes) % 16 == 0) &&
 		    !has_room(e, node))
 			return false;
+		const struct fp_planned *planned = node->planned;
+		for (; planned && planned->on_way_in; planned = planned->next)
+			emit_checkpoint(e, node, &planned->point);
 		if (node->loop) {
 			fp_assemble_begin(&e->hot, node->offset, true);
 			fp_assemble_align(&e->hot, LOOP_ALIGN, LOOP_PADDING);
 		}
 		node->copy = e->hot.at;
-		for (const struct fp_planned *p = node->planned; p; p = p->next)
-			emit_checkpoint(e, node, &p->point);
+		for (; planned; planned = planned->next)
+			emit_checkpoint(e, node, &planned->point);
 		emit_instruction(e, node);
 	}
 	/* Assembly may run on into the next function. */

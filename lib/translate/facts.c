@@ -1,8 +1,9 @@
 #include "lib/translate/facts.h"
 
 #include "lib/translate/context.h"
+#include "lib/translate/loops.h"
 
-enum { ACCESS_BITS = 8 * sizeof(fp_accesses), SEEN_BITS = 9 };
+enum { SEEN_BITS = 9, MOST_HOISTED = 12 };
 
 /* The tests in this file are joined by & and |: which way they go is too hard to predict. */
 
@@ -99,22 +100,39 @@ static uint64_t key_of(const struct fp_instruction *instruction)
 	       (uint32_t)operand->scale_shift << 16 | (uint32_t)operand->index << 8 | operand->base;
 }
 
+static bool can_have_bit(const struct fp_graph *graph, const struct fp_instruction *instruction)
+{
+	fp_registers parts = fp_operand_registers(&instruction->operand);
+
+	return instruction->role && !instruction->lanes.kind && parts &&
+	       !(parts & fp_facts_stack_registers(graph));
+}
+
+static void give_bit(struct fp_flow_facts *flow, uint32_t node)
+{
+	fp_registers parts = fp_operand_registers(&flow->graph->nodes[node].instruction.operand);
+
+	if (flow->bit_of[node] || flow->bit_count == FP_ACCESS_BITS)
+		return;
+	for (flow->used |= parts; parts; parts &= parts - 1)
+		flow->using[__builtin_ctz(parts)] |= (fp_accesses)1 << flow->bit_count;
+	flow->example[flow->bit_count] = node;
+	flow->bit_of[node] = (uint8_t)++flow->bit_count;
+}
+
 /* Gives a bit to each access that comes again before a different one has displaced it here. */
 static void number_accesses(struct fp_flow_facts *flow)
 {
 	const struct fp_graph *graph = flow->graph;
 	unsigned bits = FP_MIN(fp_log2(graph->count) + 1, SEEN_BITS);
 	uint32_t seen[1 << SEEN_BITS];
-	unsigned used = 0;
 
 	memset(seen, 0, sizeof(*seen) << bits);
 	flow->bit_of = memset(fp_workspace_take(graph->count), 0, graph->count);
 	for (uint32_t i = 0; i < graph->count; i++) {
 		const struct fp_instruction *instruction = &graph->nodes[i].instruction;
-		fp_registers parts = fp_operand_registers(&instruction->operand);
 
-		if (!instruction->role || instruction->lanes.kind || !parts ||
-		    parts & fp_facts_stack_registers(graph))
+		if (!can_have_bit(graph, instruction))
 			continue;
 
 		uint64_t key = key_of(instruction);
@@ -123,15 +141,57 @@ static void number_accesses(struct fp_flow_facts *flow)
 			*place = i + 1;
 			continue;
 		}
-		if (!flow->bit_of[*place - 1] && used < ACCESS_BITS) {
-			for (flow->used |= parts; parts; parts &= parts - 1)
-				flow->using[__builtin_ctz(parts)] |= (fp_accesses)1 << used;
-			flow->bit_of[*place - 1] = (uint8_t)++used;
-		}
+		give_bit(flow, *place - 1);
 		flow->bit_of[i] = flow->bit_of[*place - 1];
 		if (instruction->role == FP_ROLE_STORE ||
 		    graph->nodes[*place - 1].instruction.role == FP_ROLE_STORE)
 			flow->stored |= bit_of(flow, &graph->nodes[i]);
+	}
+}
+
+static fp_accesses find_invariants(struct fp_flow_facts *flow, const struct fp_loop *loop)
+{
+	fp_accesses invariants = 0;
+	size_t count = 0;
+
+	for (uint32_t i = loop->first; i <= loop->last && count < MOST_HOISTED; i++) {
+		const struct fp_graph_node *node = &flow->graph->nodes[i];
+
+		if (!can_have_bit(flow->graph, &node->instruction) ||
+		    fp_operand_registers(&node->instruction.operand) & loop->written)
+			continue;
+		give_bit(flow, i);
+		count += !(invariants & bit_of(flow, node));
+		invariants |= bit_of(flow, node);
+	}
+	return invariants;
+}
+
+static void hoist_from_loops(struct fp_flow_facts *flow)
+{
+	const struct fp_graph *graph = flow->graph;
+	struct fp_loop *loops;
+
+	for (size_t left = fp_loops_find(graph, &loops); left--;) {
+		const struct fp_loop *loop = &loops[left];
+		fp_accesses invariants = find_invariants(flow, loop);
+
+		if (!invariants)
+			continue;
+		if (!flow->hoisted) {
+			size_t size = (graph->leaders + 1) * sizeof(*flow->hoisted);
+
+			flow->hoisted = memset(fp_workspace_take(size), 0, size);
+		}
+		flow->hoisted[graph->nodes[loop->first].facts].before |= invariants;
+		for (uint32_t i = 0; i < graph->count; i++) {
+			uint32_t target = graph->nodes[i].target;
+
+			if (target >= loop->first && target <= loop->last &&
+			    (i < loop->first || i > loop->last))
+				flow->hoisted[fp_facts_after(graph, &graph->nodes[i])].at_jump |=
+					invariants;
+		}
 	}
 }
 
@@ -158,10 +218,13 @@ void fp_facts_enter(struct fp_flow_facts *flow, const struct fp_graph_node *lead
 {
 	struct fp_facts *here = &flow->at_leader[leader->facts];
 
+	facts->checked |= fp_facts_hoisted_before(flow, leader);
 	meet(here, facts);
 	if (leader->label)
 		meet(here, &flow->at_indirect_jumps);
-	*facts = *here;
+	*facts = here->known
+			 ? *here
+			 : (struct fp_facts){ .not_heap = fp_facts_stack_registers(flow->graph) };
 }
 
 bool fp_facts_leave(struct fp_flow_facts *flow, const struct fp_graph_node *node,
@@ -176,6 +239,7 @@ bool fp_facts_leave(struct fp_flow_facts *flow, const struct fp_graph_node *node
 	if (node->target != FP_NO_NODE) {
 		const struct fp_graph_node *target = &graph->nodes[node->target];
 
+		facts->checked |= fp_facts_hoisted_at(flow, node);
 		again = meet(&flow->at_leader[target->facts], facts) && target <= node;
 	}
 	if (node->instruction.flow == FP_FLOW_INDIRECT_JUMP)
@@ -211,11 +275,12 @@ void fp_facts_find(const struct fp_graph *graph, struct fp_flow_facts *flow)
 	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
 		if (!node->leader)
 			continue;
-		flow->at_leader[node->facts] =
-			node->root || !node->reached ? nothing : (struct fp_facts){ 0 };
+		flow->at_leader[node->facts] = node->root ? nothing : (struct fp_facts){ 0 };
 		leads_back |= node->loop;
 	}
 	number_accesses(flow);
+	if (leads_back && !graph->careful)
+		hoist_from_loops(flow);
 	while (leads_back && pass(flow))
 		continue;
 }

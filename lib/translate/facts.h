@@ -6,6 +6,7 @@
 
 /* A bit for each access that the function makes more than once. */
 typedef unsigned __int128 fp_accesses;
+#define FP_ACCESS_BITS 128
 
 struct fp_facts {
 	/* Checked since their registers last changed, and since the last call. */
@@ -18,7 +19,15 @@ struct fp_facts {
 struct fp_flow_facts {
 	const struct fp_graph *graph;
 	struct fp_facts *at_leader, at_indirect_jumps;
-	fp_registers used;		 /* by any access that has a bit */
+	fp_registers used; /* by any access that has a bit */
+	size_t bit_count;
+	uint32_t example[FP_ACCESS_BITS]; /* for each bit, a node that makes the access */
+	/* For each leader, and the end: the accesses of a loop whose addresses do not change in it,
+	 * and which are checked on the way in. NULL if there are none. */
+	struct {
+		fp_accesses before;  /* between the previous node and the leader */
+		fp_accesses at_jump; /* before the previous node, which is a jump */
+	} * hoisted;
 	fp_accesses stored;		 /* somewhere in the function */
 	uint8_t *bit_of;		 /* for each node: its access's bit, plus one; or 0 */
 	fp_accesses using[FP_GPR_COUNT]; /* the accesses that each register is part of */
@@ -41,6 +50,27 @@ void fp_facts_enter(struct fp_flow_facts *flow, const struct fp_graph_node *lead
 /* Turns those before a node into those after it. Returns whether that has changed earlier ones. */
 bool fp_facts_leave(struct fp_flow_facts *flow, const struct fp_graph_node *node,
 		    struct fp_facts *facts);
+
+/* The number of the leader that follows a jump. */
+static inline uint32_t fp_facts_after(const struct fp_graph *graph,
+				      const struct fp_graph_node *jump)
+{
+	return jump[1].offset < graph->size ? jump[1].facts : graph->leaders;
+}
+
+static inline fp_accesses fp_facts_hoisted_before(const struct fp_flow_facts *flow,
+						  const struct fp_graph_node *leader)
+{
+	return flow->hoisted ? flow->hoisted[leader->facts].before : 0;
+}
+
+static inline fp_accesses fp_facts_hoisted_at(const struct fp_flow_facts *flow,
+					      const struct fp_graph_node *node)
+{
+	return flow->hoisted && node->target != FP_NO_NODE
+		       ? flow->hoisted[fp_facts_after(flow->graph, node)].at_jump
+		       : 0;
+}
 
 /* Is the operand certainly not in the heap? */
 bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,

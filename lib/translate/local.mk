@@ -14,6 +14,8 @@ libcore_la_SOURCES += \
 	lib/translate/graph.h \
 	lib/translate/install.c \
 	lib/translate/liveness.c \
+	lib/translate/loops.c \
+	lib/translate/loops.h \
 	lib/translate/plan.c \
 	lib/translate/plan.h \
 	lib/translate/translate.c \

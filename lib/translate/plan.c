@@ -11,6 +11,7 @@ enum { SPILL_COST = 2, FLAGS_COST = 8 };
 #define LONGEST_ACCESS (FP_CHECK_SPAN - FP_GRANULE)
 
 struct access {
+	const struct fp_graph_node *node;
 	struct fp_operand operand;
 	size_t size;
 	enum fp_role role;
@@ -37,10 +38,12 @@ struct planner {
 	struct fp_facts facts;
 	struct group groups[OPEN_GROUPS];
 	size_t opened;
+	/* While the open groups are for checks that are hoisted out of a loop. */
+	bool hoisting, on_way_in;
 };
 
-static struct fp_checkpoint *add(struct fp_graph *graph, struct fp_graph_node *node,
-				 enum fp_checkpoint_kind kind)
+static struct fp_checkpoint *add_to(struct fp_graph *graph, struct fp_graph_node *node,
+				    enum fp_checkpoint_kind kind, bool on_way_in)
 {
 	struct fp_planned *planned = fp_workspace_take(sizeof(*planned));
 	struct fp_planned **last = &node->planned;
@@ -48,12 +51,19 @@ static struct fp_checkpoint *add(struct fp_graph *graph, struct fp_graph_node *n
 	while (*last)
 		last = &(*last)->next;
 	*last = planned;
-	*planned = (struct fp_planned){ .point = { .kind = kind,
+	*planned = (struct fp_planned){ .on_way_in = on_way_in,
+					.point = { .kind = kind,
 						   .offset = node->offset,
 						   .function = graph->start,
 						   .careful = graph->careful } };
 	graph->planned++;
 	return &planned->point;
+}
+
+static struct fp_checkpoint *add(struct fp_graph *graph, struct fp_graph_node *node,
+				 enum fp_checkpoint_kind kind)
+{
+	return add_to(graph, node, kind, false);
 }
 
 static struct fp_check *new_check(struct fp_operand address, size_t count)
@@ -110,7 +120,7 @@ static enum fp_alignment guess_alignment(const struct group *group, int64_t *ali
 	for (size_t i = 0; i < group->count; i++) {
 		const struct fp_instruction *instruction = &group->members[i].node->instruction;
 
-		if (instruction->needs_aligned && i == 0) {
+		if (instruction->needs_aligned && group->members[i].node == group->first) {
 			*aligned = group->members[i].displacement;
 			return FP_ALIGNMENT_CERTAIN;
 		}
@@ -130,8 +140,10 @@ static void close_group(struct planner *planner, struct group *group)
 	if (!group->first)
 		return;
 
+	struct fp_graph_node *place =
+		planner->on_way_in ? group->first : cheapest_place(planner->graph, group);
 	struct fp_checkpoint *point =
-		add(planner->graph, cheapest_place(planner->graph, group), FP_CHECKPOINT_ACCESS);
+		add_to(planner->graph, place, FP_CHECKPOINT_ACCESS, planner->on_way_in);
 	struct fp_check *check = new_check(group->address, group->count);
 	int64_t aligned;
 	int64_t start = group->low;
@@ -140,6 +152,7 @@ static void close_group(struct planner *planner, struct group *group)
 	if (check->alignment != FP_ALIGNMENT_UNKNOWN)
 		start -= (int64_t)((uint64_t)(start - aligned) % FP_GRANULE);
 	check->address.displacement = (int32_t)start;
+	check->speculative = planner->hoisting;
 	for (size_t i = 0; i < group->count; i++) {
 		const struct fp_graph_node *node = group->members[i].node;
 
@@ -148,14 +161,14 @@ static void close_group(struct planner *planner, struct group *group)
 			.offset = (uint16_t)(group->members[i].displacement - start),
 			.size = (uint16_t)group->members[i].size,
 			.role = group->members[i].role,
-			.also_sets = !planner->graph->careful &&
+			.also_sets = !planner->graph->careful && !planner->hoisting &&
 				     fp_facts_is_stored_too(&planner->flow, node),
 			.ignores_unset = node->instruction.lanes.kind == FP_LANES_MASKED ||
 					 node->instruction.lanes.kind == FP_LANES_PACKED
 		};
 	}
 	point->check = check;
-	if (group->first->instruction.lanes.kind < FP_LANES_SCATTERED)
+	if (!planner->hoisting && group->first->instruction.lanes.kind < FP_LANES_SCATTERED)
 		point->lanes = group->first->instruction.lanes;
 	group->first = NULL;
 }
@@ -166,7 +179,7 @@ static void close_groups(struct planner *planner)
 		close_group(planner, &planner->groups[(planner->opened + i) % OPEN_GROUPS]);
 }
 
-static bool join(struct group *group, const struct fp_graph_node *node, const struct access *access)
+static bool join(struct group *group, const struct access *access)
 {
 	const struct fp_operand *operand = &access->operand;
 	int64_t displacement = group->moved + operand->displacement;
@@ -182,7 +195,7 @@ static bool join(struct group *group, const struct fp_graph_node *node, const st
 	group->low = low;
 	group->high = high;
 	group->members[group->count++] =
-		(struct member){ node, displacement, access->size, access->role };
+		(struct member){ access->node, displacement, access->size, access->role };
 	return true;
 }
 
@@ -197,14 +210,14 @@ static struct group *open_group(struct planner *planner, struct fp_graph_node *n
 	group->moved = 0;
 	group->count = 0;
 	group->low = group->high = access->operand.displacement;
-	join(group, node, access);
+	join(group, access);
 	return group;
 }
 
 static void plan_plain(struct planner *planner, struct fp_graph_node *node, struct access access)
 {
 	for (size_t i = 0; !planner->graph->careful && i < OPEN_GROUPS; i++)
-		if (join(&planner->groups[i], node, &access))
+		if (join(&planner->groups[i], &access))
 			return;
 
 	struct group *group = open_group(planner, node, &access);
@@ -240,19 +253,19 @@ static void plan_string(struct planner *planner, struct fp_graph_node *node, siz
 	fp_registers not_heap = planner->facts.not_heap;
 
 	if (pointers->index != FP_GPR_NONE && !(not_heap & FP_REGISTER(pointers->index)))
-		plan_plain(
-			planner, node,
-			(struct access){ fp_operand_at(pointers->index, 0), size, FP_ROLE_LOAD });
+		plan_plain(planner, node,
+			   (struct access){ node, fp_operand_at(pointers->index, 0), size,
+					    FP_ROLE_LOAD });
 	if (!(not_heap & FP_REGISTER(pointers->base)))
-		plan_plain(
-			planner, node,
-			(struct access){ fp_operand_at(pointers->base, 0), size, FP_ROLE_STORE });
+		plan_plain(planner, node,
+			   (struct access){ node, fp_operand_at(pointers->base, 0), size,
+					    FP_ROLE_STORE });
 }
 
 static void plan_access(struct planner *planner, struct fp_graph_node *node)
 {
 	const struct fp_instruction *instruction = &node->instruction;
-	struct access access = { instruction->operand, instruction->size, instruction->role };
+	struct access access = { node, instruction->operand, instruction->size, instruction->role };
 	size_t string_size = constant_string(planner->graph, node);
 
 	node->accessed = true;
@@ -270,6 +283,32 @@ static void plan_access(struct planner *planner, struct fp_graph_node *node)
 		point->check->accesses[0] = (struct fp_check_access){ .instruction = node->offset,
 								      .role = instruction->role };
 	}
+}
+
+/* The loop may never make these accesses, so their checks only look. */
+static void plan_hoisted(struct planner *planner, struct fp_graph_node *node, fp_accesses accesses,
+			 bool on_way_in)
+{
+	accesses &= ~planner->facts.checked;
+	if (!accesses || !planner->facts.known)
+		return;
+	close_groups(planner);
+	planner->hoisting = true;
+	planner->on_way_in = on_way_in;
+	for (size_t bit = 0; accesses; bit++, accesses >>= 1) {
+		if (!(accesses & 1))
+			continue;
+
+		const struct fp_graph_node *example =
+			&planner->graph->nodes[planner->flow.example[bit]];
+		const struct fp_instruction *instruction = &example->instruction;
+		if (!fp_facts_rule_out(planner->graph, &planner->facts, instruction))
+			plan_plain(planner, node,
+				   (struct access){ example, instruction->operand,
+						    instruction->size, FP_ROLE_LOAD });
+	}
+	close_groups(planner);
+	planner->hoisting = planner->on_way_in = false;
 }
 
 /* Closes the groups whose registers the node changes by anything but a constant. */
@@ -394,6 +433,7 @@ void fp_plan_make(struct fp_graph *graph)
 
 	planner.graph = graph;
 	planner.opened = 0;
+	planner.hoisting = planner.on_way_in = false;
 	planner.facts = (struct fp_facts){ 0 };
 	for (size_t i = 0; i < OPEN_GROUPS; i++)
 		planner.groups[i].first = NULL;
@@ -401,9 +441,12 @@ void fp_plan_make(struct fp_graph *graph)
 	for (struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
 		if (node->leader) {
 			close_groups(&planner);
+			plan_hoisted(&planner, node, fp_facts_hoisted_before(&planner.flow, node),
+				     true);
 			fp_facts_enter(&planner.flow, node, &planner.facts);
 		}
 		plan_node(&planner, node);
+		plan_hoisted(&planner, node, fp_facts_hoisted_at(&planner.flow, node), false);
 		fp_facts_leave(&planner.flow, node, &planner.facts);
 	}
 	close_groups(&planner);

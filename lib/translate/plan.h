@@ -7,6 +7,7 @@
 /* A checkpoint, as yet in the workspace. */
 struct fp_planned {
 	struct fp_planned *next;
+	bool on_way_in; /* only the previous node leads through it; such ones come first */
 	struct fp_checkpoint point;
 };
 

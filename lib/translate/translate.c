@@ -9,6 +9,9 @@
 enum { FRAME_CLEARINGS = 1024 };
 #define FRAME_BYTES_CLEARED (8 * FP_MIB)
 
+/* Writing a refinement costs as much as this many callouts. */
+enum { CALLS_BEFORE_REFINING = 24 };
+
 struct callout {
 	struct fp_code *code;
 	struct fp_checkpoint *point; /* NULL in a stub */
@@ -107,6 +110,39 @@ static bool clear_frame(struct fp_checkpoint *point, const struct fp_callout_fra
 	return ++point->calls >= FP_MIN(FRAME_CLEARINGS, FRAME_BYTES_CLEARED / size);
 }
 
+static void refine(void *point)
+{
+	fp_translate_refine(point);
+}
+
+static void stop_calling_out(void *argument)
+{
+	const struct fp_checkpoint *point = argument;
+
+	if (point->in_careful_copy && fp_translator_lock()) {
+		fp_patch_hook(point->check->giving_up, point->in_careful_copy);
+		fp_translator_unlock();
+	}
+}
+
+/* A hoisted check that fails proves nothing, so the loop runs with a check at each access. */
+static void give_up_hoisting(struct fp_checkpoint *point, struct fp_callout_frame *frame)
+{
+	fp_translate_take_care(point, frame);
+	if (point->calls == 2 * CALLS_BEFORE_REFINING)
+		fp_translate_deeply(stop_calling_out, point);
+}
+
+static void reach_check(struct fp_checkpoint *point, struct fp_callout_frame *frame)
+{
+	if (point->calls <= 2 * CALLS_BEFORE_REFINING && point->calls++ == CALLS_BEFORE_REFINING)
+		fp_translate_deeply(refine, point);
+	if (point->check->speculative)
+		give_up_hoisting(point, frame);
+	else
+		fp_translator.reached(point, frame);
+}
+
 static void on_callout(struct fp_callout_frame *frame)
 {
 	uintptr_t *pc = fp_context_gpr(fp_callout_context(frame), FP_GPR_PC);
@@ -114,6 +150,10 @@ static void on_callout(struct fp_callout_frame *frame)
 
 	if (callout.point) {
 		*pc = callout.point->function + callout.point->offset;
+		if (callout.point->kind == FP_CHECKPOINT_ACCESS) {
+			reach_check(callout.point, frame);
+			return;
+		}
 		if (callout.point->kind < FP_CHECKPOINT_FRAME) {
 			fp_translator.reached(callout.point, frame);
 			return;

@@ -3,8 +3,6 @@
 #include "lib/detect/access/access.h"
 #include "lib/pages/shadow.h"
 
-/* Writing a refinement costs as much as this many callouts. */
-enum { CALLS_BEFORE_REFINING = 24 };
 /* A string instruction's count may be wild. Past this it will have faulted, or met a fence. */
 #define LONGEST_JUDGED (64 * FP_MIB)
 
@@ -58,11 +56,6 @@ static bool judge_touch(const struct fp_touch *touch, void *data)
 	return true;
 }
 
-static void refine(void *point)
-{
-	fp_translate_refine(point);
-}
-
 static struct fp_touch touch_of(const struct fp_check_access *access, uintptr_t address)
 {
 	return (struct fp_touch){ address + access->offset, access->size, access->size,
@@ -107,9 +100,6 @@ static void judge_accesses(struct fp_checkpoint *point, struct fp_callout_frame 
 		suspect.access = &check->accesses[i];
 		judge_touch(&touch, &suspect);
 	}
-	if (point->kind == FP_CHECKPOINT_ACCESS && point->calls <= CALLS_BEFORE_REFINING &&
-	    point->calls++ == CALLS_BEFORE_REFINING)
-		fp_translate_deeply(refine, point);
 }
 
 static void answer(void *context)

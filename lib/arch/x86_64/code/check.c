@@ -107,10 +107,17 @@ static void rotate_right(struct fp_assembler *a, enum fp_gpr to, enum fp_gpr fro
 		    (uint8_t)(0xc0 | (to & 7) << 3 | (from & 7)), FP_GRANULE_SHIFT);
 }
 
-static void shift_right(struct fp_assembler *a, enum fp_gpr gpr)
+/* A correct program must not fault in a check, so a speculative one drops what no address has. */
+static void shift_right(struct fp_assembler *a, const struct fp_check *check, enum fp_gpr gpr)
 {
+	uint8_t dropped = check->speculative ? 64 - FP_ADDRESS_BITS : 0;
+
+	if (dropped) {
+		fp_assemble_register(a, FP_X86_SHIFT, 8, FP_X86_SHL, gpr);
+		*a->at++ = dropped;
+	}
 	fp_assemble_register(a, FP_X86_SHIFT, 8, FP_X86_SHR, gpr);
-	*a->at++ = FP_GRANULE_SHIFT;
+	*a->at++ = FP_GRANULE_SHIFT + dropped;
 }
 
 /* Leaves the scratch register such that the result is the shadow of the check's address. With
@@ -122,8 +129,9 @@ static struct fp_operand find_shadow(struct fp_assembler *a, const struct fp_che
 	int32_t shadow = (int32_t)FP_SHADOW_START;
 	enum fp_gpr holder = check->scratch;
 
-	if (address.index == FP_GPR_NONE && address.displacement % (int)FP_GRANULE == 0 &&
-	    address.displacement > -NEAR && address.displacement < NEAR) {
+	if (!check->speculative && address.index == FP_GPR_NONE &&
+	    address.displacement % (int)FP_GRANULE == 0 && address.displacement > -NEAR &&
+	    address.displacement < NEAR) {
 		if (check->alignment == FP_ALIGNMENT_EXPECTED && has_bmi2())
 			holder = address.base;
 		else
@@ -138,7 +146,7 @@ static struct fp_operand find_shadow(struct fp_assembler *a, const struct fp_che
 		*misaligned = fp_assemble_branch(a, FP_IF_NOT_ZERO, 0);
 	}
 	if (holder == check->scratch)
-		shift_right(a, holder);
+		shift_right(a, check, holder);
 	else
 		rotate_right(a, check->scratch, holder);
 	return fp_operand_at(check->scratch, shadow);
@@ -209,6 +217,8 @@ void fp_check_assemble(struct fp_check *check, struct fp_leeway leeway, const vo
 	fp_assemble_give_back(hot);
 
 	fp_assemble_give_back(cold);
+	if (check->speculative)
+		check->giving_up = fp_assemble_hook(cold);
 	fp_assemble_callout(cold, data);
 	fp_assemble_jump(cold, (uintptr_t)hot->at);
 }
@@ -284,7 +294,7 @@ static void refine_any_alignment(struct fp_assembler *a, const struct fp_check *
 	fp_assemble_memory(a, FP_X86_LEA, 8, pointer, fp_assemble_operand(a, check->address));
 	fp_assemble_memory(a, FP_X86_LEA, 4, FP_RCX, (struct fp_operand){ 0, pointer, pointer, 0 });
 	FP_ASSEMBLE(a, 0x83, 0xe1, 2 * (FP_GRANULE - 1)); /* and ecx */
-	shift_right(a, pointer);
+	shift_right(a, check, pointer);
 	for (size_t at = 0; at < masks->count; at += SHIFTED_GRANULES) {
 		uint64_t bits = mask_at(masks->faulty + at, SHIFTED_GRANULES);
 

@@ -39,6 +39,9 @@ struct fp_check {
 	struct fp_operand address;
 	uint8_t alignment, scratch, count;
 	bool red_zone_in_use;
+	/* The accesses may not happen, so the address may be anything. Set by the caller. */
+	bool speculative;
+	uint8_t *giving_up;	   /* of such a one: a hook just before the callout */
 	struct fp_origin borrowed; /* while the filter runs */
 	uint8_t *filter, *passed;  /* its jumps lie between these */
 	uint8_t *hook;		   /* the filter's jumps lead here; the callout follows */
