@@ -125,5 +125,7 @@ bool fp_liveness_find(struct fp_graph *graph)
 		outside[i] = live_outside(graph, &graph->nodes[i]);
 	solve(graph, outside);
 	pin_unread_values(graph);
+	/* Unwinders read the frame pointer until the instruction that overwrites it. */
+	graph->pinned |= FP_REGISTER(FP_FRAME_POINTER);
 	return true;
 }

@@ -10,6 +10,11 @@
  * followed each time at first, then ever more rarely, and in the end taken for a mere copy. */
 enum { ALWAYS_FOLLOWED = 8, HITS_TO_IGNORE = 1024, HITS_PER_CERTAIN_COPY = 128 };
 
+/* The branch that this thread has last been reported to be heading for. */
+static _Thread_local uintptr_t foreseen;
+/* How far before its branch a comparison may lie. */
+enum { COMPARISON_REACH = 64 };
+
 static uint32_t unset_bytes(struct fp_range bytes)
 {
 	uint32_t unset = 0;
@@ -51,6 +56,8 @@ static void follow(void *argument)
 		fp_lookahead_run(&start, &decision);
 	if (decision.use) {
 		struct fp_range bytes = { decision.source, decision.source + decision.size };
+
+		foreseen = decision.pcs[0];
 
 		if (fp_unset_report(bytes, decision.use,
 				    fp_stack_capture_ahead(suspect->context, decision.frames_left,
@@ -110,6 +117,10 @@ void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *co
 	typedef uint64_t loose __attribute__((aligned(1), may_alias));
 	struct comparison comparison = { { point->offset, context, 0 }, sizeof(uint32_t) };
 
+	if (foreseen - (point->function + point->offset) < COMPARISON_REACH) {
+		foreseen = 0;
+		return;
+	}
 	if (!fp_unset_word_is_suspect() || fp_lock_any_held())
 		return;
 	if (point->value.width == sizeof(uint64_t)) {
