@@ -2,6 +2,8 @@
 
 check_PROGRAMS += \
 	tests/e2e/allocators \
+	tests/e2e/pools \
+	tests/e2e/requests \
 	tests/e2e/runtimes \
 	tests/e2e/sanitizer
 victims: \

@@ -1,5 +1,6 @@
 #include "lib/detect/unset.h"
 
+#include "lib/detect/annotated.h"
 #include "lib/detect/describe.h"
 
 #include <errno.h>
@@ -131,7 +132,7 @@ bool fp_unset_is_count(uintptr_t address, size_t size)
 
 static bool seems_unwritten(uintptr_t address)
 {
-	return holds_fill(address) ||
+	return holds_fill(address) || fp_annotated_is_unchanged(address) ||
 	       fp_unset_is_count(fp_align_down(address, sizeof(uint32_t)), sizeof(uint32_t));
 }
 

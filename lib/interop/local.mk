@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	lib/arch/x86_64/client_request.h \
 	lib/arch/x86_64/detour.h \
 	lib/interop/allocators/allocators.h \
 	lib/interop/allocators/calls.c lib/interop/allocators/calls.h \

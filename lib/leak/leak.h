@@ -11,9 +11,8 @@
  * sp 0, where it called into fencepost. */
 struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp);
 
-/* The same of all blocks. This thread stands at context or, with NULL, where it called into
- * fencepost. With only_counts, nothing is recorded. */
-struct fp_scan_totals fp_leak_scan_context(const ucontext_t *context, bool only_counts);
+/* The same of all blocks, but it records nothing. */
+struct fp_scan_totals fp_leak_count(uintptr_t sp);
 
 /* Sees each leak before it is recorded, with the threads running. Returns false to leave it out. */
 typedef bool fp_leak_review(struct fp_finding *leak);

@@ -120,9 +120,9 @@ struct fp_scan_totals fp_leak_scan(uint64_t since, uintptr_t sp)
 	return scan.totals;
 }
 
-struct fp_scan_totals fp_leak_scan_context(const ucontext_t *context, bool only_counts)
+struct fp_scan_totals fp_leak_count(uintptr_t sp)
 {
-	struct fp_scan_state scan = { .context = context, .only_counts = only_counts };
+	struct fp_scan_state scan = { .sp = sp, .only_counts = true };
 
 	fp_scan_run(&scan);
 	return scan.totals;

@@ -23,6 +23,8 @@ static const struct request_case {
 	{ "block-late", "use-after-free", "Invalid read of size 1", .alloc_at = "carve" },
 	{ "block-leak", "leak", "definitely lost: 24 bytes in 1", "24 bytes in 1",
 	  .alloc_at = "carve" },
+	{ "block-leak-with-host", "leak", "definitely lost: 24 bytes in 1", "24 bytes in 1",
+	  .alloc_at = "carve" },
 	{ "block-zeroed", "uninitialized", .memcheck = "depends on uninitialised" },
 	{ "block-resize", "overflow", "Invalid write", .message = "a 10-byte block" },
 	{ "block-after-host", "invalid-free", .memcheck = "Invalid free" },
@@ -94,6 +96,13 @@ static void runs_on_valgrind_only_by_that_name(void **state)
 		"1 ");
 }
 
+static void threads_share_a_pool(void **state)
+{
+	(void)state;
+	require_program("valgrind");
+	assert_clean(run_victim("interop/requests-O2 threads", NULL));
+}
+
 static void names_what_it_does_not_honour_once(void **state)
 {
 	(void)state;
@@ -110,6 +119,7 @@ static void names_what_it_does_not_honour_once(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = { harness_test(runs_on_valgrind_only_by_that_name),
+					    harness_test(threads_share_a_pool),
 					    harness_test(names_what_it_does_not_honour_once) };
 
 	return RUN_TABLE(cases, finds_the_bug) + RUN_TABLE(cases, agrees_with_valgrind) +

@@ -14,6 +14,10 @@ static const struct twin_case {
 	{ "suppress", "leak", "0 ", "1 " },
 	{ "suppress-child", "leak", "", "" },
 	{ "default-options", "leak", "", "" },
+	{ "poison", "use-after-free", "2 64 ", "2 64 " },
+	{ "poison-call", "overflow", "0 ", "1 " },
+	{ "poison-part", "use-after-free", "", "" },
+	{ "container", "use-after-free", "", "" },
 };
 
 static void check_twins(void **state)
@@ -70,6 +74,26 @@ static void check_options(void **state)
 	assert_contains(run->err, row->report);
 }
 
+static void an_unloaded_librarys_poison_is_gone(void **state)
+{
+	(void)state;
+	require_program("cc");
+	write_scratch("plugin.c",
+		      "void __asan_poison_memory_region(void *, long) __attribute__((weak));\n"
+		      "static long words[8];\n"
+		      "void use(int i) { words[i] = 1; __asan_poison_memory_region(words, "
+		      "sizeof(words)); }\n");
+	write_scratch("host.c", "#include <dlfcn.h>\n"
+				"int main(int argc, char **argv) { for (int i = 0; i < 2; i++) {\n"
+				"	void *plugin = dlopen(\"./plugin.so\", RTLD_NOW);\n"
+				"	((void (*)(int))dlsym(plugin, \"use\"))(i);\n"
+				"	if (argc == 1) dlclose(plugin);\n"
+				"} }\n");
+	assert_status(run_shell("cc -shared -fPIC plugin.c -o plugin.so && cc host.c"), 0);
+	assert_clean(RUN(.command = "./a.out"));
+	assert_finding(RUN(.command = "./a.out keep"), "use-after-free");
+}
+
 static void no_whole_sanitizer_seems_present(void **state)
 {
 	(void)state;
@@ -78,7 +102,8 @@ static void no_whole_sanitizer_seems_present(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { harness_test(no_whole_sanitizer_seems_present) };
+	const struct CMUnitTest tests[] = { harness_test(an_unloaded_librarys_poison_is_gone),
+					    harness_test(no_whole_sanitizer_seems_present) };
 
 	return RUN_TABLE(twins, check_twins) + RUN_TABLE(options, check_options) +
 	       cmocka_run_group_tests(tests, NULL, NULL);

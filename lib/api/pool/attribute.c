@@ -79,3 +79,24 @@ enum fp_attribution fp_pool_attribute(struct fp_finding *finding,
 	fp_api_unlock();
 	return attribution;
 }
+
+static void cross_off_host(struct fp_object *object, void *context)
+{
+	uint64_t *request = context;
+
+	if (object->host == *request && fp_object_is_live(object) &&
+	    object->pool->traits.explicit_access)
+		*request = 0;
+}
+
+bool fp_pool_is_superblock(uintptr_t data, uint64_t request)
+{
+	struct fp_block block;
+
+	if (!fp_block_at(data, &block) || !block.record->pool || block.record->request != request)
+		return false;
+	fp_api_lock();
+	fp_objects_each(cross_off_host, &request);
+	fp_api_unlock();
+	return !request;
+}

@@ -51,6 +51,10 @@ void fp_pool_trim(struct fencepost_pool *handle, struct fp_range kept,
 /* Exempts the live object that starts at data from leak checks. False if there is none. */
 bool fp_pool_ignore(uintptr_t data);
 
+/* Is it a heap block with a live object of a pool that has explicit access? Valgrind reports only
+ * the objects when such a block is lost. */
+bool fp_pool_is_superblock(uintptr_t data, uint64_t request);
+
 /* If an object starts at data, appends "a 24-byte object of pool ..." and copies its record. */
 bool fp_pool_describe(uintptr_t data, char *text, size_t size, struct fp_block_record *record);
 

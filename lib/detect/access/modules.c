@@ -2,6 +2,7 @@
 #include "lib/base/text.h"
 #include "lib/detect/access/access.h"
 #include "lib/detect/access/judge.h"
+#include "lib/detect/annotated.h"
 #include "lib/detect/unset.h"
 #include "lib/heap/shading.h"
 #include "lib/options/options.h"
@@ -20,7 +21,7 @@ enum { OBJECTS = 4096 };
 /* Under the loader's lock on its list of objects. */
 static struct {
 	struct seen {
-		uintptr_t start;
+		uintptr_t start, end;
 		const void *headers;
 		bool present;
 	} objects[OBJECTS];
@@ -143,6 +144,15 @@ static bool describe(const struct dl_phdr_info *info, struct fp_elf *object)
 	return object->map;
 }
 
+static uintptr_t end_of(const struct dl_phdr_info *info)
+{
+	uintptr_t end = 0;
+
+	for (const Elf64_Phdr *s = info->dlpi_phdr; s != info->dlpi_phdr + info->dlpi_phnum; s++)
+		end = s->p_type == PT_LOAD ? info->dlpi_addr + s->p_vaddr + s->p_memsz : end;
+	return end;
+}
+
 static struct seen *find_seen(const struct dl_phdr_info *info)
 {
 	for (size_t i = 0; i < seen.count; i++)
@@ -168,7 +178,8 @@ static int arm_if_new(struct dl_phdr_info *info, size_t size, void *relocated)
 	(void)size;
 	if (find_seen(info) || seen.count == OBJECTS || !describe(info, &object))
 		return 0;
-	seen.objects[seen.count++] = (struct seen){ object.start, info->dlpi_phdr, false };
+	seen.objects[seen.count++] =
+		(struct seen){ object.start, end_of(info), info->dlpi_phdr, false };
 	if (is_chosen(&object))
 		arm(&object, *(bool *)relocated);
 	return 0;
@@ -185,6 +196,8 @@ static int update(struct dl_phdr_info *info, size_t size, void *relocated)
 	for (size_t i = seen.count; i-- > 0;) {
 		if (!seen.objects[i].present) {
 			fp_translate_forget(seen.objects[i].start);
+			fp_annotated_forget(
+				(struct fp_range){ seen.objects[i].start, seen.objects[i].end });
 			seen.objects[i] = seen.objects[--seen.count];
 		}
 		seen.objects[i].present = false;

@@ -167,7 +167,7 @@ void fp_lsan_check_last(void)
  * only the command can apply suppressions, and it needs findings for that. */
 bool fp_lsan_check(void)
 {
-	struct fp_scan_totals totals = fp_leak_scan_context(NULL, true);
+	struct fp_scan_totals totals = fp_leak_count(0);
 
 	if (!totals.blocks[FP_LEAK_DEFINITE] || !fp_lsan_wants_leaks())
 		return false;

@@ -1,6 +1,7 @@
 #include "lib/interop/valgrind/request.h"
 
 #include "lib/api/lock.h"
+#include "lib/arch/x86_64/client_request.h"
 #include "lib/container/vector.h"
 #include "lib/detect/annotated.h"
 #include "lib/interop/valgrind/codes.h"
@@ -9,6 +10,8 @@
 #include "lib/os/lock.h"
 #include "lib/record/remark.h"
 #include "lib/record/session.h"
+
+#include <errno.h>
 
 static _Thread_local unsigned disablings;
 /* Where bad accesses are not reported. Under fp_api_lock(). */
@@ -97,7 +100,8 @@ static bool serve_general(struct fp_client_request *request)
 		request->result = 1;
 		return true;
 	case FP_REQUEST_DO_LEAK_CHECK:
-		last_check = fp_leak_scan_context(request->context, argument[0] != 0);
+		last_check = argument[0] ? fp_leak_count(request->roots)
+					 : fp_leak_scan(0, request->roots);
 		return true;
 	case FP_REQUEST_COUNT_LEAKS:
 		give_counts(request, last_check.bytes);
@@ -131,7 +135,7 @@ static const char *name_of(uintptr_t code)
 	}
 }
 
-void fp_client_request_serve(struct fp_client_request *request)
+static void serve(struct fp_client_request *request)
 {
 	enum { TOOL_SHIFT = 16 };
 	uintptr_t tool = request->code >> TOOL_SHIFT << TOOL_SHIFT;
@@ -147,4 +151,19 @@ void fp_client_request_serve(struct fp_client_request *request)
 		fp_record_note("%s is not honoured", request->caller.entry);
 	else
 		fp_record_note("Valgrind's client request 0x%lx is not honoured", request->code);
+}
+
+void fp_client_request_answer(ucontext_t *context)
+{
+	const uintptr_t *words = fp_client_request_words(context);
+	struct fp_client_request request = { .code = words[0],
+					     .arguments = words + 1,
+					     .result = *fp_client_request_result(context),
+					     .caller = fp_client_request_caller(context),
+					     .roots = (uintptr_t)&context->uc_mcontext };
+	int saved = errno;
+
+	serve(&request);
+	*fp_client_request_result(context) = request.result;
+	errno = saved;
 }

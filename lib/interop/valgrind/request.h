@@ -6,16 +6,16 @@
 
 #include <ucontext.h>
 
-#define FP_REQUEST_ARGUMENTS 5
-
 struct fp_client_request {
-	uintptr_t code, arguments[FP_REQUEST_ARGUMENTS];
-	uintptr_t result;	   /* at first, what the request yields without Valgrind */
-	struct fp_caller caller;   /* as if the request were a call */
-	const ucontext_t *context; /* the program's registers */
+	uintptr_t code;
+	const uintptr_t *arguments; /* five */
+	uintptr_t result;	    /* at first, what the request yields without Valgrind */
+	struct fp_caller caller;    /* as if the request were a call */
+	uintptr_t roots; /* from here up, the stack holds the program's registers and frames */
 };
 
-void fp_client_request_serve(struct fp_client_request *request);
+/* For fp_access_on_request(). */
+void fp_client_request_answer(ucontext_t *context);
 
 /* The two families with state of their own. Each returns whether the request is one of its. */
 bool fp_client_request_serve_pools(struct fp_client_request *request);

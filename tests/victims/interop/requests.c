@@ -9,7 +9,7 @@
 #include <valgrind/callgrind.h>
 #include <valgrind/memcheck.h>
 
-enum { ARENA = 4096, SIZE = 24, RED_ZONE = 8 };
+enum { ARENA = 4096, SIZE = 24, RED_ZONE = 8, THREADS = 4, ROUNDS = 50000 };
 
 static int bug;
 static char *arena;
@@ -180,6 +180,14 @@ static void block_leak(void)
 		carve(128, 0);
 }
 
+static void block_leak_with_host(void)
+{
+	kept = carve(64, 0);
+	arena = NULL;
+	if (bug)
+		kept = NULL;
+}
+
 static void block_zeroed(void)
 {
 	int *block = kept = carve(64, !bug);
@@ -329,6 +337,31 @@ static void count_leaks(void)
 	show(VALGRIND_COUNT_ERRORS);
 }
 
+static void *churn(void *offset)
+{
+	for (int i = 0; i < ROUNDS; i++) {
+		char *object = take((size_t)offset);
+
+		for (int j = 0; j < SIZE; j++)
+			object[j] = (char)i;
+		sink = object[i % SIZE];
+		give(object);
+	}
+	return NULL;
+}
+
+/* Their objects are neighbours, and so share words of the shadow. */
+static void threads(void)
+{
+	pthread_t workers[THREADS];
+
+	give(take(64));
+	for (size_t i = 0; i < THREADS; i++)
+		pthread_create(&workers[i], NULL, churn, (void *)(64 + i * (SIZE + RED_ZONE)));
+	for (size_t i = 0; i < THREADS; i++)
+		pthread_join(workers[i], NULL);
+}
+
 static void running(void)
 {
 	show(RUNNING_ON_VALGRIND);
@@ -361,6 +394,8 @@ static const struct victim_case cases[] = {
 	{ "pool-auto-free", pool_auto_free },
 	{ "block-late", block_late },
 	{ "block-leak", block_leak },
+	{ "block-leak-with-host", block_leak_with_host },
+	{ "threads", threads },
 	{ "block-zeroed", block_zeroed },
 	{ "block-resize", block_resize },
 	{ "block-after-host", block_after_host },
