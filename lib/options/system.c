@@ -35,5 +35,6 @@ bool fp_system_file(const struct fp_options *options, const char *path)
 	for (size_t i = 0; i < FP_COUNT(directories); i++)
 		if (fp_path_is_under(within, directories[i]))
 			return !has_debug_information(path);
-	return fp_toolchain_owns(path);
+	return fp_toolchain_owns(path) ||
+	       (fp_in_published_wheel(path) && !has_debug_information(path));
 }

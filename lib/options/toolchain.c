@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { LONGEST_MARKER = 32, ENTRIES_SIZE = 1024 };
+enum { LONGEST_MARKER = 32, LONGEST_PACKAGE = 64, ENTRIES_SIZE = 1024 };
 
 /* Paths are relative to the prefix that the toolchain was installed in. A marker is a file that its
  * installation has and its own build tree lacks. '*' stands for any part of one name. */
@@ -92,64 +92,130 @@ static bool in_known_toolchain(const char *path, const char *relative)
 	return false;
 }
 
-static bool quotes(const char *text, size_t size, const char *word)
+/* A package manager's lists of the files that it has installed. */
+struct manifests {
+	int directory;
+	const char *relative; /* the file that is looked for */
+	struct stat file;
+	/* Does this entry of the directory stand for a package that counts, and has the file? */
+	bool (*lists)(const struct manifests *manifests, const char *entry);
+};
+
+static int open_entry(int directory, const char *entry, int flags)
+{
+	return (int)syscall(SYS_openat, directory, entry, flags | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* Is word there, between those two bytes? The start counts as a newline. */
+static bool has_word(const char *text, size_t size, const char *word, char before, char after)
 {
 	size_t length = strlen(word);
 
 	for (const char *at = text, *end = text + size;
 	     (at = memmem(at, (size_t)(end - at), word, length)); at++)
-		if (at > text && at[-1] == '"' && at + length < end && at[length] == '"')
+		if ((at > text ? at[-1] : '\n') == before && at + length < end &&
+		    at[length] == after)
 			return true;
 	return false;
 }
 
-/* A manifest is written after its files, so a file that is newer has been replaced. */
-static bool manifest_lists(int directory, const char *name, const char *relative,
-			   const struct stat *file)
+/* A manifest is written after its files, so one that is newer has been replaced. */
+static bool file_has_word(int directory, const char *name, const struct stat *not_before,
+			  const char *word, const char delimiters[2])
 {
-	int fd = (int)syscall(SYS_openat, directory, name, O_RDONLY | O_CLOEXEC);
-	struct stat manifest;
-	bool listed = false;
+	int fd = open_entry(directory, name, O_RDONLY);
+	struct stat status;
+	bool found = false;
 
-	if (fd >= 0 && fstat(fd, &manifest) == 0 && manifest.st_mtime >= file->st_mtime) {
-		size_t size = (size_t)manifest.st_size;
+	if (fd >= 0 && fstat(fd, &status) == 0 &&
+	    (!not_before || status.st_mtime >= not_before->st_mtime)) {
+		size_t size = (size_t)status.st_size;
 		void *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 		if (text != MAP_FAILED) {
-			listed = quotes(text, size, relative);
+			found = has_word(text, size, word, delimiters[0], delimiters[1]);
 			munmap(text, size);
 		}
 	}
 	fp_file_close(fd);
-	return listed;
+	return found;
 }
 
-static bool any_manifest_lists(int directory, const char *relative, const struct stat *file)
+/* A process tends to load several files of one package in a row. */
+static bool any_lists(const struct manifests *manifests)
 {
+	static _Thread_local char latest[LONGEST_PACKAGE];
 	alignas(struct dirent64) char entries[ENTRIES_SIZE];
 	const struct dirent64 *entry;
 
-	for (long size; (size = syscall(SYS_getdents64, directory, entries, sizeof(entries))) > 0;)
+	if (manifests->lists(manifests, latest))
+		return true;
+	for (long size;
+	     (size = syscall(SYS_getdents64, manifests->directory, entries, sizeof(entries))) > 0;)
 		for (long at = 0; at < size; at += entry->d_reclen) {
 			entry = (const struct dirent64 *)(entries + at);
-			if (matches("*.json", entry->d_name) &&
-			    manifest_lists(directory, entry->d_name, relative, file))
+			if (manifests->lists(manifests, entry->d_name)) {
+				latest[0] = '\0';
+				fp_text_append(latest, sizeof(latest), "%s", entry->d_name);
 				return true;
+			}
 		}
 	return false;
+}
+
+static bool conda_package_lists(const struct manifests *manifests, const char *entry)
+{
+	return matches("*.json", entry) &&
+	       file_has_word(manifests->directory, entry, &manifests->file, manifests->relative,
+			     "\"\"");
+}
+
+/* What is installed from a directory, a file or a repository has direct_url.json, and what pip has
+ * built from an index's sources is no manylinux wheel. Either may be the user's. */
+static bool published_wheel_lists(const struct manifests *manifests, const char *entry)
+{
+	int package = matches("*.dist-info", entry)
+			      ? open_entry(manifests->directory, entry, O_PATH)
+			      : -1;
+	bool listed =
+		package >= 0 &&
+		file_has_word(package, "RECORD", &manifests->file, manifests->relative, "\n,") &&
+		faccessat(package, "direct_url.json", F_OK, 0) != 0 &&
+		(file_has_word(package, "WHEEL", NULL, "manylinux", "-_") ||
+		 file_has_word(package, "WHEEL", NULL, "manylinux2014", "-_"));
+
+	fp_file_close(package);
+	return listed;
+}
+
+bool fp_in_published_wheel(const char *path)
+{
+	const char *packages = strstr(path, "-packages/");
+	if (!packages)
+		return false;
+
+	struct manifests manifests = { .relative = strchr(packages, '/') + 1,
+				       .lists = published_wheel_lists };
+	manifests.directory = open_in_prefix(path, manifests.relative, ".", O_RDONLY | O_DIRECTORY);
+
+	bool listed = manifests.directory >= 0 && stat(path, &manifests.file) == 0 &&
+		      any_lists(&manifests);
+	fp_file_close(manifests.directory);
+	return listed;
 }
 
 /* Conda links most files to its cache, which spares us the manifests. So does uv, but only the
  * files of Python's packages, which may be the user's. */
 static bool installed_by_conda(const char *path, const char *relative)
 {
-	int directory = open_in_prefix(path, relative, "conda-meta", O_RDONLY | O_DIRECTORY);
-	struct stat file;
-	bool installed = directory >= 0 && stat(path, &file) == 0 &&
-			 ((file.st_nlink > 1 && !strstr(relative, "/site-packages/")) ||
-			  any_manifest_lists(directory, relative, &file));
+	struct manifests manifests = { open_in_prefix(path, relative, "conda-meta",
+						      O_RDONLY | O_DIRECTORY),
+				       relative, .lists = conda_package_lists };
+	bool installed = manifests.directory >= 0 && stat(path, &manifests.file) == 0 &&
+			 ((manifests.file.st_nlink > 1 && !strstr(relative, "/site-packages/")) ||
+			  any_lists(&manifests));
 
-	fp_file_close(directory);
+	fp_file_close(manifests.directory);
 	return installed;
 }
 

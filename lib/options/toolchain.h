@@ -11,5 +11,7 @@
 
 /* path is absolute and has no links. */
 bool fp_toolchain_owns(const char *path);
+/* Is it part of a binary wheel that Python got from an index? */
+bool fp_in_published_wheel(const char *path);
 
 #endif

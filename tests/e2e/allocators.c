@@ -33,6 +33,7 @@ static void is_checked(void **state)
 	build(row->library, row->flags);
 	assert_status(RUN(.command = "./a.out", .mode = RUN_NATIVE), 0);
 	assert_clean(RUN(.command = "./a.out"));
+	assert_lacks(RUN(.command = "./a.out")->err, "decoded");
 	assert_clean(RUN(.command = "./a.out", .mode = RUN_PRELOAD));
 	assert_clean(RUN(.command = "sh -c './a.out leak; true'", .options = "--skip=a.out"));
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {

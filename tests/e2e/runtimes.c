@@ -144,6 +144,11 @@ static const struct toolchain_case {
 	{ "conda, copied", "put bin/tool; list bin/tool", .status = 0 },
 	{ "conda, linked", "list bin/x; put bin/tool; ln opt/bin/tool cached", .status = 0 },
 	{ "installed into conda", "put bin/tool; list bin/tools", .status = STATUS_FINDINGS },
+	{ "published wheel", "wheel manylinux_2_28", .status = 0 },
+	{ "wheel with debug information", "wheel manylinux_2_28 true", .status = STATUS_FINDINGS },
+	{ "wheel built here", "wheel linux", .status = STATUS_FINDINGS },
+	{ "wheel from a file", "wheel manylinux_2_28; touch $info/direct_url.json",
+	  .status = STATUS_FINDINGS },
 	{ "replaced in conda", "list bin/tool; touch -d yesterday opt/conda-meta/*; put bin/tool",
 	  .status = STATUS_FINDINGS },
 };
@@ -155,6 +160,10 @@ static void check_toolchain(void **state)
 		run_shell("set -e; mark() { mkdir -p \"opt/${1%%/*}\"; touch \"opt/$1\"; }\n"
 			  "put() { mark $1; cp \"$VICTIMS/interop/sanitizer\" opt/$1; chmod +x "
 			  "opt/$1; printf opt/$1; }\n"
+			  "wheel() { put site-packages/a/b; $2 strip -g opt/site-packages/a/b\n"
+			  "	info=opt/site-packages/A-1.dist-info; mkdir $info\n"
+			  "	echo a/b,sha256=,1 >$info/RECORD; echo Tag: cp3-abi3-$1_x86_64 "
+			  ">$info/WHEEL; }\n"
 			  "list() { mark conda-meta/a.json; echo \"{ \\\"files\\\": [\\\"$1\\\"] "
 			  "}\" >opt/conda-meta/a.json; }\n%s",
 			  row->script);

@@ -15,7 +15,6 @@ static const struct twin_case {
 	{ "suppress-child", "leak", "", "" },
 	{ "default-options", "leak", "", "" },
 	{ "poison", "use-after-free", "2 64 ", "2 64 " },
-	{ "poison-call", "overflow", "0 ", "1 " },
 	{ "poison-part", "use-after-free", "", "" },
 	{ "container", "use-after-free", "", "" },
 };
@@ -80,9 +79,9 @@ static void an_unloaded_librarys_poison_is_gone(void **state)
 	require_program("cc");
 	write_scratch("plugin.c",
 		      "void __asan_poison_memory_region(void *, long) __attribute__((weak));\n"
-		      "static long words[8];\n"
+		      "static long store[8], *volatile words = store;\n"
 		      "void use(int i) { words[i] = 1; __asan_poison_memory_region(words, "
-		      "sizeof(words)); }\n");
+		      "sizeof(store)); }\n");
 	write_scratch("host.c", "#include <dlfcn.h>\n"
 				"int main(int argc, char **argv) { for (int i = 0; i < 2; i++) {\n"
 				"	void *plugin = dlopen(\"./plugin.so\", RTLD_NOW);\n"

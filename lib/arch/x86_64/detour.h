@@ -4,30 +4,31 @@
 
 #include "lib/base/base.h"
 
-/* Replaces a function's first bytes. It reaches FP_DETOUR_REACH either way. */
-struct __attribute__((packed, may_alias)) fp_near_jump {
-	uint8_t opcode;
+/* A jump through a pointer, as in a linkage table, which the translator leaves alone. It replaces a
+ * function's first bytes. */
+struct __attribute__((packed, may_alias)) fp_detour {
+	uint8_t opcode[2];
 	int32_t distance;
 };
+
+/* How far from it the pointer may be. */
 #define FP_DETOUR_REACH ((uintptr_t)INT32_MAX)
 
-/* Reaches any address, and changes no register. */
-struct fp_far_jump {
-	uint8_t code[8];
-	uintptr_t target;
-};
-
-static inline struct fp_near_jump fp_near_jump(uintptr_t from, uintptr_t to)
+static inline struct fp_detour fp_detour(uintptr_t at, const uintptr_t *pointer)
 {
-	enum { JMP = 0xE9 };
-
-	return (struct fp_near_jump){ JMP, (int32_t)(to - from - sizeof(struct fp_near_jump)) };
+	return (struct fp_detour){ "\xFF\x25",
+				   (int32_t)((uintptr_t)pointer - at - sizeof(struct fp_detour)) };
 }
 
-static inline struct fp_far_jump fp_far_jump(uintptr_t to)
+/* Has a function of that size room for one, if need be in the padding after it? */
+static inline bool fp_detour_fits(const uint8_t *function, size_t size)
 {
-	/* jmp *2(%rip); ud2 */
-	return (struct fp_far_jump){ "\xFF\x25\x02\0\0\0\x0F\x0B", to };
+	enum { NOP = 0x90, LONG_NOP = 0x0F, PREFIX = 0x66, TRAP = 0xCC, FUNCTION_ALIGN = 16 };
+
+	return size >= sizeof(struct fp_detour) ||
+	       ((uintptr_t)function % FUNCTION_ALIGN == 0 &&
+		(function[size] == NOP || function[size] == LONG_NOP || function[size] == PREFIX ||
+		 function[size] == TRAP));
 }
 
 #endif

@@ -21,7 +21,7 @@ enum precedence { EXTENDED, STANDARD, OPERATOR, OPERATOR_LIKE };
 
 struct detour {
 	uintptr_t entry, target;
-	uintptr_t relay; /* the far jump that entry can reach */
+	const uintptr_t *slot; /* holds target, within reach of entry */
 	enum precedence precedence;
 };
 
@@ -37,7 +37,7 @@ struct survey {
 	bool displaces; /* its malloc comes before ours */
 	size_t first;	/* of its detours */
 	bool known;	/* it holds one of the three allocators */
-	bool has_unknown_use, has_own_source, shares_privates;
+	bool too_short, has_unknown_use, has_own_source, shares_privates;
 };
 
 /* Each allocator has one. */
@@ -171,9 +171,10 @@ static void note_symbol(const char *name, const Elf64_Sym *symbol, void *context
 		return;
 	}
 	detour.entry = survey->object.bias + symbol->st_value;
-	/* One that short returns an argument or a constant, or jumps to its neighbour. */
-	if (symbol->st_size >= sizeof(struct fp_near_jump))
+	if (fp_detour_fits((const uint8_t *)detour.entry, symbol->st_size))
 		add_detour(survey, detour);
+	else
+		survey->too_short = true;
 }
 
 static void *map_below(uintptr_t start, size_t size)
@@ -185,29 +186,29 @@ static void *map_below(uintptr_t start, size_t size)
 	return area;
 }
 
-/* Makes the relays, and the code writable. */
+/* Makes the slots, and the code writable. */
 static bool open_object(const struct survey *survey)
 {
 	size_t count = detours.count - survey->first;
-	size_t size = fp_align_up(count * sizeof(struct fp_far_jump), FP_PAGE);
-	struct fp_far_jump *relays = count ? map_below(survey->object.start, size) : NULL;
+	size_t size = fp_align_up(count * sizeof(uintptr_t), FP_PAGE);
+	uintptr_t *slots = count ? map_below(survey->object.start, size) : NULL;
 
-	for (size_t i = 0; relays && i < count; i++) {
+	for (size_t i = 0; slots && i < count; i++) {
 		struct detour *detour = &detours.items[survey->first + i];
 		struct fp_range code = { fp_align_down(detour->entry, FP_PAGE),
-					 fp_align_up(detour->entry + sizeof(struct fp_near_jump),
+					 fp_align_up(detour->entry + sizeof(struct fp_detour),
 						     FP_PAGE) };
 
-		relays[i] = fp_far_jump(detour->target);
-		detour->relay = (uintptr_t)&relays[i];
-		if (detour->entry - detour->relay >= FP_DETOUR_REACH ||
+		slots[i] = detour->target;
+		detour->slot = &slots[i];
+		if (detour->entry - (uintptr_t)detour->slot >= FP_DETOUR_REACH ||
 		    !FP_VECTOR_RESERVE(&opened, opened.count + 1) ||
 		    mprotect((void *)code.start, code.end - code.start,
 			     PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
 			return false;
 		opened.items[opened.count++] = code;
 	}
-	return relays && mprotect(relays, size, PROT_READ | PROT_EXEC) == 0;
+	return slots != NULL;
 }
 
 static const char *prepare_object(const struct link_map *map, bool displaces)
@@ -234,7 +235,7 @@ static const char *prepare_object(const struct link_map *map, bool displaces)
 		return OWN_MALLOC ", which link-time optimisation may have inlined";
 	if (survey.has_unknown_use)
 		return OWN_MALLOC ", and calls a function of it that we lack";
-	if (detours.state.failed || !open_object(&survey))
+	if (survey.too_short || detours.state.failed || !open_object(&survey))
 		return OWN_MALLOC ", whose code cannot be changed";
 	return NULL;
 }
@@ -268,7 +269,7 @@ void fp_allocators_finish(bool checked)
 	for (size_t i = 0; checked && i < detours.count; i++) {
 		const struct detour *detour = &detours.items[i];
 
-		*(struct fp_near_jump *)detour->entry = fp_near_jump(detour->entry, detour->relay);
+		*(struct fp_detour *)detour->entry = fp_detour(detour->entry, detour->slot);
 	}
 	if (checked && shares_operators)
 		fp_misuse_merge_families();
