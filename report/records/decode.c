@@ -260,6 +260,25 @@ static struct fp_report_finding model_of(struct fp_report *report, const struct 
 	};
 }
 
+void fp_decode_preview(struct fp_image_records *image, struct fp_decoder in)
+{
+	struct fp_finding raw;
+
+	image->has_findings = true;
+	if (fp_get_finding(&in, &raw) && raw.kind == FP_KIND_MISMATCHED_FREE &&
+	    raw.detected == FP_DETECTED_ACCESS)
+		image->lacks_cookie = raw.block.request;
+}
+
+/* delete[] of a single object begins by reading the array cookie that is not there. When that is
+ * recorded, it looks like any read of element -1; only the fault that follows tells them apart. */
+static bool reads_missing_cookie(const struct fp_image_records *image, const struct fp_finding *raw)
+{
+	return raw->kind == FP_KIND_UNDERFLOW && raw->access == FP_ACCESS_READ &&
+	       raw->block.request == image->lacks_cookie &&
+	       raw->address + sizeof(uint64_t) == raw->block.address;
+}
+
 bool fp_decode_finding(const struct fp_decoding *to, const struct fp_image_records *image,
 		       const struct fp_record_head *head)
 {
@@ -268,7 +287,8 @@ bool fp_decode_finding(const struct fp_decoding *to, const struct fp_image_recor
 
 	if (!fp_get_finding(&from.in, &raw))
 		return false;
-	if (raw.kind == FP_KIND_LEAK && raw.leak.snapshot != to->snapshot)
+	if ((raw.kind == FP_KIND_LEAK && raw.leak.snapshot != to->snapshot) ||
+	    (!head->tally && reads_missing_cookie(image, &raw)))
 		return true;
 
 	struct fp_report_finding finding = model_of(to->report, &raw);

@@ -22,9 +22,10 @@ struct fp_image_records {
 	GSList *profile_records;	  /* struct fp_record_head */
 	const char *invoked;
 	uint64_t started;
-	unsigned flags; /* enum fp_start_flags */
-	bool replaced;	/* by exec */
-	bool halted;	/* by --halt-on-error */
+	uint64_t lacks_cookie; /* the request of an object that delete[] took for an array, or 0 */
+	unsigned flags;	       /* enum fp_start_flags */
+	bool replaced;	       /* by exec */
+	bool halted;	       /* by --halt-on-error */
 	bool has_findings;
 };
 
@@ -41,6 +42,8 @@ const struct fp_report_stack *fp_decode_stack(const struct fp_decoding *to,
 					      const struct fp_image_records *image,
 					      struct fp_decoder *in);
 
+/* Notes what a finding says about the image's others. Call it for all before decoding any. */
+void fp_decode_preview(struct fp_image_records *image, struct fp_decoder in);
 /* Adds the finding to image->listed. False if this release does not know its kind. */
 bool fp_decode_finding(const struct fp_decoding *to, const struct fp_image_records *image,
 		       const struct fp_record_head *head);

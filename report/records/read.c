@@ -218,7 +218,7 @@ static void read_life(struct file *file, const struct fp_record_head *head)
 		fp_decode_module(to, image_of(file, head), fp_record_payload(head));
 		break;
 	case FP_RECORD_FINDING:
-		image_of(file, head)->has_findings = true;
+		fp_decode_preview(image_of(file, head), fp_record_payload(head));
 		break;
 	case FP_RECORD_SCAN:
 		fp_decode_scan(to, image_of(file, head), fp_record_payload(head));

@@ -11,13 +11,18 @@ static const struct sequel_case {
 
 static void is_one_finding(void **state)
 {
+	static const char *const options[] = { "", "--access=none" };
 	const struct sequel_case *c = *state;
-	const struct run *run = run_victim(format_text("sequels/objects %s bug", c->name), "");
 
-	assert_status(run, STATUS_FINDINGS);
-	assert_int_equal(json_array_size(json_at(run->json, "findings")), 1);
-	assert_stack_at(run, assert_finding(run, c->kind), c->stack, c->name);
-	assert_clean(run_victim(format_text("sequels/objects %s", c->name), ""));
+	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+		const struct run *run =
+			run_victim(format_text("sequels/objects %s bug", c->name), options[i]);
+
+		assert_status(run, STATUS_FINDINGS);
+		assert_int_equal(json_array_size(json_at(run->json, "findings")), 1);
+		assert_stack_at(run, assert_finding(run, c->kind), c->stack, c->name);
+		assert_clean(run_victim(format_text("sequels/objects %s", c->name), options[i]));
+	}
 }
 
 static void terabytes_are_refused_as_natively(void **state)

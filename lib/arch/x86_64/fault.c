@@ -70,15 +70,16 @@ static uintptr_t decode_operand(const ucontext_t *context, const uint8_t *code, 
 	return values[0] + (values[1] << scale) + (uintptr_t)(intptr_t)displacement;
 }
 
-struct fp_fault_pointers fp_fault_pointers(const ucontext_t *context)
+struct fp_fault_pointers fp_fault_pointers(const ucontext_t *context, fp_instruction_reader *read)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
 	struct fp_fault_pointers found = { 0 };
 	uintptr_t words[4] = { 0 };
 	unsigned extensions = 0;
 
-	for (size_t i = 0; i * sizeof(*words) < LONGEST_INSTRUCTION; i++)
-		fp_peek((uintptr_t)registers[REG_RIP] + i * sizeof(*words), &words[i]);
+	if (!read((uintptr_t)registers[REG_RIP], (uint8_t *)words))
+		for (size_t i = 0; i * sizeof(*words) < LONGEST_INSTRUCTION; i++)
+			fp_peek((uintptr_t)registers[REG_RIP] + i * sizeof(*words), &words[i]);
 
 	const uint8_t *code = (const uint8_t *)words;
 	while (is_prefix(*code))

@@ -30,6 +30,9 @@ struct fp_fault_pointers {
 	uintptr_t source; /* where a jump or call read its target, if that is the last of them */
 };
 
-struct fp_fault_pointers fp_fault_pointers(const ucontext_t *context);
+/* Gives the instruction at address, if it is no longer what memory holds there. */
+typedef bool fp_instruction_reader(uintptr_t address, uint8_t bytes[static 16]);
+
+struct fp_fault_pointers fp_fault_pointers(const ucontext_t *context, fp_instruction_reader *read);
 
 #endif

@@ -15,6 +15,7 @@
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/pages/shadow.h"
+#include "lib/translate/translate.h"
 
 #include <string.h>
 
@@ -151,7 +152,7 @@ static bool explain_missing_cookie(struct fp_finding *finding, uintptr_t pointer
 
 static void explain_fill_pointer(const ucontext_t *context)
 {
-	struct fp_fault_pointers pointers = fp_fault_pointers(context);
+	struct fp_fault_pointers pointers = fp_fault_pointers(context, fp_translate_read);
 	struct fp_finding finding = { .detected = FP_DETECTED_ACCESS };
 	char message[FP_MESSAGE_SIZE];
 
