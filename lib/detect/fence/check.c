@@ -39,7 +39,8 @@ size_t fp_fence_check_all(const struct fp_caller *caller)
 	FP_ASSERT(fp_heap_is_valid());
 	for (uintptr_t cursor = 1; cursor && !fp_heap_disabled;) {
 		if (find_damage(&cursor, &block))
-			damaged += fp_damage_report(&block, FP_DETECTED_SCAN,
+			damaged += fp_damage_mend_reported(&block) ||
+				   fp_damage_report(&block, FP_DETECTED_SCAN,
 						    caller ? fp_stack_capture(caller) : 0) != 0;
 	}
 	return damaged;

@@ -5,8 +5,8 @@
 #include "lib/arch/x86_64/caller.h"
 
 /* Verifies every header, fence and freed fill while other threads run on. Each damaged block is
- * reported, with caller (which may be NULL) as the place of discovery, and mended. Returns their
- * number. */
+ * mended. Unless its write has been reported already, it is reported, with caller (which may be
+ * NULL) as the place of discovery. Returns their number. */
 size_t fp_fence_check_all(const struct fp_caller *caller);
 
 #endif

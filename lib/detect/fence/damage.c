@@ -18,6 +18,7 @@ struct inspection {
 	struct fp_block block;
 	struct fp_range extent, front, rear;
 	bool live;
+	bool marred; /* by any write, whether or not front and rear leave it out */
 };
 
 static bool is_readable(struct fp_range extent)
@@ -77,6 +78,7 @@ static struct inspection inspect(struct fp_span *span, size_t index)
 		found.front = fp_bytes_unlike(fp_block_freed_extent(&block), FP_FILL_FREED);
 	}
 
+	found.marred = found.front.start || found.rear.start;
 	found.front = unreported(&block, found.front);
 	found.rear = unreported(&block, found.rear);
 
@@ -109,11 +111,7 @@ static bool is_plainly_intact(const struct fp_span *span, size_t index)
 size_t fp_span_find_damage(struct fp_span *span, size_t index)
 {
 	for (; index < span->slots; index++) {
-		if (FP_LIKELY(is_plainly_intact(span, index)))
-			continue;
-
-		struct inspection slot = inspect(span, index);
-		if (is_damaged(&slot))
+		if (FP_UNLIKELY(!is_plainly_intact(span, index)) && inspect(span, index).marred)
 			break;
 	}
 	return index;
@@ -260,6 +258,17 @@ size_t fp_damage_report(const struct fp_block *block, enum fp_detected detected,
 		slot = inspect(block->span, index);
 	}
 	return findings + report_from(&slot, found);
+}
+
+bool fp_damage_mend_reported(const struct fp_block *block)
+{
+	struct inspection slot =
+		inspect(block->span, (size_t)(block->record - block->span->records));
+
+	if (!slot.marred || is_damaged(&slot))
+		return false;
+	fp_damage_mend(&slot.block);
+	return true;
 }
 
 void fp_damage_check_freed(struct fp_span *span, size_t first, size_t end)

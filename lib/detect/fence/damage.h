@@ -15,7 +15,10 @@ size_t fp_span_find_damage(struct fp_span *span, size_t index);
 size_t fp_damage_report(const struct fp_block *block, enum fp_detected detected,
 			fp_stack_id found_at);
 
-/* The same for the freed slots [first, end) of a span. */
+/* Mends block if all of its damage was reported as it happened. Returns whether there was any. */
+bool fp_damage_mend_reported(const struct fp_block *block);
+
+/* Like fp_damage_report(), for the freed slots [first, end) of a span. */
 void fp_damage_check_freed(struct fp_span *span, size_t first, size_t end);
 /* The same for the bytes that resizing a live block in place would overwrite. The rest of its fence
  * is checked when it is freed. */

@@ -254,7 +254,7 @@ static void check(void)
 	volatile char *block = (char *)malloc(10);
 
 	show(fencepost_check());
-	block[10] = 1;
+	block[10] = 1;		 /* @damage */
 	show(fencepost_check()); /* @check */
 	show(fencepost_check());
 	free((void *)block);

@@ -87,7 +87,7 @@ static void check_always(void)
 	char *block = malloc(10);
 
 	_CrtSetDbgFlag(_CRTDBG_ALLOC_MEM_DF | _CRTDBG_CHECK_ALWAYS_DF);
-	block[10] = 1;
+	block[10] = 1;	     /* @damage */
 	kept[0] = malloc(1); /* @next */
 	free(block);
 }
