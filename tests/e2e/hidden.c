@@ -84,6 +84,27 @@ static void excusing_one_bug_hides_no_other(void **state G_GNUC_UNUSED)
 	}
 }
 
+/* Were each turn recorded, the loop would outlast the time-out. */
+static void an_excused_hot_loop_is_cheap_and_hides_nothing(void **state G_GNUC_UNUSED)
+{
+	static const struct {
+		const char *bug, *at, *caller;
+	} others[] = { { "write", "write", "known_caller" }, { "caller", "read", "other_caller" } };
+
+	write_scratch("known", "{\nhot\nMemcheck:Addr1\nfun:peek\nfun:turn\nfun:known_caller\n}\n");
+	assert_clean(run_victim("verdict/hot 50000000", "--suppressions=known"));
+	for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+		const struct run *run =
+			run_victim(format_text("verdict/hot 100000 %s", others[i].bug),
+				   "--suppressions=known");
+
+		assert_status(run, STATUS_FINDINGS);
+		assert_int_equal(count_findings(run, NULL), 1);
+		assert_stack_at(run, assert_finding(run, "overflow"), "error", others[i].at);
+		assert_contains(run->err, others[i].caller);
+	}
+}
+
 static GHashTable *exports_of(const char *library)
 {
 	const struct run *run =
@@ -138,6 +159,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		harness_test(excusing_one_bug_hides_no_other),
+		harness_test(an_excused_hot_loop_is_cheap_and_hides_nothing),
 		harness_test(every_variant_of_an_entry_point_is_one),
 	};
 
