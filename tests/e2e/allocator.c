@@ -5,7 +5,7 @@ static const struct rule {
 	const char *name;
 	const char *kind; /* of the findings, if there are any */
 	int status;
-	bool not_in_glibc;
+	bool not_in_glibc, reads_fill;
 } rules[] = {
 	{ .name = "plain" },
 	{ .name = "zeroed" },
@@ -19,20 +19,24 @@ static const struct rule {
 	{ "bad-alignment", .kind = "bad-argument" },
 	{ "resized-to-nothing", .kind = "bad-argument" },
 	{ "newer-and-older-names", .not_in_glibc = true },
-	{ "filled-and-exact", .not_in_glibc = true },
+	{ "filled-and-exact", .not_in_glibc = true, .reads_fill = true },
+	{ "filled-and-exact", "uninitialized", STATUS_FINDINGS, .not_in_glibc = true },
 	{ "wrong-alignment-at-release", "size-mismatch", STATUS_FINDINGS, .not_in_glibc = true },
 };
 
 static void check_rule(void **state)
 {
-	static const char *const layouts[] = { "", "--guard=none", "--guard-side=before" };
+	static const char *const layouts[] = { "", "--guard=none", "--guard=all --guard-side=after",
+					       "--guard=all --guard-side=before" };
 	const struct rule *rule = *state;
 	const char *victim = format_text("allocator/rules %s", rule->name);
 
 	if (!rule->not_in_glibc)
 		assert_status(RUN(.victim = victim, .mode = RUN_NATIVE), 0);
 	for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
-		const struct run *run = run_victim(victim, layouts[i]);
+		const struct run *run =
+			run_victim(victim, format_text("%s %s", layouts[i],
+						       rule->reads_fill ? "--unset=no" : ""));
 
 		assert_status(run, rule->status);
 		if (rule->kind)

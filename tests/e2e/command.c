@@ -97,7 +97,7 @@ static const struct script_case usage[] = {
 static const struct script_case signals[] = {
 	{ "own signal", "fencepost $T abort", .status = STATUS_SIGNAL_BASE + SIGABRT },
 	{ "killed, so not counted", "fencepost $T kill", .status = STATUS_SIGNAL_BASE + SIGKILL,
-	  .report = { "1 without a leak scan\n" } },
+	  .report = { "1 process, 1 without a leak scan;" } },
 	{ "passed on", "fencepost $T catch-usr1 hang & cat ready; kill -USR1 $!; wait $!",
 	  .status = 3 },
 	{ "timed out", "fencepost $T misuse hang & cat ready; kill $!; wait $!", .status = FINDINGS,

@@ -10,7 +10,7 @@ from selenium.webdriver.support.select import Select
 
 SCENES = '"$VICTIMS/formats/scenes"'
 BUGS = '"$VICTIMS/formats/bugs"'
-MIXED = f"--guard=none --show-leaks=all {SCENES} copy damage stale inner small large keep"
+MIXED = f"--access=none --guard=none --show-leaks=all {SCENES} copy damage stale inner small large keep"
 MANY = f"{BUGS} overflow ten-thousand"
 CHOSEN = ".row[aria-selected=true]"
 

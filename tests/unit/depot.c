@@ -2,7 +2,7 @@
 #include "lib/stack/depot.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/stack/capture.h"
 #include "tests/support/harness.h"
 #include "tests/unit/paths.h"
 
@@ -10,28 +10,29 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-static void *capture_and_end(void *unused)
+static void *capture_and_end(void *memo)
 {
 	for (int i = 0; i < ROUNDS; i++)
 		capture();
+	*(struct fp_memo **)memo = fp_own_memo;
 	fp_stack_thread_exit();
-	return unused;
+	return NULL;
 }
 
 static void short_threads_share_a_memo(void **state)
 {
-	size_t before = 0;
+	struct fp_memo *first = NULL, *memo;
 
 	(void)state;
 	for (int i = 0; i < 1000; i++) {
 		pthread_t thread;
 
-		assert_int_equal(pthread_create(&thread, NULL, capture_and_end, NULL), 0);
+		assert_int_equal(pthread_create(&thread, NULL, capture_and_end, &memo), 0);
 		pthread_join(thread, NULL);
-		if (i == 0) /* the first also sets up the unwinder */
-			before = fp_memory_list(NULL, 0);
+		first = i ? first : memo;
+		assert_non_null(memo);
+		assert_ptr_equal(memo, first);
 	}
-	assert_in_range(fp_memory_list(NULL, 0), 0, before + 1);
 }
 
 FP_NOINLINE static fp_stack_id enter(const char *entry)

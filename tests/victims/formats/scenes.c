@@ -14,13 +14,13 @@ static void long_copy(void)
 	free(name);
 }
 
-/* Nothing checks swab(), so its damage is found when the block is freed. */
+/* Where stores are not checked, their damage is found when the block is freed. */
 static void scattered_damage(void)
 {
 	char *block = malloc(17);
 
-	swab("ab", block + 17, 2);
-	swab("cd", block + 23, 2);
+	block[17] = block[18] = 'a';
+	block[23] = block[24] = 'b';
 	free(block);
 }
 

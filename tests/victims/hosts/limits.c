@@ -4,6 +4,7 @@
 #include "tests/victims/calls/cases.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -196,15 +197,15 @@ static void shown(void)
 	lose();
 }
 
+/* It does not allocate: a guarded block is unlocked as it is freed. */
 static size_t locked_bytes(void)
 {
-	FILE *status = fopen("/proc/self/status", "r");
-	char line[256];
+	int status = open("/proc/self/status", O_RDONLY);
+	char text[PAGE] = "";
 	size_t kib = 0;
 
-	while (fgets(line, sizeof(line), status))
-		sscanf(line, "VmLck: %zu", &kib);
-	fclose(status);
+	CHECK(read(status, text, sizeof(text) - 1) > 0 && close(status) == 0);
+	CHECK(sscanf(strstr(text, "VmLck:"), "VmLck: %zu", &kib) == 1);
 	return kib * 1024;
 }
 
@@ -221,8 +222,7 @@ static void locked(void)
 
 	size_t before = locked_bytes();
 	CHECK(map(MIB, PROT_READ | PROT_WRITE));
-	/* Less the page of a guarded block that was freed meanwhile, such as a stream's. */
-	CHECK(locked_bytes() + (size_t)4 * PAGE >= before + MIB);
+	CHECK(locked_bytes() >= before + MIB);
 	run_thread(MIB / 4);
 	recurse(MIB / 4);
 	CHECK(munlockall() == 0 && locked_bytes() == 0);
