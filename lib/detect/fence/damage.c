@@ -78,7 +78,7 @@ static struct inspection inspect(struct fp_span *span, size_t index)
 		found.front = fp_bytes_unlike(fp_block_freed_extent(&block), FP_FILL_FREED);
 	}
 
-	found.marred = found.front.start || found.rear.start;
+	found.marred = found.front.end || found.rear.end;
 	found.front = unreported(&block, found.front);
 	found.rear = unreported(&block, found.rear);
 
