@@ -11,6 +11,7 @@
 
 /* The latest blocks stay in the queue however large they are. */
 enum { ALWAYS_KEPT = 4 };
+#define LARGEST_KEPT_RESIDENT (4 * FP_MIB)
 
 static struct fp_lock lock;
 static struct fp_run_list freed;
@@ -83,7 +84,8 @@ void fp_large_put(struct fp_run *run)
 {
 	if (may_be_locked)
 		munlock((void *)run->start, fp_run_size(run));
-	if (run->span.size > FP_MAX(fp_options.quarantine, FP_FILLED))
+	/* A buffer that is allocated in a loop would have all of its pages faulted in each time. */
+	if (run->span.size > FP_MAX(fp_options.quarantine, LARGEST_KEPT_RESIDENT))
 		discard((struct fp_range){ run->span.data + FP_FILLED, run->end });
 	fp_lock_acquire(&lock, FP_RANK_LARGE);
 	fp_run_list_append(&freed, run);
