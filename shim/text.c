@@ -7,6 +7,7 @@
 #include <iconv.h>
 #include <stdlib.h>
 #include <time.h>
+#include <wchar.h>
 
 /* A character takes from one to MB_CUR_MAX bytes, so at least `least` of the input is read. */
 #define RECODES_AS(name, parameters, arguments, least)                                      \
@@ -56,3 +57,14 @@ FP_CHECKED(size_t, iconv, (iconv_t converter, char **from, size_t *left, char **
 	   char *start = to ? *to : NULL;
 	   size_t result = FP_REAL(iconv)(converter, from, left, to, room);
 	   if (start) fp_call_received(&call, start, (size_t)(*to - start)); return result)
+
+#define ENCODES(type, name, parameters, arguments)                                     \
+	FP_CHECKED(type, name, parameters, type size = FP_REAL(name) arguments;        \
+		   if (to && size != (type)-1) fp_call_wrote(&call, to, (size_t)size); \
+		   return size)
+
+ENCODES(int, wctomb, (char *to, wchar_t c), (to, c))
+ENCODES(int, __wctomb_chk, (char *to, wchar_t c, size_t limit), (to, c, limit))
+ENCODES(size_t, wcrtomb, (char *to, wchar_t c, mbstate_t *state), (to, c, state))
+ENCODES(size_t, __wcrtomb_chk, (char *to, wchar_t c, mbstate_t *state, size_t limit),
+	(to, c, state, limit))

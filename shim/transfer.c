@@ -1,8 +1,10 @@
 /* transfer.c - entry points of system calls that read or fill a buffer. */
 #include "shim/checked.h"
 
+#include "lib/detect/call/stored.h"
 #include "lib/detect/call/transfer.h"
 
+#include <aio.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -93,6 +95,16 @@ FP_WAITING(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags),
 					   : fp_call_message(&call, message, FP_ACCESS_WRITE);
 	   return fp_call_received_message(&call, message, passed,
 					   FP_REAL(recvmsg)(fd, passed, flags)))
+
+/* The bytes arrive later and unseen, so all that were asked for count as set. */
+#define READS_LATER(name, type)                                                                    \
+	FP_CHECKED(                                                                                \
+		int, name, (type * request), const void *buffer = (const void *)request->aio_buf;  \
+		fp_call_wrote(&call, buffer, FP_MIN(request->aio_nbytes, fp_access_room(buffer))); \
+		return FP_REAL(name)(request))
+
+READS_LATER(aio_read, struct aiocb)
+READS_LATER(aio_read64, struct aiocb64)
 
 #define TAKES_ADDRESS(name)                                                               \
 	FP_FORWARDED(int, name, (int fd, const struct sockaddr *address, socklen_t size), \

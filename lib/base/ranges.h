@@ -11,9 +11,14 @@ struct fp_range {
 	uintptr_t start, end;
 };
 
+static inline struct fp_range fp_range_of(uintptr_t start, size_t size)
+{
+	return (struct fp_range){ start, start + FP_MIN(size, UINTPTR_MAX - start) };
+}
+
 static inline struct fp_range fp_range_at(const void *start, size_t size)
 {
-	return (struct fp_range){ (uintptr_t)start, (uintptr_t)start + size };
+	return fp_range_of((uintptr_t)start, size);
 }
 
 static inline bool fp_range_has(struct fp_range range, uintptr_t address)

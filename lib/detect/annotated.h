@@ -16,11 +16,6 @@
 /* Has the program forbidden anything yet? */
 extern FP_HIDDEN bool fp_annotated;
 
-static inline struct fp_range fp_range_of(uintptr_t start, size_t size)
-{
-	return (struct fp_range){ start, start + FP_MIN(size, UINTPTR_MAX - start) };
-}
-
 bool fp_annotated_is_on_stack(uintptr_t address);
 /* As much of range, from its start on, as can be marked. */
 struct fp_range fp_annotated_clip(struct fp_range range);

@@ -45,6 +45,7 @@ static const struct twins cases[] = {
 	{ "calls/unset short_source", "overflow", .at = "short_source" },
 	{ "calls/unset sent", "uninitialized", "sent", .advisory = true },
 	{ "calls/unset sorted", "uninitialized", .at = "sorted" },
+	{ "calls/unset encoded", "uninitialized", .at = "encoded" },
 	{ "calls/unset mutex", "uninitialized", .at = "mutex" },
 	{ .victim = "calls/unset random_bytes" },
 	{ .victim = "calls/unset copied_piece" },

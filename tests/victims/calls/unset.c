@@ -4,6 +4,7 @@
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy)
 #include "tests/victims/calls/cases.h"
 
+#include <aio.h>
 #include <arpa/inet.h>
 #include <iconv.h>
 #include <pthread.h>
@@ -137,6 +138,14 @@ static int converts(char *to)
 	return iconv(converter, &from, &left, &to, &room) == 0 && iconv_close(converter) == 0;
 }
 
+static int reads_later(int file, void *to)
+{
+	struct aiocb request = { .aio_fildes = file, .aio_buf = to, .aio_nbytes = 4 };
+	const struct aiocb *pending = &request;
+
+	return aio_read(&request) == 0 && aio_suspend(&pending, 1, NULL) == 0;
+}
+
 static void stores(void)
 {
 	FILE *stream = tmpfile();
@@ -154,6 +163,7 @@ static void stores(void)
 	STORES(5, sscanf(FILLS, "%s", block) == 1);
 	STORES(4, inet_pton(AF_INET, "205.205.205.205", block) == 1);
 	STORES(4, converts(block));
+	STORES(4, reads_later(file, block));
 	STORES(4, fread(block, 2, SIZE / 2, stream) == 2);
 	STORES(5, fgets(block, SIZE, stream));
 	STORES(5, getline(&block, &(size_t){ SIZE }, stream) == 4);
@@ -176,6 +186,16 @@ static void stores(void)
 				   &(struct iovec){ FILLS, 4 }, 1, 0) == 4 ||
 			  memset(block, *FILL, 4));
 	fclose(stream);
+}
+
+/* Unless the character is marked, the unset bytes after it are taken to have been written too. */
+static void encoded(void)
+{
+	char *text = malloc(8);
+
+	CHECK(wcrtomb(text, L'a', NULL) == 1 && wctomb(text + 1, L'b') == 1);
+	result = (uintptr_t)memchr(text, 0, 2 + bug); /* @encoded */
+	free(text);
 }
 
 /* One random byte in 256 equals the fill. */
@@ -265,7 +285,7 @@ static void mutex(void)
 	free(lock);
 }
 
-MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(stores), CASE(random_bytes),
+MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(stores), CASE(encoded), CASE(random_bytes),
      CASE(unterminated), CASE(short_source), CASE(sent), CASE(sorted), CASE(copied_piece),
      CASE(mutex))
 // NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
