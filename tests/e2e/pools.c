@@ -6,6 +6,7 @@ static const struct pool_case {
 } cases[] = {
 	{ "overflow", "overflow", "take", NULL },
 	{ "static-overflow", "overflow", "take", NULL },
+	{ "copy", "overflow", "take", NULL },
 	{ "late", "use-after-free", "take", "give" },
 	{ "inlined", "use-after-free", NULL, NULL },
 	{ "header", "overflow", NULL, NULL },

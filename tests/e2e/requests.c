@@ -10,6 +10,7 @@ static const struct request_case {
 	{ "pool-overflow", "overflow", "Invalid write of size 1",
 	  "just past the end of a 24-byte block, in pool", .alloc_at = "take" },
 	{ "pool-underflow", "underflow", "Invalid write of size 1", .alloc_at = "take" },
+	{ "pool-memset", "overflow", "Invalid write", "running 1 byte past", .alloc_at = "take" },
 	{ "pool-late", "use-after-free", "Invalid write", .alloc_at = "take", .free_at = "give" },
 	{ "pool-twice", "double-free", "Invalid free", .free_at = "give", .error_at = "give" },
 	{ "pool-leak", "leak", "definitely lost: 24 bytes in 1", "24 bytes in 1",

@@ -15,6 +15,7 @@ static const struct twin_case {
 	{ "suppress-child", "leak", "", "" },
 	{ "default-options", "leak", "", "" },
 	{ "poison", "use-after-free", "2 64 ", "2 64 " },
+	{ "poison-call", "overflow", "0 ", "1 " },
 	{ "poison-part", "use-after-free", "", "" },
 	{ "container", "use-after-free", "", "" },
 };

@@ -72,19 +72,45 @@ size_t fp_own_access_spare_bytes(const struct fp_object *object)
 
 enum role { CLIENT, ANNOUNCER, ALLOCATOR };
 
+static uint64_t announcements_at(uintptr_t pc)
+{
+	uintptr_t function = function_at(pc);
+
+	return function ? fp_map_get(&announcers, function) : 0;
+}
+
 /* A function that only hands objects out, or only takes them back, is the pool's. One that does
  * more may be a client into which the pool was inlined. */
-static enum role role_of(fp_stack_id stack)
+static bool is_allocator(uint64_t announcements)
+{
+	return announcements == FP_ANNOUNCES_ALLOC || announcements == FP_ANNOUNCES_FREE;
+}
+
+/* The client's call of the pool's function that last announced object, or 0. That function may end
+ * with a jump to a helper, and then only this call is left on the stack. */
+static uintptr_t call_of_allocator(const struct fp_object *object)
+{
+	fp_stack_id stack =
+		fp_object_is_live(object) ? object->record.alloc_stack : object->record.other;
+	struct fp_frame frames[2];
+
+	return fp_stack_frames(stack, frames, FP_COUNT(frames)) == FP_COUNT(frames) &&
+			       is_allocator(announcements_at(frames[0].pc))
+		       ? frames[1].pc
+		       : 0;
+}
+
+static enum role role_of(fp_stack_id stack, const struct fp_object *object)
 {
 	struct fp_frame frames[HELPER_DEPTH];
 	size_t depth = fp_stack_frames(stack, frames, HELPER_DEPTH);
+	uintptr_t call = call_of_allocator(object);
 	enum role role = CLIENT;
 
 	for (size_t i = 0; i < depth; i++) {
-		uintptr_t function = function_at(frames[i].pc);
-		uint64_t what = function ? fp_map_get(&announcers, function) : 0;
+		uint64_t what = announcements_at(frames[i].pc);
 
-		if (what == FP_ANNOUNCES_ALLOC || what == FP_ANNOUNCES_FREE)
+		if (is_allocator(what) || frames[i].pc == call)
 			return ALLOCATOR;
 		if (what & ~(uint64_t)FP_ANNOUNCES_POOL && i + 1 < HELPER_DEPTH)
 			role = ANNOUNCER;
@@ -121,7 +147,7 @@ bool fp_own_access_is(const struct fp_finding *access, struct fp_object *object)
 	if (access->access == FP_ACCESS_WRITE && is_reset(bytes, object))
 		return true;
 
-	enum role role = role_of(access->error);
+	enum role role = role_of(access->error, object);
 	bool stores_index = at_link && access->access == FP_ACCESS_WRITE &&
 			    (access->access_size == sizeof(uint16_t) ||
 			     access->access_size == sizeof(uint32_t));
