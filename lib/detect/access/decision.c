@@ -8,7 +8,7 @@
 
 /* Programs copy unset bytes all the time, and looking ahead takes microseconds. So a load is
  * followed each time at first, then ever more rarely, and in the end taken for a mere copy. */
-enum { ALWAYS_FOLLOWED = 8, HITS_TO_IGNORE = 1024, HITS_PER_CERTAIN_COPY = 128 };
+enum { ALWAYS_FOLLOWED = 16, HITS_TO_IGNORE = 1024, HITS_PER_CERTAIN_COPY = 128 };
 
 /* The branch that this thread has last been reported to be heading for. */
 static _Thread_local uintptr_t foreseen;
@@ -46,9 +46,9 @@ static void follow(void *argument)
 {
 	const struct fp_suspect *suspect = argument;
 	struct fp_check_access *access = suspect->access;
-	struct fp_lookahead start = { suspect->context, fp_suspect_pc(suspect),
+	struct fp_lookahead start = { suspect->context,	    fp_suspect_pc(suspect),
 				      suspect->bytes.start, unset_bytes(suspect->bytes),
-				      fp_translate_read };
+				      FP_FILL_NEW,	    fp_translate_read };
 	struct fp_decision decision = { .may_vary = true };
 
 	note_copy(suspect->bytes);
@@ -66,7 +66,8 @@ static void follow(void *argument)
 							     suspect->first });
 		return;
 	}
-	access->unset_hits += decision.may_vary ? 1 : HITS_PER_CERTAIN_COPY;
+	access->unset_hits +=
+		fp_copies_expect(&decision) || decision.may_vary ? 1 : HITS_PER_CERTAIN_COPY;
 	if (access->unset_hits >= HITS_TO_IGNORE) {
 		access->ignores_unset = true;
 		fp_translate_refine(suspect->point);

@@ -36,6 +36,7 @@ static bool judge_touch(const struct fp_touch *touch, void *data)
 
 	if (!fp_shadow_covers(bytes.start) || !fp_shadow_covers(bytes.end))
 		return false;
+	fp_copies_before(bytes);
 	suspect->bytes = bytes;
 	suspect->access->role = touch->role;
 	suspect->first = fp_shadow_find(bytes, FP_SHADE_FORBIDDEN);
@@ -53,6 +54,8 @@ static bool judge_touch(const struct fp_touch *touch, void *data)
 	}
 	if (suspect->access->also_sets)
 		fp_shadow_repaint(bytes, FP_SHADE_UNSET, FP_SHADE_SET);
+	if (touch->role == FP_ROLE_STORE)
+		fp_copies_after_store(fp_suspect_pc(suspect), bytes.start);
 	return true;
 }
 
@@ -68,6 +71,7 @@ static bool has_bad_access(const struct fp_check *check, uintptr_t address)
 		struct fp_touch touch = touch_of(&check->accesses[i], address);
 		struct fp_range bytes = { touch.address, touch.address + touch.size };
 
+		fp_copies_before(bytes);
 		if (fp_shadow_find(bytes, FP_SHADE_FORBIDDEN) != bytes.end &&
 		    !is_partial_load(&touch))
 			return true;

@@ -3,6 +3,7 @@
 #define FP_DETECT_JUDGE_H
 
 #include "lib/arch/x86_64/code/lanes.h"
+#include "lib/arch/x86_64/code/lookahead.h"
 #include "lib/heap/block.h"
 #include "lib/translate/translate.h"
 
@@ -29,6 +30,14 @@ void fp_judge_forbidden(struct fp_suspect *suspect);
 /* decision.c */
 void fp_judge_unset_load(struct fp_suspect *suspect);
 void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *context);
+
+/* copies.c */
+
+/* Returns whether any of the copies is to the heap. */
+bool fp_copies_expect(const struct fp_decision *decision);
+/* Call before an access is judged, and after a store has marked its bytes. */
+void fp_copies_before(struct fp_range bytes);
+void fp_copies_after_store(uintptr_t pc, uintptr_t address);
 
 /* repeats.c: a finding that recurs in a hot loop is counted only so often. */
 

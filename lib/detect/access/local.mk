@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	lib/detect/access/access.h \
+	lib/detect/access/copies.c \
 	lib/detect/access/decision.c \
 	lib/detect/access/forbidden.c \
 	lib/detect/access/judge.c \

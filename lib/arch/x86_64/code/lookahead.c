@@ -10,6 +10,7 @@ struct run {
 	uintptr_t pc; /* of the present instruction */
 	uintptr_t calls[FP_LOOKAHEAD_CALLS];
 	size_t depth, returns;
+	uint8_t fill;
 	struct fp_decision *decision;
 	struct fp_decision choice; /* the last conditional move on unset flags */
 };
@@ -99,6 +100,25 @@ static bool leave(struct run *run)
 	return target.known && !target.unset;
 }
 
+static void note_copy(struct run *run, const struct fp_model_store *store)
+{
+	enum { STACK_REACH = 1 << 20 };
+	struct fp_decision *decision = run->decision;
+	struct fp_unset_copy copy = { run->pc, store->address, 0 };
+
+	for (size_t at = 0; at < FP_MIN(store->size, FP_LOOKAHEAD_BYTES); at++) {
+		const struct fp_value *half = &store->value.halves[at / sizeof(uint64_t)];
+		size_t shift = 8 * (at % sizeof(uint64_t));
+
+		if ((uint8_t)(half->unset >> shift) == UINT8_MAX &&
+		    (uint8_t)(half->bits >> shift) == run->fill)
+			copy.unset |= 1U << at;
+	}
+	if (copy.unset && decision->copy_count < FP_LOOKAHEAD_COPIES &&
+	    store->address + FP_RED_ZONE - run->model.general[FP_RSP].bits > STACK_REACH)
+		decision->copies[decision->copy_count++] = copy;
+}
+
 static bool step(struct run *run, const struct fp_decoded *decoded)
 {
 	const ZydisDecodedInstruction *z = &decoded->instruction;
@@ -124,7 +144,11 @@ static bool step(struct run *run, const struct fp_decoded *decoded)
 	default:
 		break;
 	}
+
+	size_t stores = run->model.store_count;
 	fp_model_execute(&run->model, decoded);
+	if (run->model.store_count > stores)
+		note_copy(run, &run->model.stores[stores]);
 	return !run->model.lost && z->mnemonic != ZYDIS_MNEMONIC_UD2;
 }
 
@@ -166,7 +190,7 @@ static void begin(struct run *run, const struct fp_lookahead *start)
 
 void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *decision)
 {
-	struct run run = { .decision = decision };
+	struct run run = { .decision = decision, .fill = start->fill };
 	size_t left = STEPS_TO_LOAD;
 	bool loaded = false;
 

@@ -14,13 +14,21 @@
 
 #define FP_LOOKAHEAD_CALLS 8
 #define FP_LOOKAHEAD_BYTES 16
+#define FP_LOOKAHEAD_COPIES 4
 
 struct fp_lookahead {
 	const ucontext_t *context; /* at the load, or earlier in its basic block */
 	uintptr_t load;
 	uintptr_t address;
 	uint32_t unset; /* a bit for each of FP_LOOKAHEAD_BYTES from address on */
+	uint8_t fill;
 	bool (*read_code)(uintptr_t address, uint8_t bytes[static FP_LONGEST_INSTRUCTION + 1]);
+};
+
+/* A store of bytes that are wholly unset, and unchanged. */
+struct fp_unset_copy {
+	uintptr_t pc, address;
+	uint32_t unset;
 };
 
 struct fp_decision {
@@ -32,6 +40,9 @@ struct fp_decision {
 	 * instruction, and the calls that lead to it. */
 	size_t frames_left, pc_count;
 	uintptr_t pcs[FP_LOOKAHEAD_CALLS + 1];
+	/* The first that come before the decision, or instead; not those to the stack. */
+	struct fp_unset_copy copies[FP_LOOKAHEAD_COPIES];
+	size_t copy_count;
 };
 
 void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *decision);
