@@ -12,6 +12,8 @@ libcore_la_SOURCES += \
 	lib/translate/function.h \
 	lib/translate/graph.c \
 	lib/translate/graph.h \
+	lib/translate/groups.c \
+	lib/translate/groups.h \
 	lib/translate/install.c \
 	lib/translate/liveness.c \
 	lib/translate/loops.c \

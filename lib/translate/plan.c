@@ -1,229 +1,16 @@
 #include "lib/translate/plan.h"
 
-#include "lib/arch/x86_64/shadow_layout.h"
-#include "lib/translate/context.h"
 #include "lib/translate/facts.h"
+#include "lib/translate/groups.h"
 
-enum { OPEN_GROUPS = 4, FURTHEST_HOIST = 6, FURTHEST_BRANCH = 4 };
-/* What borrowing costs, roughly in instructions. */
-enum { SPILL_COST = 2, FLAGS_COST = 8 };
-
-#define LONGEST_ACCESS (FP_CHECK_SPAN - FP_GRANULE)
-
-struct access {
-	const struct fp_graph_node *node;
-	struct fp_operand operand;
-	size_t size;
-	enum fp_role role;
-};
-
-/* Accesses of one basic block through the same registers, which get one check. */
-struct group {
-	struct fp_graph_node *first; /* NULL if it is closed */
-	struct fp_operand address;
-	int64_t moved; /* what has been added to the registers since first */
-	int64_t low, high;
-	size_t count;
-	struct member {
-		const struct fp_graph_node *node;
-		int64_t displacement;
-		size_t size;
-		enum fp_role role;
-	} members[FP_CHECK_ACCESSES];
-};
+enum { FURTHEST_COUNT = 6, FURTHEST_BRANCH = 4 };
 
 struct planner {
 	struct fp_graph *graph;
 	struct fp_flow_facts flow;
 	struct fp_facts facts;
-	struct group groups[OPEN_GROUPS];
-	size_t opened;
-	/* While the open groups are for checks that are hoisted out of a loop. */
-	bool hoisting, on_way_in;
+	struct fp_groups groups;
 };
-
-static struct fp_checkpoint *add_to(struct fp_graph *graph, struct fp_graph_node *node,
-				    enum fp_checkpoint_kind kind, bool on_way_in)
-{
-	struct fp_planned *planned = fp_workspace_take(sizeof(*planned));
-	struct fp_planned **last = &node->planned;
-
-	while (*last)
-		last = &(*last)->next;
-	*last = planned;
-	*planned = (struct fp_planned){ .on_way_in = on_way_in,
-					.point = { .kind = kind,
-						   .offset = node->offset,
-						   .function = graph->start,
-						   .careful = graph->careful } };
-	graph->planned++;
-	return &planned->point;
-}
-
-static struct fp_checkpoint *add(struct fp_graph *graph, struct fp_graph_node *node,
-				 enum fp_checkpoint_kind kind)
-{
-	return add_to(graph, node, kind, false);
-}
-
-static struct fp_check *new_check(struct fp_operand address, size_t count)
-{
-	struct fp_check *check =
-		fp_workspace_take(sizeof(*check) + count * sizeof(check->accesses[0]));
-
-	*check = (struct fp_check){ .address = address, .count = (uint8_t)count };
-	return check;
-}
-
-static unsigned cost_before(const struct fp_graph *graph, const struct fp_graph_node *node,
-			    fp_registers used)
-{
-	fp_registers taken = node->live | graph->pinned | used | FP_REGISTER(FP_STACK_POINTER);
-
-	if (taken & FP_FLAGS)
-		return FLAGS_COST;
-	return (taken & FP_GENERAL_REGISTERS) == FP_GENERAL_REGISTERS ? SPILL_COST : 0;
-}
-
-/* A little earlier, the flags or a register may be dead. */
-static struct fp_graph_node *cheapest_place(const struct fp_graph *graph, const struct group *group)
-{
-	fp_registers used = fp_operand_registers(&group->address);
-	struct fp_graph_node *best = group->first;
-	unsigned lowest = cost_before(graph, best, used);
-
-	/* A mask must be read where it is used. */
-	if (best->instruction.lanes.kind || graph->careful)
-		return best;
-	for (struct fp_graph_node *node = best;
-	     lowest && !node->leader && group->first - node < FURTHEST_HOIST;) {
-		node--;
-		if (node->instruction.writes & used ||
-		    node->instruction.operation == FP_OP_SYNCHRONIZE || node->planned)
-			break;
-		if (cost_before(graph, node, used) < lowest) {
-			best = node;
-			lowest = cost_before(graph, node, used);
-		}
-	}
-	return best;
-}
-
-/* Members of structures, and elements of arrays, are nearly always aligned; bytes of a stream are
- * not. A wrong guess costs only time. Sets the displacement of an address that would be aligned. */
-static enum fp_alignment guess_alignment(const struct group *group, int64_t *aligned)
-{
-	bool indexed = group->address.index != FP_GPR_NONE;
-	size_t scale = (size_t)1 << group->address.scale_shift;
-
-	*aligned = 0;
-	for (size_t i = 0; i < group->count; i++) {
-		const struct fp_instruction *instruction = &group->members[i].node->instruction;
-
-		if (instruction->needs_aligned && group->members[i].node == group->first) {
-			*aligned = group->members[i].displacement;
-			return FP_ALIGNMENT_CERTAIN;
-		}
-		if (group->members[i].size >= FP_GRANULE &&
-		    (!indexed || scale >= FP_GRANULE ||
-		     group->members[i].size > sizeof(uint64_t))) {
-			*aligned = group->members[i].displacement;
-			return FP_ALIGNMENT_EXPECTED;
-		}
-	}
-	return !indexed && group->low >= (int64_t)sizeof(uint64_t) ? FP_ALIGNMENT_EXPECTED
-								   : FP_ALIGNMENT_UNKNOWN;
-}
-
-static void close_group(struct planner *planner, struct group *group)
-{
-	if (!group->first)
-		return;
-
-	struct fp_graph_node *place =
-		planner->on_way_in ? group->first : cheapest_place(planner->graph, group);
-	struct fp_checkpoint *point =
-		add_to(planner->graph, place, FP_CHECKPOINT_ACCESS, planner->on_way_in);
-	struct fp_check *check = new_check(group->address, group->count);
-	int64_t aligned;
-	int64_t start = group->low;
-
-	check->alignment = guess_alignment(group, &aligned);
-	if (check->alignment != FP_ALIGNMENT_UNKNOWN)
-		start -= (int64_t)((uint64_t)(start - aligned) % FP_GRANULE);
-	check->address.displacement = (int32_t)start;
-	check->speculative = planner->hoisting;
-	for (size_t i = 0; i < group->count; i++) {
-		const struct fp_graph_node *node = group->members[i].node;
-
-		check->accesses[i] = (struct fp_check_access){
-			.instruction = node->offset,
-			.offset = (uint16_t)(group->members[i].displacement - start),
-			.size = (uint16_t)group->members[i].size,
-			.role = group->members[i].role,
-			.also_sets = !planner->graph->careful && !planner->hoisting &&
-				     fp_facts_is_stored_too(&planner->flow, node),
-			.ignores_unset = node->instruction.lanes.kind == FP_LANES_MASKED ||
-					 node->instruction.lanes.kind == FP_LANES_PACKED
-		};
-	}
-	point->check = check;
-	if (!planner->hoisting && group->first->instruction.lanes.kind < FP_LANES_SCATTERED)
-		point->lanes = group->first->instruction.lanes;
-	group->first = NULL;
-}
-
-static void close_groups(struct planner *planner)
-{
-	for (size_t i = 0; i < OPEN_GROUPS; i++)
-		close_group(planner, &planner->groups[(planner->opened + i) % OPEN_GROUPS]);
-}
-
-static bool join(struct group *group, const struct access *access)
-{
-	const struct fp_operand *operand = &access->operand;
-	int64_t displacement = group->moved + operand->displacement;
-	int64_t low = FP_MIN(group->low, displacement);
-	int64_t high = FP_MAX(group->high, displacement + (int64_t)access->size);
-
-	if (!group->first || group->count == FP_CHECK_ACCESSES ||
-	    group->address.base != operand->base || group->address.index != operand->index ||
-	    group->address.scale_shift != operand->scale_shift ||
-	    high - low > (int64_t)LONGEST_ACCESS ||
-	    (group->count && (low < INT32_MIN / 2 || high > INT32_MAX / 2)))
-		return false;
-	group->low = low;
-	group->high = high;
-	group->members[group->count++] =
-		(struct member){ access->node, displacement, access->size, access->role };
-	return true;
-}
-
-static struct group *open_group(struct planner *planner, struct fp_graph_node *node,
-				const struct access *access)
-{
-	struct group *group = &planner->groups[planner->opened++ % OPEN_GROUPS];
-
-	close_group(planner, group);
-	group->first = node;
-	group->address = access->operand;
-	group->moved = 0;
-	group->count = 0;
-	group->low = group->high = access->operand.displacement;
-	join(group, access);
-	return group;
-}
-
-static void plan_plain(struct planner *planner, struct fp_graph_node *node, struct access access)
-{
-	for (size_t i = 0; !planner->graph->careful && i < OPEN_GROUPS; i++)
-		if (join(&planner->groups[i], &access))
-			return;
-
-	struct group *group = open_group(planner, node, &access);
-	if (planner->graph->careful)
-		close_group(planner, group);
-}
 
 /* The bytes that a string instruction stores, if that is few and known: compilers clear and copy
  * structures so. Otherwise 0. */
@@ -235,14 +22,14 @@ static size_t constant_string(const struct fp_graph *graph, const struct fp_grap
 		return 0;
 	if (!lanes->repeats)
 		return lanes->size;
-	for (size_t i = 0; !graph->sets_direction && !node->leader && i < FURTHEST_HOIST; i++) {
+	for (size_t i = 0; !graph->sets_direction && !node->leader && i < FURTHEST_COUNT; i++) {
 		const struct fp_instruction *setter = &(--node)->instruction;
 		size_t size = (size_t)setter->immediate * lanes->size;
 		bool is_constant = setter->operation == FP_OP_CONSTANT &&
 				   setter->immediate_size == sizeof(int32_t);
 
 		if (setter->writes & FP_REGISTER(FP_STRING_COUNT))
-			return is_constant && size <= LONGEST_ACCESS ? size : 0;
+			return is_constant && size <= FP_LONGEST_ACCESS ? size : 0;
 	}
 	return 0;
 }
@@ -253,48 +40,41 @@ static void plan_string(struct planner *planner, struct fp_graph_node *node, siz
 	fp_registers not_heap = planner->facts.not_heap;
 
 	if (pointers->index != FP_GPR_NONE && !(not_heap & FP_REGISTER(pointers->index)))
-		plan_plain(planner, node,
-			   (struct access){ node, fp_operand_at(pointers->index, 0), size,
-					    FP_ROLE_LOAD });
+		fp_groups_add(&planner->groups, node,
+			      (struct fp_access_plan){ node, fp_operand_at(pointers->index, 0),
+						       size, FP_ROLE_LOAD, false });
 	if (!(not_heap & FP_REGISTER(pointers->base)))
-		plan_plain(planner, node,
-			   (struct access){ node, fp_operand_at(pointers->base, 0), size,
-					    FP_ROLE_STORE });
+		fp_groups_add(&planner->groups, node,
+			      (struct fp_access_plan){ node, fp_operand_at(pointers->base, 0), size,
+						       FP_ROLE_STORE, false });
 }
 
 static void plan_access(struct planner *planner, struct fp_graph_node *node)
 {
 	const struct fp_instruction *instruction = &node->instruction;
-	struct access access = { node, instruction->operand, instruction->size, instruction->role };
+	struct fp_access_plan access = { node, instruction->operand, instruction->size,
+					 instruction->role,
+					 fp_facts_is_stored_too(&planner->flow, node) };
 	size_t string_size = constant_string(planner->graph, node);
 
 	node->accessed = true;
-	if (!instruction->lanes.kind) {
-		plan_plain(planner, node, access);
-	} else if (string_size) {
+	if (string_size)
 		plan_string(planner, node, string_size);
-	} else if (instruction->lanes.kind < FP_LANES_SCATTERED) {
-		close_group(planner, open_group(planner, node, &access));
-	} else {
-		struct fp_checkpoint *point = add(planner->graph, node, FP_CHECKPOINT_LANES);
-
-		point->lanes = instruction->lanes;
-		point->check = new_check(instruction->operand, 1);
-		point->check->accesses[0] = (struct fp_check_access){ .instruction = node->offset,
-								      .role = instruction->role };
-	}
+	else if (instruction->lanes.kind < FP_LANES_SCATTERED)
+		fp_groups_add(&planner->groups, node, access);
+	else
+		fp_planned_add_lanes(planner->graph, node);
 }
 
 /* The loop may never make these accesses, so their checks only look. */
 static void plan_hoisted(struct planner *planner, struct fp_graph_node *node, fp_accesses accesses,
-			 bool on_way_in)
+			 enum fp_grouping how)
 {
 	accesses &= ~planner->facts.checked;
 	if (!accesses || !planner->facts.known)
 		return;
-	close_groups(planner);
-	planner->hoisting = true;
-	planner->on_way_in = on_way_in;
+	fp_groups_close(&planner->groups);
+	planner->groups.how = how;
 	for (size_t bit = 0; accesses; bit++, accesses >>= 1) {
 		if (!(accesses & 1))
 			continue;
@@ -303,34 +83,13 @@ static void plan_hoisted(struct planner *planner, struct fp_graph_node *node, fp
 			&planner->graph->nodes[planner->flow.example[bit]];
 		const struct fp_instruction *instruction = &example->instruction;
 		if (!fp_facts_rule_out(planner->graph, &planner->facts, instruction))
-			plan_plain(planner, node,
-				   (struct access){ example, instruction->operand,
-						    instruction->size, FP_ROLE_LOAD });
+			fp_groups_add(&planner->groups, node,
+				      (struct fp_access_plan){ example, instruction->operand,
+							       instruction->size, FP_ROLE_LOAD,
+							       false });
 	}
-	close_groups(planner);
-	planner->hoisting = planner->on_way_in = false;
-}
-
-/* Closes the groups whose registers the node changes by anything but a constant. */
-static void follow_registers(struct planner *planner, const struct fp_instruction *instruction)
-{
-	bool adds = instruction->operation == FP_OP_ADD_CONSTANT &&
-		    instruction->width == sizeof(uintptr_t);
-
-	for (struct group *group = planner->groups; group != planner->groups + OPEN_GROUPS;
-	     group++) {
-		if (!group->first || !(instruction->writes & fp_operand_registers(&group->address)))
-			continue;
-		if (!adds) {
-			close_group(planner, group);
-			continue;
-		}
-		if (instruction->destination == group->address.base)
-			group->moved += instruction->immediate;
-		if (instruction->destination == group->address.index)
-			group->moved +=
-				(int64_t)instruction->immediate * (1 << group->address.scale_shift);
-	}
+	fp_groups_close(&planner->groups);
+	planner->groups.how = FP_GROUPS_IN_PLACE;
 }
 
 static bool decides_branch(const struct fp_graph_node *node)
@@ -347,7 +106,7 @@ static bool decides_branch(const struct fp_graph_node *node)
 
 static void watch_value(struct fp_graph *graph, struct fp_graph_node *node, enum fp_gpr gpr)
 {
-	struct fp_checkpoint *point = add(graph, node, FP_CHECKPOINT_VALUE);
+	struct fp_checkpoint *point = fp_planned_add(graph, node, FP_CHECKPOINT_VALUE);
 
 	point->value.gpr = gpr;
 	point->value.width = node->instruction.width;
@@ -398,13 +157,13 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 	if (fp_translator.suspect_value && instruction->operation == FP_OP_COMPARE)
 		plan_comparison(planner, node);
 	if (opens_frame(graph, node))
-		add(graph, node + 1, FP_CHECKPOINT_FRAME)->frame.size =
+		fp_planned_add(graph, node + 1, FP_CHECKPOINT_FRAME)->frame.size =
 			0U - (uint32_t)instruction->immediate;
 	if (instruction->operation == FP_OP_SYNCHRONIZE)
-		close_groups(planner);
+		fp_groups_close(&planner->groups);
 	if (node->request)
-		add(graph, node, FP_CHECKPOINT_REQUEST);
-	follow_registers(planner, instruction);
+		fp_planned_add(graph, node, FP_CHECKPOINT_REQUEST);
+	fp_groups_follow(&planner->groups, instruction);
 }
 
 bool fp_plan_is_needed(const struct fp_graph *graph)
@@ -432,22 +191,20 @@ void fp_plan_make(struct fp_graph *graph)
 	struct planner planner;
 
 	planner.graph = graph;
-	planner.opened = 0;
-	planner.hoisting = planner.on_way_in = false;
 	planner.facts = (struct fp_facts){ 0 };
-	for (size_t i = 0; i < OPEN_GROUPS; i++)
-		planner.groups[i].first = NULL;
+	fp_groups_start(&planner.groups, graph);
 	fp_facts_find(graph, &planner.flow);
 	for (struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
 		if (node->leader) {
-			close_groups(&planner);
+			fp_groups_close(&planner.groups);
 			plan_hoisted(&planner, node, fp_facts_hoisted_before(&planner.flow, node),
-				     true);
+				     FP_GROUPS_ON_WAY_IN);
 			fp_facts_enter(&planner.flow, node, &planner.facts);
 		}
 		plan_node(&planner, node);
-		plan_hoisted(&planner, node, fp_facts_hoisted_at(&planner.flow, node), false);
+		plan_hoisted(&planner, node, fp_facts_hoisted_at(&planner.flow, node),
+			     FP_GROUPS_BEFORE_JUMP);
 		fp_facts_leave(&planner.flow, node, &planner.facts);
 	}
-	close_groups(&planner);
+	fp_groups_close(&planner.groups);
 }
