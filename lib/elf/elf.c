@@ -70,12 +70,15 @@ static uintptr_t distance(uintptr_t a, uintptr_t b)
 	return FP_MIN(a - b, b - a);
 }
 
-/* ld.so has added the bias to a tag's address, unless the dynamic section is read-only. The right
- * reading is the one nearer to that section: the bias may be negative, as in gVisor's vDSO. */
+/* ld.so has added the bias to a tag's address, unless the dynamic section is read-only. */
 static uintptr_t loaded_address(const struct fp_elf *object, uintptr_t address)
 {
 	uintptr_t dynamic = (uintptr_t)object->map->l_ld, biased = address + object->bias;
 
+	if (object->bias <= dynamic)
+		return address < object->bias ? biased : address;
+	/* It was linked above where it lies, as gVisor's vDSO is. Nearness would mislead for an
+	 * object that is loaded as low as its own size. */
 	return distance(biased, dynamic) < distance(address, dynamic) ? biased : address;
 }
 
