@@ -3,6 +3,7 @@
 #include "lib/arch/x86_64/page.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/run.h"
+#include "lib/pages/shadow.h"
 
 #include <sys/mman.h>
 
@@ -12,8 +13,14 @@ void fp_user_protected_note(const void *pages, size_t size)
 	struct fp_block block;
 
 	while (address - (uintptr_t)pages < size && fp_block_at(address, &block)) {
-		if (block.record->state == FP_STATE_LIVE)
+		if (block.record->state == FP_STATE_LIVE) {
+			/* Judging unset bytes means reading them, which may now fault. */
+			if (fp_shadow_on && !block.record->user_protected)
+				fp_shadow_repaint(
+					(struct fp_range){ block.data, block.data + block.size },
+					FP_SHADE_UNSET, FP_SHADE_SET);
 			block.record->user_protected = true;
+		}
 		address = block.span->kind == FP_SPAN_SLAB ? fp_block_extent(&block).end
 							   : fp_run_of(block.span)->end;
 	}
