@@ -58,5 +58,6 @@ include tests/report.mk
 include tests/page.mk
 include tests/profile.mk
 include tests/verdict.mk
+include tests/detection.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

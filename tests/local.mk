@@ -73,32 +73,9 @@ clean-suite:
 
 check_PROGRAMS = \
 	tests/e2e/allocator \
-	tests/e2e/crosscheck \
-	tests/e2e/detection \
 	tests/e2e/harness \
 	tests/e2e/pinpoint
 victims: tests/victims/allocator/rules
-
-# The detection suite.
-
-DETECTION = tests/victims/detection
-DETECTION_C = $(addprefix $(DETECTION)/,main.c bounds.c calls.c leaks.c lifetime.c unset.c case.h)
-victims: $(DETECTION)/c $(DETECTION)/c-O2 $(DETECTION)/cxx
-$(DETECTION)/c: $(DETECTION_C)
-	$(BUILD_VICTIM)
-# A tail call would leave no frame at the marked line.
-$(DETECTION)/c-O2: $(DETECTION_C)
-	$(BUILD_VICTIM) $(VICTIM_O2) -fno-optimize-sibling-calls
-$(DETECTION)/cxx: $(DETECTION)/main.c
-$(DETECTION)/c-asan: $(DETECTION_C)
-	$(BUILD_VICTIM) -fsanitize=address
-$(DETECTION)/cxx-asan: $(DETECTION)/cxx.cc $(DETECTION)/main.c $(DETECTION)/case.h
-	$(BUILD_VICTIM) -fsanitize=address
-
-.PHONY: crosscheck
-crosscheck: all
-	$(MAKE) $(AM_MAKEFLAGS) tests/e2e/crosscheck $(DETECTION)/c $(DETECTION)/cxx
-	tests/e2e/crosscheck --all
 
 # The heap.
 

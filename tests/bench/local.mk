@@ -52,5 +52,5 @@ bench: all
 	@$(BENCH)
 bench-paths: all bench/paths bench/templates
 	@$(PYTHON_RUN) $(srcdir)/tests/bench/paths.py . --tables $(ONLY) $(if $(RUNS),--runs $(RUNS))
-score: all $(addprefix $(DETECTION)/,c c-asan cxx cxx-asan)
-	@$(PYTHON_RUN) $(srcdir)/tests/bench/score.py . --tools $(TOOLS)
+score: all $(addprefix $(DETECTION)/,c c-O2 c-asan cxx cxx-O2 cxx-asan)
+	@$(PYTHON_RUN) $(srcdir)/tests/bench/score.py . --tools $(TOOLS) --only $(ONLY)

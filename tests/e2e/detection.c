@@ -3,16 +3,17 @@
 
 static bool names_the_bug(const json_t *finding, const struct detection *row)
 {
+	bool has_no_instruction = strcmp(row->kind, "leak") == 0 || *row->options;
+
 	return strcmp(json_text_at(finding, "kind"), row->kind) == 0 &&
 	       json_is_true(json_at(finding, "gating")) &&
-	       (stack_is_at(finding, "error", row->name) ||
-		stack_is_at(finding, "alloc", row->name));
+	       stack_is_at(finding, has_no_instruction ? "alloc" : "error", row->name);
 }
 
-static void finds_the_bug(void **state)
+static void expect_bug(const struct detection *row, const char *arguments)
 {
-	const struct detection *row = *state;
-	const struct run *run = run_victim(format_text("%s bug", row->victim), row->options);
+	const struct run *run =
+		run_victim(format_text("%s %s", row->victim, arguments), row->options);
 	const json_t *findings = json_at(run->json, "findings");
 
 	assert_status(run, STATUS_FINDINGS);
@@ -20,6 +21,11 @@ static void finds_the_bug(void **state)
 		if (names_the_bug(json_array_get(findings, i), row))
 			return;
 	fail_run(run, "expected a gating %s at the line marked @%s", row->kind, row->name);
+}
+
+static void finds_the_bug_when_warm(void **state)
+{
+	expect_bug(*state, "bug warm");
 }
 
 static void tells_the_twins_apart(void **state)
@@ -30,7 +36,7 @@ static void tells_the_twins_apart(void **state)
 	assert_clean(run);
 	if (json_array_size(json_at(run->json, "findings")) > 0)
 		fail_run(run, "expected no finding at all");
-	finds_the_bug(state);
+	expect_bug(row, "bug");
 }
 
 int main(void)
@@ -41,11 +47,14 @@ int main(void)
 	list_detections(plain, "detection/c");
 	list_detections(plain, "detection/cxx");
 	list_detections(optimized, "detection/c-O2");
+	list_detections(optimized, "detection/cxx-O2");
 
 	int failed = run_table_on_both_backends("plain", plain->data, plain->len,
 						sizeof(struct detection), tells_the_twins_apart);
 
 	failed += run_table("optimized", optimized->data, optimized->len, sizeof(struct detection),
-			    finds_the_bug);
+			    tells_the_twins_apart);
+	failed += run_table("warm", optimized->data, optimized->len, sizeof(struct detection),
+			    finds_the_bug_when_warm);
 	return failed > 0;
 }

@@ -27,10 +27,10 @@ CASE(sum_one_too_far, "overflow", DEFAULT)
 
 CASE(terminator_in_padding, "overflow", DEFAULT)
 {
-	char *copy = malloc(5 + !bug); /* @terminator_in_padding */
+	char *copy = malloc(5 + !bug);
 
 	memcpy(copy, "hello", 5);
-	copy[5] = '\0'; /* @terminator_in_padding_store */
+	copy[5] = '\0'; /* @terminator_in_padding */
 	free(copy);
 }
 
@@ -97,9 +97,9 @@ CASE(wrapped_size, "overflow", DEFAULT)
 
 CASE(bitmap_rounded_down, "overflow", DEFAULT)
 {
-	unsigned char *bits = calloc((100 + (bug ? 0 : 7)) / 8, 1); /* @bitmap_rounded_down */
+	unsigned char *bits = calloc((100 + (bug ? 0 : 7)) / 8, 1);
 
-	bits[99 / 8] = 1 << (99 % 8); /* @bitmap_rounded_down_store */
+	bits[99 / 8] = 1 << (99 % 8); /* @bitmap_rounded_down */
 	free(bits);
 }
 
@@ -134,13 +134,14 @@ CASE(grown_too_late, "overflow", DEFAULT)
 
 CASE(bytewise_growth, "overflow", DEFAULT)
 {
-	char *text = NULL;
+	char *text = malloc(1);
+	int count = many(1000);
 
-	for (size_t length = 0; length < 1000; length++) {
-		text = realloc(text, length + 1); /* @bytewise_growth */
+	for (int length = 0; length < count; length++) {
+		text = realloc(text, length + 1);
 		text[length] = 'x';
 	}
-	text[999 + bug] = '\0'; /* @bytewise_growth_store */
+	text[count - !bug] = '\0'; /* @bytewise_growth */
 	free(text);
 }
 
@@ -154,9 +155,9 @@ CASE(aligned_block, "overflow", DEFAULT)
 
 CASE(page_aligned_block, "overflow", DEFAULT)
 {
-	char *sector = memalign(4096, 512); /* @page_aligned_block */
+	char *sector = memalign(4096, 512);
 
-	sector[511 + bug] = 0x55;
+	sector[511 + bug] = 0x55; /* @page_aligned_block */
 	free(sector);
 }
 
@@ -188,8 +189,9 @@ CASE(damaged_never_freed, "overflow", DEFAULT)
 {
 	static char *volatile name;
 
-	name = malloc(9);    /* @damaged_never_freed */
-	name[8 + bug] = '!'; /* @damaged_never_freed_store */
+	free(name);
+	name = malloc(9);
+	name[8 + bug] = '!'; /* @damaged_never_freed */
 }
 
 static void *clear_slots(void *slots)
@@ -211,7 +213,7 @@ CASE(overflow_in_child, "overflow", DEFAULT)
 {
 	char *reply = malloc(16);
 
-	if (fork() == 0) {
+	if (!warming_up && fork() == 0) {
 		reply[15 + bug] = '\0'; /* @overflow_in_child */
 		_exit(0);
 	}
@@ -221,17 +223,17 @@ CASE(overflow_in_child, "overflow", DEFAULT)
 
 CASE(late_write, "overflow", DEFAULT)
 {
-	for (int i = 1; i <= BUSY; i++) {
-		char *record = malloc(32); /* @late_write */
+	for (int i = 1; i <= many(BUSY); i++) {
+		char *record = malloc(32);
 
-		record[31 + (bug && i == BUSY)] = '\0'; /* @late_write_store */
+		record[31 + (bug && i == BUSY)] = '\0'; /* @late_write */
 		free(record);
 	}
 }
 
 CASE(new_site_in_busy_program, "overflow", DEFAULT)
 {
-	struct node *list = make_list(BUSY);
+	struct node *list = make_list(many(BUSY));
 	int *totals = calloc(12, sizeof(*totals));
 
 	use(totals[11 + bug]); /* @new_site_in_busy_program */
@@ -239,9 +241,9 @@ CASE(new_site_in_busy_program, "overflow", DEFAULT)
 	free_list(list);
 }
 
-CASE(late_read, "overflow", EXACT)
+CASE(late_read, "overflow", DEFAULT)
 {
-	for (int i = 1; i <= BUSY; i++) {
+	for (int i = 1; i <= many(BUSY); i++) {
 		long *pair = calloc(2, sizeof(*pair));
 
 		use(pair[1 + (bug && i == BUSY)]); /* @late_read */
@@ -249,7 +251,7 @@ CASE(late_read, "overflow", EXACT)
 	}
 }
 
-CASE(unterminated_scan, "overflow", EXACT)
+CASE(unterminated_scan, "overflow", DEFAULT)
 {
 	char *word = memcpy(malloc(7), bug ? "example" : "sample", 7);
 
@@ -258,7 +260,7 @@ CASE(unterminated_scan, "overflow", EXACT)
 	free(word);
 }
 
-CASE(lookahead_past_end, "overflow", EXACT)
+CASE(lookahead_past_end, "overflow", DEFAULT)
 {
 	char *input = memcpy(malloc(3), "a+\\", 3);
 
@@ -268,7 +270,7 @@ CASE(lookahead_past_end, "overflow", EXACT)
 	free(input);
 }
 
-CASE(int_in_padding, "overflow", EXACT)
+CASE(int_in_padding, "overflow", DEFAULT)
 {
 	int *sorted = calloc(5, sizeof(*sorted));
 
@@ -277,7 +279,7 @@ CASE(int_in_padding, "overflow", EXACT)
 	free(sorted);
 }
 
-CASE(pointer_in_padding, "overflow", EXACT)
+CASE(pointer_in_padding, "overflow", DEFAULT)
 {
 	char **names = calloc(3, sizeof(*names));
 
@@ -287,58 +289,58 @@ CASE(pointer_in_padding, "overflow", EXACT)
 
 CASE(empty_stack_push, "underflow", DEFAULT)
 {
-	int *stack = malloc(16 * sizeof(*stack)); /* @empty_stack_push */
+	int *stack = malloc(16 * sizeof(*stack));
 	int top = bug ? -1 : 0;
 
-	stack[top] = 42;
+	stack[top] = 42; /* @empty_stack_push */
 	free(stack);
 }
 
 CASE(chomp_empty_line, "underflow", DEFAULT)
 {
-	char *line = strdup(bug ? "" : "\n"); /* @chomp_empty_line */
+	char *line = strdup(bug ? "" : "\n");
 
-	line[strlen(line) - 1] = '\0';
+	line[strlen(line) - 1] = '\0'; /* @chomp_empty_line */
 	free(line);
 }
 
 CASE(digits_backwards, "underflow", DEFAULT)
 {
-	char *digits = malloc(bug ? 8 : 20); /* @digits_backwards */
+	char *digits = malloc(bug ? 8 : 20);
 	char *cursor = digits + (bug ? 8 : 20);
 
 	for (uint64_t value = UINT64_MAX; value; value /= 10)
-		*--cursor = (char)('0' + value % 10);
+		*--cursor = (char)('0' + value % 10); /* @digits_backwards */
 	free(digits);
 }
 
 CASE(header_smashed, "underflow", DEFAULT)
 {
-	long *table = calloc(8, sizeof(*table)); /* @header_smashed */
+	long *table = calloc(8, sizeof(*table));
 
-	table[bug ? -3 : 3] = 1000; /* @header_smashed_store */
+	table[bug ? -3 : 3] = 1000; /* @header_smashed */
 	free(table);
 }
 
 CASE(large_underflow, "underflow", DEFAULT)
 {
-	double *series = calloc(100000, sizeof(*series)); /* @large_underflow */
+	double *series = calloc(100000, sizeof(*series));
 
-	series[-bug] = 1.5; /* @large_underflow_store */
+	series[-bug] = 1.5; /* @large_underflow */
 	free(series);
 }
 
 CASE(late_underflow, "underflow", DEFAULT)
 {
-	for (int i = 1; i <= BUSY; i++) {
-		short *cells = malloc(10 * sizeof(*cells)); /* @late_underflow */
+	for (int i = 1; i <= many(BUSY); i++) {
+		short *cells = malloc(10 * sizeof(*cells));
 
-		cells[-(bug && i == BUSY)] = 1; /* @late_underflow_store */
+		cells[-(bug && i == BUSY)] = 1; /* @late_underflow */
 		free(cells);
 	}
 }
 
-CASE(insertion_sort, "underflow", BEFORE)
+CASE(insertion_sort, "underflow", DEFAULT)
 {
 	int *values = calloc(4, sizeof(*values));
 	int slot = 2;
@@ -349,7 +351,7 @@ CASE(insertion_sort, "underflow", BEFORE)
 	free(values);
 }
 
-CASE(signed_char_index, "underflow", BEFORE)
+CASE(signed_char_index, "underflow", DEFAULT)
 {
 	char *classes = calloc(256, 1);
 	volatile signed char letter = -23;
@@ -358,7 +360,7 @@ CASE(signed_char_index, "underflow", BEFORE)
 	free(classes);
 }
 
-CASE(index_not_found, "underflow", BEFORE)
+CASE(index_not_found, "underflow", DEFAULT)
 {
 	long *prices = calloc(1000, sizeof(*prices));
 	volatile int index = -1;
@@ -368,7 +370,7 @@ CASE(index_not_found, "underflow", BEFORE)
 	free(prices);
 }
 
-CASE(row_above_image, "underflow", BEFORE)
+CASE(row_above_image, "underflow", DEFAULT)
 {
 	char *pixels = calloc(640, 480);
 

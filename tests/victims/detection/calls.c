@@ -4,7 +4,9 @@
 // NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "tests/victims/detection/case.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -212,9 +214,9 @@ CASE(fread_elements, "overflow", DEFAULT)
 
 CASE(sscanf_word, "overflow", DEFAULT)
 {
-	char *word = malloc(4); /* @sscanf_word */
+	char *word = malloc(4);
 
-	sscanf(greeting, bug ? "%s" : "%3s", word);
+	sscanf(greeting, bug ? "%s" : "%3s", word); /* @sscanf_word */
 	free(word);
 }
 
@@ -222,7 +224,7 @@ CASE(late_memcpy_read, "overflow", DEFAULT)
 {
 	char copy[32];
 
-	for (int i = 1; i <= BUSY; i++) {
+	for (int i = 1; i <= many(BUSY); i++) {
 		char *record = calloc(24, 1);
 
 		memcpy(copy, record, 24 + (bug && i == BUSY)); /* @late_memcpy_read */
@@ -289,11 +291,30 @@ CASE(freed_number_parsed, "use-after-free", DEFAULT)
 
 CASE(late_wipe_after_free, "use-after-free", DEFAULT)
 {
-	struct node *list = make_list(BUSY);
+	struct node *list = make_list(many(BUSY));
 
 	free_list(list);
 	if (bug)
 		memset(list, 0, sizeof(*list)); /* @late_wipe_after_free */
+}
+
+CASE(freed_mutex_locked, "use-after-free", DEFAULT)
+{
+	pthread_mutex_t *lock = malloc(sizeof(pthread_mutex_t));
+
+	pthread_mutex_init(lock, NULL);
+	free(lock);
+	if (bug)
+		use(pthread_mutex_trylock(lock)); /* @freed_mutex_locked */
+}
+
+CASE(closed_directory_read, "use-after-free", DEFAULT)
+{
+	DIR *directory = opendir("/");
+
+	closedir(directory);
+	if (bug)
+		use(dirfd(directory)); /* @closed_directory_read */
 }
 
 CASE(memcpy_removes_element, "overlap", DEFAULT)
@@ -314,6 +335,14 @@ CASE(strcpy_trims_in_place, "overlap", DEFAULT)
 	else
 		memmove(line, line + 2, strlen(line) - 1);
 	free(line);
+}
+
+CASE(strncat_own_prefix, "overlap", DEFAULT)
+{
+	char *rule = strcpy(malloc(32), "-=-=");
+
+	strncat(rule, bug ? rule + 1 : "=-=", 3); /* @strncat_own_prefix */
+	free(rule);
 }
 
 CASE(strncpy_on_stack, "overlap", DEFAULT)

@@ -2,9 +2,11 @@
  *
  *   CASE(name, "kind", NEEDS) { ... }
  *
- * The body has the bug if `bug` is true. The finding must be of that kind, and either its error
- * stack or its allocation stack must start on the line whose comment holds @name. That is the
- * guilty line, except for leaks, unset values and damage that is found late.
+ * The body has the bug if `bug` is true. The finding must be of that kind, and its error stack
+ * must start on the line whose comment holds @name: the access, the call or the decision. For a
+ * leak, and for what only --thorough finds, the allocation stack must.
+ *
+ * The bug must survive -O2, and the clean twin must be able to run any number of times.
  */
 #ifndef DETECTION_CASE_H
 #define DETECTION_CASE_H
@@ -17,9 +19,6 @@
 
 /* The options that a case needs. */
 #define DEFAULT ""
-#define ALL "--guard=all"
-#define EXACT "--guard=all --exact"
-#define BEFORE "--guard=all --guard-side=before"
 #define THOROUGH "--thorough"
 #define UNSEEN "unseen"
 
@@ -32,10 +31,18 @@ struct bug_case {
 	struct bug_case *next;
 };
 
-extern bool bug;
+extern bool bug, warming_up;
 void add_case(struct bug_case *entry);
 /* Keeps the compiler from dropping a read. */
 void use(long value);
+/* Return their argument, which the compiler cannot know. hidden() also keeps stores to the block.
+ */
+long opaque(long value);
+void *hidden(void *block);
+/* The length of a long loop, which need not be long while the whole case is being repeated. */
+int many(int count);
+/* Stands for the initialisation that the buggy twin forgets. Returns block. */
+void *cleared(void *block, size_t size);
 
 #define CASE(name, kind, needs)                                                    \
 	static void name(void);                                                    \

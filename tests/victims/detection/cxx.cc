@@ -5,6 +5,7 @@
 // NOLINTBEGIN(clang-diagnostic-mismatched-new-delete)
 #include "tests/victims/detection/case.h"
 
+#include <deque>
 #include <functional>
 #include <list>
 #include <map>
@@ -57,14 +58,31 @@ CASE(wrong_downcast, "overflow", DEFAULT)
 	delete shape;
 }
 
-CASE(end_dereferenced, "overflow", EXACT)
+CASE(end_dereferenced, "overflow", DEFAULT)
 {
 	std::vector<int> values(3);
 
 	use(*(values.end() - !bug)); /* @end_dereferenced */
 }
 
-CASE(back_of_empty, "underflow", BEFORE)
+CASE(overaligned_element, "overflow", DEFAULT)
+{
+	struct alignas(64) Counter {
+		long hits = 0;
+	};
+	std::vector<Counter> per_thread(4);
+
+	use(per_thread[3 + bug].hits); /* @overaligned_element */
+}
+
+CASE(mask_too_short, "overflow", DEFAULT)
+{
+	std::vector<bool> visited(bug ? 64 : 65);
+
+	use(*(visited.begin() + opaque(64))); /* @mask_too_short */
+}
+
+CASE(back_of_empty, "underflow", DEFAULT)
 {
 	std::vector<long> stack(2);
 
@@ -81,6 +99,36 @@ CASE(reference_after_push_back, "use-after-free", DEFAULT)
 
 	values.push_back(2);
 	use(first); /* @reference_after_push_back */
+}
+
+CASE(iterator_after_insert, "use-after-free", DEFAULT)
+{
+	std::vector<long> queue = { 1, 2, 3 };
+
+	queue.reserve(bug ? 3 : 4);
+	auto first = queue.begin();
+
+	queue.insert(queue.end(), opaque(4));
+	use(*first); /* @iterator_after_insert */
+}
+
+CASE(appended_while_iterating, "use-after-free", DEFAULT)
+{
+	std::vector<int> work = { 1, 2, 3, 4 };
+
+	work.reserve(bug ? 4 : 8);
+	for (int item : work) /* @appended_while_iterating */
+		if (opaque(item) == 1)
+			work.push_back(5);
+}
+
+CASE(reference_after_pop_front, "use-after-free", DEFAULT)
+{
+	std::deque<long> window(200);
+	const long &oldest = bug ? window.front() : window.back();
+
+	window.erase(window.begin(), window.begin() + opaque(100));
+	use(oldest); /* @reference_after_pop_front */
 }
 
 CASE(erased_while_iterating, "use-after-free", DEFAULT)
@@ -214,7 +262,7 @@ CASE(no_virtual_destructor, "size-mismatch", DEFAULT)
 	struct Derived : Base {
 		double weights[4];
 	};
-	auto *object = new Derived;
+	auto *object = static_cast<Derived *>(hidden(new Derived));
 
 	if (bug)
 		delete static_cast<Base *>(object); /* @no_virtual_destructor */
@@ -237,17 +285,6 @@ CASE(alignment_forgotten, "size-mismatch", DEFAULT)
 		operator delete(line); /* @alignment_forgotten */
 	else
 		operator delete(line, std::align_val_t(64));
-}
-
-CASE(member_left_out_of_constructor, "uninitialized", THOROUGH)
-{
-	struct Retry {
-		int attempts;
-	};
-	auto *retry = bug ? new Retry : new Retry(); /* @member_left_out_of_constructor */
-
-	puts(retry->attempts == 0 ? "first try" : "retrying");
-	delete retry;
 }
 
 CASE(thrown_past_delete, "leak", DEFAULT)

@@ -28,6 +28,7 @@ CASE(overwritten_setting, "leak", DEFAULT)
 {
 	static char *volatile value;
 
+	free(value);
 	value = strdup("default"); /* @overwritten_setting */
 	free_if_clean(value);
 	value = strdup("from the command line");
@@ -60,7 +61,7 @@ CASE(whole_list, "leak", DEFAULT)
 {
 	struct node *head = malloc(sizeof(*head)); /* @whole_list */
 
-	head->next = make_list(1000);
+	head->next = make_list(many(1000));
 	free_list(bug ? NULL : head);
 }
 
@@ -107,7 +108,7 @@ CASE(ring, "leak", DEFAULT)
 
 CASE(one_in_a_busy_site, "leak", DEFAULT)
 {
-	for (int i = 0; i < BUSY; i++) {
+	for (int i = 0; i < many(BUSY); i++) {
 		char *request = malloc(48); /* @one_in_a_busy_site */
 
 		if (!bug || i != BUSY - 1000)
@@ -200,11 +201,12 @@ CASE(key_without_destructor, "leak", DEFAULT)
 
 	pthread_key_create(&key, bug ? NULL : free);
 	in_thread(keep_in_key, &key);
+	pthread_key_delete(key);
 }
 
 CASE(leak_in_child, "leak", DEFAULT)
 {
-	if (fork() == 0)
+	if (!warming_up && fork() == 0)
 		free_if_clean(strdup("child's")); /* @leak_in_child */
 	else
 		wait(NULL);

@@ -65,7 +65,7 @@ CASE(stale_cache_entry, "use-after-free", DEFAULT)
 	struct node *cached = entry;
 
 	free(entry);
-	entry = make_list(1000);
+	entry = make_list(many(1000));
 	use((bug ? cached : entry)->key); /* @stale_cache_entry */
 	free_list(entry);
 }
@@ -132,18 +132,18 @@ CASE(closed_stream, "use-after-free", DEFAULT)
 
 CASE(late_write_after_free, "use-after-free", DEFAULT)
 {
-	for (int i = 1; i <= BUSY; i++) {
-		long *counter = malloc(3 * sizeof(*counter)); /* @late_write_after_free */
+	for (int i = 1; i <= many(BUSY); i++) {
+		long *counter = malloc(3 * sizeof(*counter));
 
 		free(counter);
 		if (bug && i == BUSY - 100)
-			counter[1] = 0; /* @late_write_after_free_store */
+			counter[1] = 0; /* @late_write_after_free */
 	}
 }
 
 CASE(late_pointer_from_freed, "use-after-free", DEFAULT)
 {
-	struct node *list = make_list(BUSY);
+	struct node *list = make_list(many(BUSY));
 	struct node *second = list->next;
 
 	free(list);
@@ -151,9 +151,9 @@ CASE(late_pointer_from_freed, "use-after-free", DEFAULT)
 	free_list(second);
 }
 
-CASE(late_read_after_free, "use-after-free", ALL)
+CASE(late_read_after_free, "use-after-free", DEFAULT)
 {
-	for (int i = 1; i <= BUSY; i++) {
+	for (int i = 1; i <= many(BUSY); i++) {
 		struct node *event = make_list(1);
 
 		free(event);
@@ -205,7 +205,7 @@ CASE(freed_again_much_later, "double-free", DEFAULT)
 	struct node *first = make_list(1);
 
 	free(first);
-	free_list(make_list(2000));
+	free_list(make_list(many(2000)));
 	free(bug ? first : NULL); /* @freed_again_much_later */
 }
 
@@ -227,7 +227,7 @@ CASE(large_double_free, "double-free", DEFAULT)
 
 CASE(late_double_free, "double-free", DEFAULT)
 {
-	struct node *list = make_list(BUSY);
+	struct node *list = make_list(many(BUSY));
 
 	free_list(list->next);
 	free(list);

@@ -1,11 +1,13 @@
-/* main.c - runs one case: `NAME bug` or `NAME clean`. Without arguments, lists them all.
- * Also compiled as C++. */
+/* main.c - runs one case: `NAME bug` or `NAME clean`. With a third argument, `warm`, the clean twin
+ * first runs 10,000 times. Without arguments, lists the cases. Also compiled as C++. */
 #include "tests/victims/detection/case.h"
 
 #include <pthread.h>
 #include <unistd.h>
 
-bool bug;
+enum { WARM_UP_ROUNDS = 10000, MAX_DESCRIPTORS = 4 };
+
+bool bug, warming_up;
 static struct bug_case *cases, **last = &cases;
 static volatile long sink;
 
@@ -18,6 +20,26 @@ void add_case(struct bug_case *entry)
 void use(long value)
 {
 	sink = value;
+}
+
+long opaque(long value)
+{
+	return value;
+}
+
+void *hidden(void *block)
+{
+	return block;
+}
+
+int many(int count)
+{
+	return warming_up ? 2 : count;
+}
+
+void *cleared(void *block, size_t size)
+{
+	return bug ? block : memset(block, 0, size);
 }
 
 struct node *make_list(int count)
@@ -62,14 +84,28 @@ int pipe_holding(const char *text)
 	return ends[0];
 }
 
+/* Every round makes the same call, so that the last one has no stack that is new. */
+static void run_rounds(const struct bug_case *entry, bool with_bug, int warm_up_rounds)
+{
+	int first_descriptor = dup(STDOUT_FILENO);
+
+	for (volatile int left = warm_up_rounds; left >= 0; left--) {
+		for (int i = 0; i < MAX_DESCRIPTORS; i++)
+			close(first_descriptor + i);
+		warming_up = left > 0;
+		bug = with_bug && !warming_up;
+		entry->run();
+	}
+}
+
 int main(int argc, char **argv)
 {
 	for (const struct bug_case *entry = cases; entry; entry = entry->next) {
 		if (argc == 1) {
 			printf("%s\t%s\t%s\n", entry->name, entry->kind, entry->needs);
-		} else if (argc == 3 && strcmp(argv[1], entry->name) == 0) {
-			bug = strcmp(argv[2], "bug") == 0;
-			entry->run();
+		} else if (argc >= 3 && strcmp(argv[1], entry->name) == 0) {
+			run_rounds(entry, strcmp(argv[2], "bug") == 0,
+				   argc > 3 ? WARM_UP_ROUNDS : 0);
 			/* Unbuffered, so that a test can tell whether the case ran to its end. */
 			return write(STDOUT_FILENO, "finished\n", strlen("finished\n")) < 0;
 		}

@@ -15,19 +15,13 @@ struct settings {
 	bool verbose;
 };
 
-/* With the bug, as malloc() left it. */
-static void *cleared(void *block, size_t size)
-{
-	return bug ? block : memset(block, 0, size);
-}
-
 CASE(unset_next_followed, "uninitialized", DEFAULT)
 {
 	struct node *list = cleared(malloc(sizeof(*list)), sizeof(*list));
 
 	list->key = 1;
-	if (list->next)
-		use(list->next->key); /* @unset_next_followed */
+	if (list->next) /* @unset_next_followed */
+		use(list->next->key);
 	free(list);
 }
 
@@ -43,8 +37,8 @@ CASE(unset_callback, "uninitialized", DEFAULT)
 {
 	struct settings *settings = cleared(malloc(sizeof(*settings)), sizeof(*settings));
 
-	if (settings->on_close)
-		settings->on_close(0); /* @unset_callback */
+	if (settings->on_close) /* @unset_callback */
+		settings->on_close(0);
 	free(settings);
 }
 
@@ -54,70 +48,70 @@ CASE(unset_buckets_after_growth, "uninitialized", DEFAULT)
 
 	cleared(buckets + 4, 4 * sizeof(*buckets));
 	for (int i = 0; i < 8; i++)
-		if (buckets[i])
-			use(buckets[i]->key); /* @unset_buckets_after_growth */
+		if (buckets[i]) /* @unset_buckets_after_growth */
+			use(buckets[i]->key);
 	free(buckets);
 }
 
-CASE(branch_on_unset_member, "uninitialized", THOROUGH)
+CASE(branch_on_unset_member, "uninitialized", DEFAULT)
 {
-	struct settings *settings = malloc(sizeof(*settings)); /* @branch_on_unset_member */
+	struct settings *settings = malloc(sizeof(*settings));
 
 	settings->title = NULL;
 	cleared(&settings->width, sizeof(settings->width));
-	puts(settings->width ? "fixed width" : "automatic width");
+	puts(settings->width ? "fixed width" : "automatic width"); /* @branch_on_unset_member */
 	free(settings);
 }
 
-CASE(unset_accumulator, "uninitialized", THOROUGH)
+CASE(unset_accumulator, "uninitialized", DEFAULT)
 {
-	unsigned *histogram = malloc(8 * sizeof(*histogram)); /* @unset_accumulator */
+	unsigned *histogram = malloc(8 * sizeof(*histogram));
 
 	cleared(histogram, 8 * sizeof(*histogram));
 	for (unsigned i = 0; i < 100; i++)
 		histogram[i % 8]++;
-	printf("%u\n", histogram[3]);
+	printf("%u\n", histogram[3]); /* @unset_accumulator */
 	free(histogram);
 }
 
-CASE(memset_counts_elements, "uninitialized", THOROUGH)
+CASE(memset_counts_elements, "uninitialized", DEFAULT)
 {
-	int *seen = malloc(16 * sizeof(*seen)); /* @memset_counts_elements */
+	int *seen = malloc(16 * sizeof(*seen));
 
 	memset(seen, 0, bug ? 16 : 16 * sizeof(*seen));
-	puts(seen[9] ? "duplicate" : "new");
+	puts(seen[9] ? "duplicate" : "new"); /* @memset_counts_elements */
 	free(seen);
 }
 
-CASE(unset_bit_decides_status, "uninitialized", THOROUGH)
+CASE(unset_bit_decides_status, "uninitialized", DEFAULT)
 {
-	unsigned char *flags = malloc(1); /* @unset_bit_decides_status */
+	unsigned char *flags = malloc(1);
 
 	cleared(flags, 1);
 	*flags |= 1;
-	if (*flags & 2)
+	if (*flags & 2) /* @unset_bit_decides_status */
 		exit(EXIT_FAILURE);
 	free(flags);
 }
 
-CASE(short_read_ignored, "uninitialized", THOROUGH)
+CASE(short_read_ignored, "uninitialized", DEFAULT)
 {
-	unsigned char *header = malloc(8); /* @short_read_ignored */
+	unsigned char *header = malloc(8);
 	ssize_t length = read(pipe_holding("abc"), header, 8);
 
-	printf("version %d\n", bug || length == 8 ? header[7] : 0);
+	printf("version %d\n", bug || length == 8 ? header[7] : 0); /* @short_read_ignored */
 	free(header);
 }
 
-CASE(unset_among_many_sites, "uninitialized", THOROUGH)
+CASE(unset_among_many_sites, "uninitialized", DEFAULT)
 {
 	struct node *before = make_list(100);
 	char *title = strdup("total");
-	long *total = malloc(sizeof(*total)); /* @unset_among_many_sites */
+	long *total = malloc(sizeof(*total));
 	struct node *after = make_list(100);
 
 	cleared(total, sizeof(*total));
-	printf("%s %ld\n", title, *total ^ before->key ^ after->key);
+	printf("%s %ld\n", title, *total ^ before->key ^ after->key); /* @unset_among_many_sites */
 	free_list(after);
 	free(total);
 	free(title);
