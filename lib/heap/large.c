@@ -11,6 +11,8 @@
 
 /* The latest blocks stay in the queue however large they are. */
 enum { ALWAYS_KEPT = 4 };
+/* Room before a block. Large ones have large rows, so an index of -1 leads far below them. */
+enum { MARGIN = 2048 };
 #define LARGEST_KEPT_RESIDENT (4 * FP_MIB)
 
 static struct fp_lock lock;
@@ -44,7 +46,7 @@ static void discard(struct fp_range range)
 
 bool fp_large_take(const struct fp_request *request, struct fp_block *block)
 {
-	size_t align = FP_MAX(request->align, FP_HEADER_SIZE);
+	size_t align = FP_MAX(request->align, MARGIN);
 	struct fp_run *run = fp_arena_take(
 		&fp_plain_arena, align + request->size + request->spare + FP_MIN_FENCE, true);
 	if (!run)
