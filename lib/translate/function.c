@@ -119,8 +119,7 @@ static enum fp_obstacle analyse(struct fp_graph *graph, bool with_first_bytes)
 	/* Most small functions need nothing, and stay where they are. */
 	if (!fp_plan_is_needed(graph) && fp_graph_may_stay(graph) && !with_first_bytes)
 		return FP_OBSTACLE_NONE;
-	if (!fp_liveness_find(graph))
-		return FP_OBSTACLE_IRREGULAR_FUNCTION;
+	fp_liveness_find(graph);
 	fp_plan_make(graph);
 	return FP_OBSTACLE_NONE;
 }

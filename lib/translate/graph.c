@@ -172,6 +172,24 @@ static bool is_padding_breakpoint(const struct fp_graph_node *node)
 		node[1].instruction.flow == FP_FLOW_BREAKPOINT);
 }
 
+/* Without optimisation, an addition to memory is a load, an addition and a store. */
+static void note_count(struct fp_graph_node *store)
+{
+	struct fp_instruction *load = &store[-2].instruction;
+	const struct fp_instruction *add = &store[-1].instruction;
+	const struct fp_operand *from = &load->operand, *to = &store->instruction.operand;
+
+	if (load->role == FP_ROLE_LOAD && load->operation == FP_OP_MOVE &&
+	    add->operation == FP_OP_ADD_CONSTANT && add->destination == load->destination &&
+	    store->instruction.operation == FP_OP_MOVE &&
+	    store->instruction.source == add->destination &&
+	    store->instruction.size == load->size && load->size >= sizeof(uint32_t) &&
+	    !(fp_operand_registers(to) & FP_REGISTER(add->destination)) && from->base == to->base &&
+	    from->index == to->index && from->scale_shift == to->scale_shift &&
+	    from->displacement == to->displacement && !store->leader && !store[-1].leader)
+		load->role = store->instruction.role = FP_ROLE_COUNT;
+}
+
 static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
 {
 	const struct fp_instruction *instruction = &node->instruction;
@@ -214,6 +232,16 @@ static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
 	}
 }
 
+/* How far it is from table to the next address that the function takes, if that is under room. */
+static size_t room_before_next(const struct fp_graph *graph, uintptr_t table, size_t room)
+{
+	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++)
+		if (node->instruction.operand.base == FP_GPR_PC &&
+		    fp_node_target(graph, node) > table)
+			room = FP_MIN(room, fp_node_target(graph, node) - table);
+	return room;
+}
+
 /* Takes what lies at table for a jump table for as long as it makes sense as one. A wrong guess
  * only makes the analysis more careful. */
 static void read_table(struct fp_graph *graph, uintptr_t table, size_t entry_size)
@@ -230,6 +258,9 @@ static void read_table(struct fp_graph *graph, uintptr_t table, size_t entry_siz
 			memcpy(&address, (const char *)table + i * entry_size, sizeof(address));
 		if (!fp_range_has(graph->code->text, address))
 			return;
+		/* The next switch's distances, counted from this table, would also lead to code. */
+		if (i == 0 && entry_size == sizeof(distance))
+			room = room_before_next(graph, table, room);
 
 		/* Some of a table's entries may lead to the function's cold part. */
 		struct fp_graph_node *label = node_at(graph, address);
@@ -313,6 +344,9 @@ enum fp_obstacle fp_graph_build(struct fp_graph *graph, const struct fp_frame_en
 	if (graph->has_indirect_jump)
 		read_tables(graph);
 	find_reached(graph);
+	for (uint32_t i = 2; graph->has_frame_pointer && i < graph->count; i++)
+		if (graph->nodes[i].instruction.role == FP_ROLE_STORE)
+			note_count(&graph->nodes[i]);
 
 	/* A call overwrites the red zone, so a function that makes any keeps nothing there. What
 	 * the other parts of a function keep there cannot be seen from this one. */

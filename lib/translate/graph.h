@@ -71,7 +71,7 @@ static inline uintptr_t fp_node_target(const struct fp_graph *graph,
 	return fp_instruction_target(&node->instruction, fp_node_address(graph, node));
 }
 
-/* Sets each node's live. False if an indirect jump would have to keep the flags. */
-bool fp_liveness_find(struct fp_graph *graph);
+/* Sets each node's live. */
+void fp_liveness_find(struct fp_graph *graph);
 
 #endif

@@ -91,12 +91,17 @@ static void solve(struct fp_graph *graph, const fp_registers *outside)
 	}
 }
 
+/* A compiler moves a comparison ahead of a switch if all its cases begin with it. The cases of a
+ * switch in a function's cold part may lie in the other part, where we cannot see them. */
 static bool labels_read_flags(struct fp_graph *graph)
 {
+	if (graph->is_part && !graph->function->was_armed)
+		return true;
+	if (!graph->has_labels)
+		return false;
 	solve(graph, NULL);
 	for (uint32_t i = 0; i < graph->count; i++)
-		if (graph->nodes[i].label && !graph->nodes[i].root &&
-		    graph->nodes[i].live & FP_FLAGS)
+		if (graph->nodes[i].label && graph->nodes[i].live & FP_FLAGS)
 			return true;
 	return false;
 }
@@ -115,17 +120,18 @@ static void pin_unread_values(struct fp_graph *graph)
 	}
 }
 
-bool fp_liveness_find(struct fp_graph *graph)
+void fp_liveness_find(struct fp_graph *graph)
 {
 	fp_registers *outside = fp_workspace_take(graph->count * sizeof(*outside));
+	bool keeps_flags = graph->has_indirect_jump && labels_read_flags(graph);
 
-	if (graph->has_indirect_jump && graph->has_labels && labels_read_flags(graph))
-		return false;
-	for (uint32_t i = 0; i < graph->count; i++)
+	for (uint32_t i = 0; i < graph->count; i++) {
 		outside[i] = live_outside(graph, &graph->nodes[i]);
+		if (keeps_flags && graph->nodes[i].instruction.flow == FP_FLOW_INDIRECT_JUMP)
+			outside[i] |= FP_FLAGS;
+	}
 	solve(graph, outside);
 	pin_unread_values(graph);
 	/* Unwinders read the frame pointer until the instruction that overwrites it. */
 	graph->pinned |= FP_REGISTER(FP_FRAME_POINTER);
-	return true;
 }

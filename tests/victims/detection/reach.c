@@ -128,9 +128,9 @@ CASE(vector_store_past_tail, "overflow", DEFAULT)
 CASE(unaligned_vector_load, "overflow", DEFAULT)
 {
 	char *line = calloc(bug ? 30 : 35, 1);
-	__m128i chunk = _mm_loadu_si128((void *)(line + 19)); /* @unaligned_vector_load */
+	const void *tail = line + 19;
 
-	use(_mm_movemask_epi8(chunk)); /* @unaligned_vector_load, if the two are merged */
+	use(_mm_movemask_epi8(_mm_loadu_si128(tail))); /* @unaligned_vector_load */
 	free(line);
 }
 
@@ -171,4 +171,37 @@ CASE(freed_inside_loop, "use-after-free", DEFAULT)
 		if (i == (bug ? 3 : 7))
 			free(hidden(handlers));
 	}
+}
+
+/* The bug is seen only if this is translated, and its result is right only if the flags survive the
+ * jump. GCC writes such code when all cases of a switch begin with the same comparison. */
+int read_if_less(const char *byte, long left, long right, long choice);
+__asm__(".pushsection .text.read_if_less, \"ax\"\n"
+	"read_if_less:\n"
+	".cfi_startproc\n"
+	"	lea 3f(%rip), %r8\n"
+	"	movslq (%r8, %rcx, 4), %rcx\n"
+	"	add %r8, %rcx\n"
+	"	mov $-1, %eax\n"
+	"	cmp %rdx, %rsi\n"
+	"	jmp *%rcx\n"
+	"1:	jge 2f\n"
+	"	movzbl (%rdi), %eax\n"
+	"2:	ret\n"
+	".cfi_endproc\n"
+	".section .rodata\n"
+	"3:	.long 1b - 3b, 2b - 3b\n"
+	".popsection");
+
+CASE(flags_across_jump_table, "overflow", DEFAULT)
+{
+	static const long numbers[] = { INT64_MIN, -1, 0, 1, INT64_MAX };
+	char *bytes = calloc(5, 1);
+
+	for (int i = 0; i < 5; i++)
+		for (int j = 0; j < 5; j++)
+			if (read_if_less(bytes, numbers[i], numbers[j], 0) != (i < j ? 0 : -1))
+				abort();
+	use(read_if_less(bytes + 4 + bug, 0, 1, 0)); /* @flags_across_jump_table */
+	free(bytes);
 }

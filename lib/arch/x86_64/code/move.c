@@ -44,8 +44,11 @@ void fp_move_indirect_jump(const struct fp_instruction *instruction, struct fp_l
 			   const struct fp_jump_table *table, const void *data,
 			   struct fp_assembler *hot, struct fp_assembler *cold)
 {
-	enum fp_gpr gpr = instruction->has_operand ? FP_RAX : instruction->destination;
-	struct fp_operand target = fp_spill_slot(FP_SPILL_EXTRA);
+	enum { SLOT_TARGET = 1 };
+	bool keeps_flags = leeway.live & FP_FLAGS;
+	enum fp_gpr gpr =
+		instruction->has_operand || keeps_flags ? FP_RAX : instruction->destination;
+	struct fp_operand target = fp_spill_slot(SLOT_TARGET);
 
 	if (leeway.red_zone_in_use)
 		fp_assemble_step_over_red_zone(hot);
@@ -53,6 +56,13 @@ void fp_move_indirect_jump(const struct fp_instruction *instruction, struct fp_l
 	if (instruction->has_operand)
 		fp_assemble_memory(hot, FP_X86_LOAD, 8, gpr,
 				   fp_assemble_operand(hot, instruction->operand));
+	if (keeps_flags) {
+		fp_assemble_memory(hot, FP_X86_STORE, 8,
+				   instruction->has_operand ? gpr : instruction->destination,
+				   target);
+		fp_assemble_save_flags(hot, leeway.live);
+		fp_assemble_memory(hot, FP_X86_LOAD, 8, gpr, target);
+	}
 	fp_assemble_relative(hot, FP_X86_SUB_FROM, 8, gpr, &table->start);
 	fp_assemble_register(hot, FP_X86_ARITHMETIC, 8, FP_X86_CMP, gpr);
 	fp_assemble_32(hot, (uint32_t)table->size);
