@@ -3,6 +3,8 @@
 #include "lib/translate/facts.h"
 #include "lib/translate/groups.h"
 
+#include <sys/syscall.h>
+
 enum { FURTHEST_COUNT = 6, FURTHEST_BRANCH = 4 };
 
 struct planner {
@@ -146,6 +148,15 @@ static bool opens_frame(const struct fp_graph *graph, const struct fp_graph_node
 	return true;
 }
 
+/* Unwinders know the code that returns from a signal by its bytes, so that gets no checkpoint. */
+static bool may_let_kernel_write(const struct fp_graph *graph, const struct fp_graph_node *node)
+{
+	return node->instruction.operation == FP_OP_SYNCHRONIZE && fp_translator.suspect_value &&
+	       fp_move_is_system_call(graph->bytes + node->offset) &&
+	       !(node->offset && node[-1].instruction.operation == FP_OP_CONSTANT &&
+		 node[-1].instruction.immediate == SYS_rt_sigreturn);
+}
+
 static void plan_node(struct planner *planner, struct fp_graph_node *node)
 {
 	struct fp_graph *graph = planner->graph;
@@ -163,6 +174,8 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 		fp_groups_close(&planner->groups);
 	if (node->request)
 		fp_planned_add(graph, node, FP_CHECKPOINT_REQUEST);
+	if (may_let_kernel_write(graph, node))
+		fp_planned_add(graph, node, FP_CHECKPOINT_SYSTEM_CALL);
 	fp_groups_follow(&planner->groups, instruction);
 }
 
@@ -175,7 +188,8 @@ bool fp_plan_is_needed(const struct fp_graph *graph)
 		const struct fp_instruction *instruction = &node->instruction;
 
 		needed |= (instruction->role && !fp_facts_rule_out(graph, &nothing, instruction)) ||
-			  node->request || opens_frame(graph, node);
+			  node->request || opens_frame(graph, node) ||
+			  may_let_kernel_write(graph, node);
 		if (!fp_translator.suspect_value)
 			continue;
 		needed |= instruction->operation == FP_OP_COMPARE;

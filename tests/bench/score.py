@@ -40,7 +40,7 @@ COLUMNS: dict[str, Column] = {
 # The rows for cases that default options are not meant to find; the others are grouped by kind.
 GROUPS: dict[str, str] = {
     "--thorough": "unset bytes written to a file",
-    "unseen": "stack, global, within a block",
+    "unseen": "known blind spots",
 }
 
 

@@ -33,6 +33,8 @@ static const struct {
 	{ "shrunk_by_realloc", "overflow" },
 	{ "swapped_dimensions", "overflow" },
 	{ "wrapped_size", "overflow" },
+	/* Valgrind places an access by its first byte, which these have inside the block. */
+	{ "unaligned_vector_load", "overflow" },
 	/* Under Valgrind the read lands in another mapping, and passes. */
 	{ "row_above_image", "underflow" },
 	/* Valgrind 3.19 takes memcpy for memmove, because glibc gives both one address. */

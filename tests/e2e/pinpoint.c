@@ -1,7 +1,9 @@
 /* pinpoint.c - the options that lead from a finding to the guilty instruction. */
 #include "tests/support/harness.h"
 
-/* Cases of the detection suite whose damage is found late. The write is marked @NAME_store. */
+#define UNCHECKED "--access=none"
+
+/* Cases of the detection suite whose damage is found late, if accesses are not checked. */
 static const struct late_case {
 	const char *name, *kind;
 } late_cases[] = {
@@ -32,11 +34,12 @@ static void focus_names_the_write(void **state)
 {
 	const struct late_case *row = *state;
 	const char *victim = format_text("detection/c %s bug", row->name);
-	const struct run *rerun = run_victim(victim, printed_rerun_options(run_victim(victim, "")));
+	const char *options = printed_rerun_options(run_victim(victim, UNCHECKED));
+	const struct run *rerun = run_victim(victim, format_text(UNCHECKED " %s", options));
 	const json_t *finding = assert_finding(rerun, row->kind);
 
 	assert_string_equal(json_text_at(finding, "detected"), "access");
-	assert_stack_at(rerun, finding, "error", format_text("%s_store", row->name));
+	assert_stack_at(rerun, finding, "error", row->name);
 }
 
 /* One case for each way of finding an error. */
@@ -80,7 +83,7 @@ static void break_at_stops_gdb_at_the_request(void **state G_GNUC_UNUSED)
 		"-ex 'print i == BUSY' -ex continue --args \"$VICTIMS\"/%s",
 		request, victim);
 
-	assert_contains(run->out, "SIGTRAP", "@late_write ", "$1 = 1", "finished");
+	assert_contains(run->out, "SIGTRAP", "malloc(32)", "$1 = 1", "finished");
 }
 
 int main(void)

@@ -2,6 +2,8 @@
 #include "lib/detect/access/judge.h"
 
 #include "lib/arch/x86_64/code/lookahead.h"
+#include "lib/arch/x86_64/code/move.h"
+#include "lib/detect/call/decide.h"
 #include "lib/detect/unset.h"
 #include "lib/os/lock.h"
 #include "lib/pages/shadow.h"
@@ -54,11 +56,12 @@ static void follow(void *argument)
 	note_copy(suspect->bytes);
 	if (start.unset && is_due(access->unset_hits))
 		fp_lookahead_run(&start, &decision);
+
+	struct fp_range bytes = { decision.source, decision.source + decision.size };
+	if (decision.returns_to)
+		fp_call_expect_number(decision.returns_to, decision.number, bytes);
 	if (decision.use) {
-		struct fp_range bytes = { decision.source, decision.source + decision.size };
-
 		foreseen = decision.pcs[0];
-
 		if (fp_unset_report(bytes, decision.use,
 				    fp_stack_capture_ahead(suspect->context, decision.frames_left,
 							   decision.pcs, decision.pc_count)))
@@ -97,6 +100,18 @@ void fp_judge_unset_load(struct fp_suspect *suspect)
 	if (!fp_repeat_is_stale(&(struct fp_repeat){ suspect->access->instruction, suspect->context,
 						     suspect->first }))
 		fp_translate_deeply(follow, suspect);
+}
+
+/* What the kernel writes may equal the fill, and any argument may be its buffer. */
+void fp_judge_system_call(const ucontext_t *context)
+{
+	for (fp_registers left = FP_SYSTEM_CALL_ARGUMENTS; left; left &= left - 1) {
+		uintptr_t address = *fp_context_gpr(context, (unsigned)__builtin_ctz(left));
+
+		if (fp_span_at(address) && fp_shadow_at(address) == FP_SHADE_UNSET)
+			fp_shadow_repaint(fp_unset_widen(fp_range_at((void *)address, 0)),
+					  FP_SHADE_UNSET, FP_SHADE_SET);
+	}
 }
 
 struct comparison {

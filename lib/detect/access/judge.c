@@ -115,6 +115,8 @@ void fp_judge_checkpoint(struct fp_checkpoint *point, struct fp_callout_frame *f
 {
 	if (point->kind == FP_CHECKPOINT_VALUE)
 		fp_judge_comparison(point, fp_callout_context(frame));
+	else if (point->kind == FP_CHECKPOINT_SYSTEM_CALL)
+		fp_judge_system_call(fp_callout_context(frame));
 	else if (point->kind != FP_CHECKPOINT_REQUEST)
 		judge_accesses(point, frame);
 	else if (answer_request)

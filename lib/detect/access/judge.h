@@ -29,6 +29,7 @@ void fp_judge_forbidden(struct fp_suspect *suspect);
 
 /* decision.c */
 void fp_judge_unset_load(struct fp_suspect *suspect);
+void fp_judge_system_call(const ucontext_t *context);
 void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *context);
 
 /* copies.c */

@@ -125,10 +125,32 @@ static FP_COLD void report_word(const struct fp_call *call, size_t size)
 	errno = saved;
 }
 
+static _Thread_local struct {
+	uintptr_t returns_to;
+	uintptr_t inverted_source; /* a plain pointer would hide the block from the leak scan */
+	uint32_t number, size;
+} expected;
+
+void fp_call_expect_number(uintptr_t returns_to, uint32_t number, struct fp_range source)
+{
+	expected.returns_to = returns_to;
+	expected.inverted_source = ~source.start;
+	expected.number = number;
+	expected.size = (uint32_t)(source.end - source.start);
+}
+
+void fp_call_forget_number(void)
+{
+	expected.returns_to = 0;
+}
+
 void fp_call_prints_integer(const struct fp_call *call, uint64_t value, size_t size)
 {
 	uint32_t high = (uint32_t)(value >> 32);
 
+	if (expected.returns_to == call->caller.pc && expected.number == (uint32_t)value &&
+	    fp_call_uses(call, (void *)~expected.inverted_source, expected.size, FP_USE_CALL))
+		return;
 	if (size < sizeof(uint32_t) || (uint32_t)value != (uint32_t)FP_UNSET_WORD)
 		return;
 	if (size == sizeof(uint64_t) && value == FP_UNSET_WORD)

@@ -47,6 +47,11 @@ void fp_call_compared(const struct fp_call *call, const void *a, const void *b, 
 bool fp_call_ends_at_unset(const struct fp_call *call, const void *text, size_t size,
 			   enum fp_width width);
 
+/* The call that returns to returns_to is about to get a number that was computed from unset bytes.
+ * Only its low bits are given. It is reported if the call prints it. */
+void fp_call_expect_number(uintptr_t returns_to, uint32_t number, struct fp_range source);
+/* The call has printed all its numbers. */
+void fp_call_forget_number(void);
 /* The call prints a number of size bytes, which may be a copy of unset ones. */
 void fp_call_prints_integer(const struct fp_call *call, uint64_t value, size_t size);
 void fp_call_prints_real(const struct fp_call *call, uint64_t bits);

@@ -271,5 +271,6 @@ bool fp_call_format(struct fp_call *call, const void *format, va_list arguments,
 	else
 		walk_format(&walk, format, &copy, FP_WIDE);
 	va_end(copy);
+	fp_call_forget_number();
 	return walk.found;
 }

@@ -117,8 +117,8 @@ CASE(appended_while_iterating, "use-after-free", DEFAULT)
 	std::vector<int> work = { 1, 2, 3, 4 };
 
 	work.reserve(bug ? 4 : 8);
-	for (int item : work) /* @appended_while_iterating */
-		if (opaque(item) == 1)
+	for (const int &item : work)
+		if (opaque(item) == 1) /* @appended_while_iterating */
 			work.push_back(5);
 }
 

@@ -95,6 +95,16 @@ CASE(unset_double_scaled, "uninitialized", DEFAULT)
 	free(connection);
 }
 
+CASE(unset_comparison_kept, "uninitialized", DEFAULT)
+{
+	struct connection *connection = connect_to(3);
+	volatile int slow = connection->latency > 0.1;
+
+	if (slow) /* @unset_comparison_kept */
+		use(1);
+	free(connection);
+}
+
 CASE(unset_long_double, "uninitialized", DEFAULT)
 {
 	struct connection *connection = connect_to(3);
@@ -208,15 +218,25 @@ CASE(unset_last_element, "uninitialized", DEFAULT)
 	free(distances);
 }
 
-CASE(unset_in_large_block, "uninitialized", DEFAULT)
+CASE(unset_deep_in_large_block, "uninitialized", UNSEEN)
 {
 	enum { SIDE = 1000, MIDDLE = SIDE * SIDE / 2 };
 	short *depths = malloc(SIDE * SIDE * sizeof(*depths));
 
 	cleared(depths + MIDDLE, SIDE * sizeof(*depths));
-	if (depths[MIDDLE + 7] > 0) /* @unset_in_large_block */
+	if (depths[MIDDLE + 7] > 0) /* @unset_deep_in_large_block */
 		use(1);
 	free(depths);
+}
+
+CASE(unset_in_large_block, "uninitialized", DEFAULT)
+{
+	unsigned char *frame = malloc(1 << 20);
+
+	cleared(frame + 5000, 1);
+	if (frame[5000] == 0xff) /* @unset_in_large_block */
+		use(1);
+	free(frame);
 }
 
 CASE(unset_in_aligned_block, "uninitialized", DEFAULT)

@@ -153,6 +153,15 @@ static void choose(const struct step *s)
 	put(s, 0, result);
 }
 
+static void set_if(const struct step *s)
+{
+	struct fp_value condition = fp_model_condition(s->model, s->z->opcode % 16);
+
+	/* Its other bits are zero, and for the unset one any value will do. */
+	condition.known |= condition.unset;
+	put(s, 0, condition);
+}
+
 static void push(const struct step *s)
 {
 	struct fp_value *sp = &s->model->general[FP_RSP];
@@ -203,7 +212,7 @@ static bool execute_move(const struct step *s)
 		break;
 	}
 	if (s->z->meta.category == ZYDIS_CATEGORY_SETCC)
-		put(s, 0, fp_model_condition(s->model, s->z->opcode % 16));
+		set_if(s);
 	else if (s->z->meta.category == ZYDIS_CATEGORY_CMOV)
 		choose(s);
 	else

@@ -18,7 +18,10 @@ enum fp_gpr {
 	FP_RBP,
 	FP_RSI,
 	FP_RDI,
-	FP_R11 = 11,
+	FP_R8,
+	FP_R9,
+	FP_R10,
+	FP_R11,
 	FP_GPR_COUNT = 16,
 	FP_GPR_PC = FP_GPR_COUNT,
 	FP_GPR_NONE

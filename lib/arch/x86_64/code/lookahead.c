@@ -167,6 +167,33 @@ static void judge_arguments(struct run *run)
 	}
 }
 
+/* A register may hold something stale, so only the callee knows whether this is an argument. */
+static void note_number(const struct run *run)
+{
+	static const uint8_t arguments[] = { FP_RSI, FP_RDX, FP_RCX, FP_R8, FP_R9 };
+	const struct fp_value *number = NULL;
+
+	for (size_t i = 0; i < FP_COUNT(arguments) && !number; i++) {
+		const struct fp_value *value = &run->model.general[arguments[i]];
+
+		if (value->known && (uint8_t)value->unset == UINT8_MAX)
+			number = value;
+	}
+	/* A set argument may equal a narrow one by chance. */
+	for (size_t i = 0; number && (uint32_t)~number->unset && i < FP_COUNT(arguments); i++) {
+		const struct fp_value *value = &run->model.general[arguments[i]];
+
+		if (!value->unset && (uint32_t)value->bits == (uint32_t)number->bits)
+			return;
+	}
+	if (!number || !run->depth || run->decision->use)
+		return;
+	run->decision->returns_to = run->calls[run->depth - 1];
+	run->decision->number = (uint32_t)number->bits;
+	run->decision->source = number->source;
+	run->decision->size = FP_MAX(number->source_size, 1);
+}
+
 static void begin(struct run *run, const struct fp_lookahead *start)
 {
 	struct fp_model *model = &run->model;
@@ -203,6 +230,7 @@ void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *deci
 		run.pc = run.model.pc;
 		if (!start->read_code(run.pc, bytes)) {
 			judge_arguments(&run);
+			note_number(&run);
 			return;
 		}
 		if (!loaded && run.pc == start->load) {

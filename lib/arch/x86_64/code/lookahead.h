@@ -43,6 +43,9 @@ struct fp_decision {
 	/* The first that come before the decision, or instead; not those to the stack. */
 	struct fp_unset_copy copies[FP_LOOKAHEAD_COPIES];
 	size_t copy_count;
+	/* If there is no decision, a library's function may yet get source's bytes in a number. */
+	uintptr_t returns_to; /* 0 if none does */
+	uint32_t number;      /* its low bits */
 };
 
 void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *decision);

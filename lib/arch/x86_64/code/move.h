@@ -50,4 +50,12 @@ uintptr_t fp_move_jump_target(const struct fp_instruction *instruction, const uc
 #define FP_REQUEST_WRITES FP_REGISTER(FP_REQUEST_ANSWER)
 bool fp_move_is_request(const uint8_t *bytes, size_t available);
 
+#define FP_SYSTEM_CALL_ARGUMENTS                                                                 \
+	(FP_REGISTER(FP_RDI) | FP_REGISTER(FP_RSI) | FP_REGISTER(FP_RDX) | FP_REGISTER(FP_R10) | \
+	 FP_REGISTER(FP_R8) | FP_REGISTER(FP_R9))
+static inline bool fp_move_is_system_call(const uint8_t *bytes)
+{
+	return bytes[0] == 0x0f && bytes[1] == 0x05;
+}
+
 #endif
