@@ -50,6 +50,7 @@ include shim/local.mk
 include report/local.mk
 include packaging/local.mk
 include tests/local.mk
+include tests/access.mk
 include tests/calls.mk
 include tests/hosts.mk
 include tests/interop.mk
