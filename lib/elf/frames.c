@@ -178,7 +178,9 @@ static bool read_common(struct reader in, struct fp_frames_common *common)
 static bool find_common(struct fp_frames *frames, uintptr_t address,
 			struct fp_frames_common *common)
 {
-	for (size_t i = 0; address && i < FP_COUNT(frames->common); i++) {
+	if (!address)
+		return false;
+	for (size_t i = 0; i < FP_COUNT(frames->common); i++) {
 		if (frames->common[i].address == address) {
 			*common = frames->common[i];
 			return true;

@@ -79,7 +79,7 @@ static void find_obstacle(struct fp_program *program, const struct fp_exec_targe
 	static const char *const obstacles[] = {
 		[FP_IMAGE_STATIC] = "it is statically linked",
 		[FP_IMAGE_32_BIT] = "it is a 32-bit program",
-		[FP_IMAGE_FOREIGN] = "it is not built for glibc on " FP_MACHINE_NAME,
+		[FP_IMAGE_FOREIGN] = ("it is not built for glibc on " FP_MACHINE_NAME),
 		[FP_IMAGE_SANITIZED] = "it uses a sanitizer, which has its own malloc",
 	};
 	enum fp_image image = fp_image_classify(fd, (size_t)status->st_size, target->preload);

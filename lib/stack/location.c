@@ -102,7 +102,7 @@ static uint64_t add_location(uintptr_t pc, fp_module_id module)
 	location.step.location = id;
 	if (!fp_array_add(&locations, &location, sizeof(location)))
 		return 0;
-	if (id & FP_LOCATION_USER && !state->own)
+	if (state && !state->module.system && !state->own)
 		fp_location_saw_user = true;
 	if (state)
 		state->newest_location = id;

@@ -19,7 +19,7 @@ FP_INLINE bool points_elsewhere(const struct fp_graph *graph, const struct fp_fa
 	fp_registers pointers = FP_REGISTER(operand->base) | (fp_registers)!operand->scale_shift
 								     << operand->index;
 
-	return (bool)(pointers & facts->not_heap) | is_in_module(graph, operand->displacement) |
+	return (pointers & facts->not_heap) | (unsigned)is_in_module(graph, operand->displacement) |
 	       !fp_operand_registers(operand);
 }
 

@@ -16,7 +16,7 @@ static size_t count_key(const struct fp_table *table, uint64_t key)
 static void agrees_with_a_model(void **state)
 {
 	GRand *random = g_rand_new_with_seed(SEED);
-	struct fp_table table = { 0 };
+	struct fp_table table = { .first_rows.count = 0 };
 	size_t model[KEYS] = { 0 };
 
 	(void)state;

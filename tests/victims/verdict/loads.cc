@@ -12,9 +12,10 @@ int main(int argc, char **argv)
 		dlclose(library);
 
 	int *numbers = new int[4];
+	// NOLINTBEGIN(clang-analyzer-unix.MismatchedDeallocator,clang-diagnostic-mismatched-new-delete)
 	if (argc > 3)
-		delete numbers; // NOLINT(clang-analyzer-unix.MismatchedDeallocator): the planted
-				// bug
+		delete numbers;
+	// NOLINTEND(clang-analyzer-unix.MismatchedDeallocator,clang-diagnostic-mismatched-new-delete)
 	else
 		delete[] numbers;
 }
