@@ -5,7 +5,7 @@
 
 #include <sys/syscall.h>
 
-enum { FURTHEST_COUNT = 6, FURTHEST_BRANCH = 4 };
+enum { FURTHEST_COUNT = 6, FURTHEST_BRANCH = 4, FURTHEST_FLOAT_LOAD = 3 };
 
 struct planner {
 	struct fp_graph *graph;
@@ -106,13 +106,52 @@ static bool decides_branch(const struct fp_graph_node *node)
 	return false;
 }
 
-static void watch_value(struct fp_graph *graph, struct fp_graph_node *node, enum fp_gpr gpr)
+static void watch_register(struct fp_graph *graph, struct fp_graph_node *node, enum fp_gpr gpr)
 {
 	struct fp_checkpoint *point = fp_planned_add(graph, node, FP_CHECKPOINT_VALUE);
 
 	point->value.gpr = gpr;
 	point->value.width = node->instruction.width;
-	point->value.memory = node->instruction.operand;
+}
+
+/* Watches what the reader has read, if that is a local variable. */
+static void watch_local(struct planner *planner, struct fp_graph_node *node,
+			const struct fp_instruction *reader)
+{
+	if (!reader->role || reader->operand.index != FP_GPR_NONE ||
+	    !(FP_REGISTER(reader->operand.base) & planner->facts.not_heap))
+		return;
+
+	struct fp_checkpoint *point = fp_planned_add(planner->graph, node, FP_CHECKPOINT_VALUE);
+	point->value.gpr = FP_GPR_NONE;
+	point->value.width = reader->size;
+	point->value.memory = reader->operand;
+}
+
+/* No vector register survives a call, so a number that is kept across one is loaded again. */
+static void watch_floats(struct planner *planner, struct fp_graph_node *node)
+{
+	const uint8_t *compared = node->instruction.vectors;
+	fp_registers changed = 0;
+
+	for (const struct fp_graph_node *earlier = node;
+	     !earlier->leader && node - earlier < FURTHEST_FLOAT_LOAD;) {
+		const struct fp_instruction *load = &(--earlier)->instruction;
+
+		if (load->operation == FP_OP_LOAD_FLOAT &&
+		    !(fp_operand_registers(&load->operand) & changed) &&
+		    (load->vectors[0] == compared[0] || load->vectors[0] == compared[1]))
+			watch_local(planner, node, load);
+		if (load->role == FP_ROLE_STORE)
+			return;
+		changed |= load->writes;
+	}
+}
+
+static bool is_comparison(const struct fp_instruction *instruction)
+{
+	return instruction->operation == FP_OP_COMPARE_FLOATS ||
+	       (instruction->operation == FP_OP_COMPARE && instruction->width >= sizeof(uint32_t));
 }
 
 static void plan_comparison(struct planner *planner, struct fp_graph_node *node)
@@ -122,13 +161,13 @@ static void plan_comparison(struct planner *planner, struct fp_graph_node *node)
 		(FP_REGISTER(instruction->destination) | FP_REGISTER(instruction->source)) &
 		FP_GENERAL_REGISTERS & ~planner->facts.computed & ~planner->facts.not_heap;
 
-	if (instruction->width < sizeof(uint32_t) || node->live & FP_FLAGS || !decides_branch(node))
+	if (node->live & FP_FLAGS || !decides_branch(node))
 		return;
 	for (; copies; copies &= copies - 1)
-		watch_value(planner->graph, node, (enum fp_gpr)__builtin_ctz(copies));
-	if (instruction->role && FP_REGISTER(instruction->operand.base) & planner->facts.not_heap &&
-	    instruction->operand.index == FP_GPR_NONE)
-		watch_value(planner->graph, node, FP_GPR_NONE);
+		watch_register(planner->graph, node, (enum fp_gpr)__builtin_ctz(copies));
+	watch_local(planner, node, instruction);
+	if (instruction->operation == FP_OP_COMPARE_FLOATS)
+		watch_floats(planner, node);
 }
 
 /* Has the node just made room for local variables, in a function that may still be running when
@@ -165,7 +204,7 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 	if (instruction->role && !fp_facts_rule_out(graph, &planner->facts, instruction) &&
 	    (graph->careful || !fp_facts_cover(&planner->flow, node, &planner->facts)))
 		plan_access(planner, node);
-	if (fp_translator.suspect_value && instruction->operation == FP_OP_COMPARE)
+	if (fp_translator.suspect_value && is_comparison(instruction))
 		plan_comparison(planner, node);
 	if (opens_frame(graph, node))
 		fp_planned_add(graph, node + 1, FP_CHECKPOINT_FRAME)->frame.size =
@@ -192,7 +231,7 @@ bool fp_plan_is_needed(const struct fp_graph *graph)
 			  may_let_kernel_write(graph, node);
 		if (!fp_translator.suspect_value)
 			continue;
-		needed |= instruction->operation == FP_OP_COMPARE;
+		needed |= is_comparison(instruction);
 		if (instruction->immediate_size >= sizeof(uint32_t) &&
 		    (uint32_t)instruction->immediate == fp_translator.suspect_value)
 			fp_translator.suspect_is_constant();

@@ -9,6 +9,8 @@ static const struct twins cases[] = {
 	{ "access/shared-O2 copied_bool", "uninitialized", .at = "verbose" },
 	{ "access/shared copied_int", "uninitialized", .at = "level" },
 	{ "access/shared-O2 copied_int", "uninitialized", .at = "level" },
+	{ "access/shared kept_double", "uninitialized", .at = "kept" },
+	{ "access/shared-O2 kept_double", "uninitialized", .at = "kept" },
 	{ .victim = "access/shared protected_unset" },
 };
 

@@ -105,6 +105,20 @@ static void copied_int(void)
 	free(options);
 }
 
+/* The look ahead from the load ends at the call. */
+static void kept_double(void)
+{
+	double *load = malloc(sizeof(*load));
+
+	if (!bug)
+		*load = 1;
+
+	double kept = *(volatile double *)load;
+	free(load);
+	if (kept > 100) /* @kept */
+		fflush(stdout);
+}
+
 static char *page;
 extern const char faulting_load[];
 
@@ -132,5 +146,5 @@ static void protected_unset(void)
 }
 
 MAIN(CASE(hoisted_freed), CASE(hoisted_wild), CASE(covered_write), CASE(copied_bool),
-     CASE(copied_int), CASE(protected_unset))
+     CASE(copied_int), CASE(kept_double), CASE(protected_unset))
 // NOLINTEND(clang-analyzer-unix.Malloc, clang-analyzer-core.*)

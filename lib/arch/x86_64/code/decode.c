@@ -134,6 +134,14 @@ static uint8_t whole_register(const ZydisDecodedOperand *operand)
 		       : FP_GPR_NONE;
 }
 
+static uint8_t vector_of(const struct fp_decoded *decoded, size_t operand)
+{
+	return operand < decoded->instruction.operand_count_visible &&
+			       decoded->operands[operand].type == ZYDIS_OPERAND_TYPE_REGISTER
+		       ? (uint8_t)fp_zydis_vector(decoded->operands[operand].reg.value)
+		       : FP_VECTOR_COUNT;
+}
+
 static enum fp_operation operation_of(const struct fp_decoded *decoded,
 				      const struct fp_instruction *instruction)
 {
@@ -161,6 +169,20 @@ static enum fp_operation operation_of(const struct fp_decoded *decoded,
 		return twice ? FP_OP_COMPARE : FP_OP_OTHER;
 	case ZYDIS_MNEMONIC_CMP:
 		return FP_OP_COMPARE;
+	case ZYDIS_MNEMONIC_MOVSS:
+	case ZYDIS_MNEMONIC_MOVSD:
+	case ZYDIS_MNEMONIC_VMOVSS:
+	case ZYDIS_MNEMONIC_VMOVSD:
+		return instruction->vectors[0] < FP_VECTOR_COUNT ? FP_OP_LOAD_FLOAT : FP_OP_OTHER;
+	case ZYDIS_MNEMONIC_COMISS:
+	case ZYDIS_MNEMONIC_COMISD:
+	case ZYDIS_MNEMONIC_UCOMISS:
+	case ZYDIS_MNEMONIC_UCOMISD:
+	case ZYDIS_MNEMONIC_VCOMISS:
+	case ZYDIS_MNEMONIC_VCOMISD:
+	case ZYDIS_MNEMONIC_VUCOMISS:
+	case ZYDIS_MNEMONIC_VUCOMISD:
+		return FP_OP_COMPARE_FLOATS;
 	case ZYDIS_MNEMONIC_XCHG:
 		return FP_OP_EXCHANGE;
 	case ZYDIS_MNEMONIC_STD:
@@ -216,6 +238,7 @@ static void describe(const struct fp_decoded *decoded, struct fp_instruction *in
 		.destination = visible > 0 ? whole_register(&decoded->operands[0]) : FP_GPR_NONE,
 		.source = visible > 1 ? whole_register(&decoded->operands[1]) : FP_GPR_NONE,
 		.width = z->operand_width / 8,
+		.vectors = { vector_of(decoded, 0), vector_of(decoded, 1) },
 		.displacement_at = z->raw.disp.offset,
 		.displacement_size = z->raw.disp.size / 8,
 		.immediate_at = z->raw.imm[0].offset,

@@ -75,6 +75,8 @@ enum fp_operation {
 	FP_OP_ADD_CONSTANT, /* destination += immediate */
 	FP_OP_ADD,	    /* destination += something else */
 	FP_OP_COMPARE,	    /* of whole values: destination, source or memory */
+	FP_OP_LOAD_FLOAT,   /* one, from memory into vectors[0] */
+	FP_OP_COMPARE_FLOATS,
 	FP_OP_SHIFT,
 	FP_OP_EXCHANGE,
 	FP_OP_DIRECTION, /* makes string instructions run downwards */
@@ -120,6 +122,7 @@ struct fp_instruction {
 	uint8_t length, flow, operation;
 	uint8_t role, size; /* of an access through operand that may be to the heap */
 	uint8_t destination, source, width;
+	uint8_t vectors[2]; /* the first two operands, where they are vector registers */
 	uint8_t displacement_at, displacement_size, immediate_at, immediate_size;
 	bool negates : 1;	/* the immediate, so that a subtraction reads as an addition */
 	bool has_operand : 1;	/* whether or not it is accessed */
