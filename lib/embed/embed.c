@@ -16,6 +16,9 @@ enum { TAG_RELRSZ = 35, TAG_RELR = 36, TAG_COUNT };
 /* image.awk defines these. */
 extern FP_HIDDEN char fp_image_libunwind[], fp_image_zydis[];
 
+/* Zydis keeps pointers in packed structures. */
+typedef uintptr_t packed_word __attribute__((aligned(1)));
+
 struct image {
 	uintptr_t base;
 	uintptr_t dynamic[TAG_COUNT]; /* by tag */
@@ -67,7 +70,7 @@ static void relocate(const struct image *image, Elf64_Sxword table, Elf64_Sxword
 		size_t symbol = ELF64_R_SYM(r->r_info);
 
 		if (fp_relocation_is_address(r))
-			*(uintptr_t *)(image->base + r->r_offset) =
+			*(packed_word *)(image->base + r->r_offset) =
 				(symbol ? resolve(image, symbol) : image->base) +
 				(uintptr_t)r->r_addend;
 	}
