@@ -86,6 +86,23 @@ CASE(unset_float, "uninitialized", DEFAULT)
 	free(connection);
 }
 
+/* As Clang compares floats when it may use AVX. */
+CASE(unset_float_in_avx, "uninitialized", DEFAULT)
+{
+	struct connection *connection = connect_to(3);
+	float loss;
+
+	if (__builtin_cpu_supports("avx"))
+		__asm__ volatile(/* @unset_float_in_avx */
+				 "vmovss %1, %0; vucomiss %2, %0; ja 1f; nop; 1:"
+				 : "=&x"(loss)
+				 : "m"(connection->loss), "x"(0.25F)
+				 : "cc");
+	else if (connection->loss > 0.25F) /* @unset_float_in_avx */
+		use(1);
+	free(connection);
+}
+
 CASE(unset_double_scaled, "uninitialized", DEFAULT)
 {
 	struct connection *connection = connect_to(3);

@@ -308,6 +308,8 @@ static bool execute_vector(const struct step *s)
 	case 0x2e: /* ucomiss and comiss */
 	case 0x2f:
 		set_flags(s, FP_FLAGS_OTHER, get(s, 0), get(s, 1));
+		/* Zydis gives some of these a whole vector. */
+		s->model->flags.size = s->operands[0].element_size / 8;
 		return true;
 	case 0x2a: /* conversions */
 	case 0x2c:
