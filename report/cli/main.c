@@ -29,6 +29,7 @@ static const char epilogue[] =
 	"  -h, --help                print this help\n"
 	"  -V, --version             print the version\n"
 	"\n"
+	"An option without a value also takes =no, as in --unset=no.\n"
 	"FENCEPOST_OPTIONS takes the same options; the command line wins.\n"
 	"Exit status: 23 if a finding gates, 125 if the run could not be checked, 126 or\n"
 	"127 if PROGRAM cannot be run or found, otherwise PROGRAM's own. See fencepost(1).\n";
