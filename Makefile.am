@@ -58,6 +58,7 @@ include tests/package.mk
 include tests/report.mk
 include tests/page.mk
 include tests/profile.mk
+include tests/translate.mk
 include tests/verdict.mk
 include tests/detection.mk
 include tests/bench/local.mk
