@@ -3,6 +3,7 @@
 
 #include "lib/control/limit/locked.h"
 #include "lib/control/limit/space.h"
+#include "lib/detect/access/access.h"
 #include "lib/detect/annotated.h"
 #include "lib/heap/large.h"
 #include "lib/os/lock.h"
@@ -10,6 +11,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 /* Ahead of the library's other constructor, which needs the room. */
@@ -62,8 +64,11 @@ FP_EXPORT int munmap(void *start, size_t size)
 	return FP_REAL(munmap)(start, size);
 }
 
-FP_EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+void *fp_shim_map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
+	if (address)
+		fp_access_make_way(fp_range_at(address, size));
+
 	void *start = FP_REAL(mmap)(address, size, protection, flags, fd, offset);
 
 	if (start == MAP_FAILED && errno == ENOMEM && !(flags & MAP_HUGETLB) &&
@@ -75,7 +80,8 @@ FP_EXPORT void *mmap(void *address, size_t size, int protection, int flags, int 
 	}
 	return start;
 }
-FP_EXPORT __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+FP_EXPORT __typeof__(mmap) mmap __attribute__((alias("fp_shim_map")));
+FP_EXPORT __typeof__(mmap64) mmap64 __attribute__((alias("fp_shim_map")));
 
 FP_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 {
@@ -86,12 +92,23 @@ FP_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	va_end(arguments);
 
 	forget_pages(old, old_size);
+	if (target)
+		fp_access_make_way(fp_range_at(target, size));
 	/* Without leave to move, the usual cause is a neighbour. */
 	void *start = FP_REAL(mremap)(old, old_size, size, flags, target);
 	if (start == MAP_FAILED && errno == ENOMEM && flags & MREMAP_MAYMOVE &&
 	    fp_space_make_room(size))
 		start = FP_REAL(mremap)(old, old_size, size, flags, target);
 	return start;
+}
+
+FP_EXPORT void *shmat(int id, const void *address, int flags)
+{
+	struct shmid_ds segment;
+
+	if (address && shmctl(id, IPC_STAT, &segment) == 0)
+		fp_access_make_way(fp_range_at(address, segment.shm_segsz));
+	return FP_REAL(shmat)(id, address, flags);
 }
 
 FP_EXPORT void *sbrk(intptr_t increment)

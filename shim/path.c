@@ -2,11 +2,14 @@
  */
 #include "shim/checked.h"
 
+#include "lib/detect/access/access.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/time.h>
@@ -28,8 +31,6 @@ PATH_ALONE(chroot)
 PATH_ALONE(remove)
 PATH_ALONE(rmdir)
 PATH_ALONE(unlink)
-PATH_AND(__open_2, int)
-PATH_AND(__open64_2, int)
 PATH_AND(access, int)
 PATH_AND(chmod, mode_t)
 PATH_AND(creat, mode_t)
@@ -41,8 +42,6 @@ PATH_AND(statvfs64, struct statvfs64 *)
 PATH_AND(truncate, off_t)
 PATH_AND(truncate64, off64_t)
 PATH_AND(utime, const struct utimbuf *)
-PATH_AT(__openat_2, int)
-PATH_AT(__openat64_2, int)
 PATH_AT(mkdirat, mode_t)
 PATH_AT(unlinkat, int)
 PATH_AT_FLAGS(faccessat, int)
@@ -74,8 +73,6 @@ PATH(DIR *, opendir, (const char *path), (path))
 PATH_AND_STRING(int, link)
 PATH_AND_STRING(int, rename)
 PATH_AND_STRING(int, symlink)
-PATH_AND_STRING(FILE *, fopen)
-PATH_AND_STRING(FILE *, fopen64)
 REOPENS(freopen)
 REOPENS(freopen64)
 TWO_STRINGS(int, linkat, (int from, const char *path, int to, const char *other, int flags),
@@ -86,12 +83,23 @@ TWO_STRINGS(int, renameat2, (int from, const char *path, int to, const char *oth
 	    (from, path, to, other, flags))
 TWO_STRINGS(int, symlinkat, (const char *path, int to, const char *other), (path, to, other))
 
-#define OPENS(name, parameters, arguments)                                              \
-	FP_FORWARDED(int, name, (FP_LIST parameters, int flags, ...),                   \
-		     (FP_LIST arguments, flags, mode), va_list rest;                    \
-		     va_start(rest, flags);                                             \
-		     mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0; \
-		     va_end(rest); fp_call_string(&call, path))
+static int opened(int fd, const char *path, int flags)
+{
+	if (fd >= 0 && (flags & O_ACCMODE) != O_RDONLY)
+		fp_access_opened(path);
+	return fd;
+}
+
+/* The second is what a fortified program calls if it has no mode to give. */
+#define OPENS(name, parameters, arguments)                                                    \
+	FP_CHECKED(int, name, (FP_LIST parameters, int flags, ...), va_list rest;             \
+		   va_start(rest, flags);                                                     \
+		   mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0;         \
+		   va_end(rest); fp_call_string(&call, path);                                 \
+		   return opened(FP_REAL(name)(FP_LIST arguments, flags, mode), path, flags)) \
+	FP_CHECKED(int, __##name##_2, (FP_LIST parameters, int flags),                        \
+		   fp_call_string(&call, path);                                               \
+		   return opened(FP_REAL(__##name##_2)(FP_LIST arguments, flags), path, flags))
 
 OPENS(open, (const char *path), (path))
 OPENS(open64, (const char *path), (path))
@@ -143,3 +151,12 @@ GIVES_PATH(__getcwd_chk, (char *buffer, size_t bound, size_t limit),
 GIVES_PATH(realpath, (const char *path, char *buffer), (path, into), path, PATH_MAX)
 GIVES_PATH(__realpath_chk, (const char *path, char *buffer, size_t limit),
 	   (path, into, fp_call_limit(&call, into, limit)), path, PATH_MAX)
+
+#define OPENS_STREAM(name)                                                                \
+	FP_CHECKED(FILE *, name, (const char *path, const char *mode),                    \
+		   fp_call_string(&call, path);                                           \
+		   fp_call_string(&call, mode); FILE *stream = FP_REAL(name)(path, mode); \
+		   if (stream && strpbrk(mode, "wa+")) fp_access_opened(path); return stream)
+
+OPENS_STREAM(fopen)
+OPENS_STREAM(fopen64)

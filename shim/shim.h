@@ -30,6 +30,11 @@ void *fp_shim_override(const char *name, void *checked);
 /* Installs the handlers for faults and fatal signals, once. Works before any constructor. */
 void fp_shim_catch_signals(void);
 
+/* mprotect(), or with a key pkey_mprotect(), and mmap(), as the program has them. */
+int fp_shim_protect(void *pages, size_t size, int protection, int *key);
+void *fp_shim_map(void *address, size_t size, int protection, int flags, int fd, long offset)
+	__attribute__((nothrow, leaf));
+
 /* Ends the run of this process before a fatal signal is delivered: under a bare preload, prints
  * the report, and exits with the error status if a finding gates. Signal-safe. */
 void fp_shim_dying(int signal_number);

@@ -2,6 +2,7 @@
 #include "shim/shim.h"
 
 #include "lib/signal/mask.h"
+#include "lib/translate/translate.h"
 
 #include <errno.h>
 #include <setjmp.h>
@@ -81,11 +82,13 @@ JUMPS(__longjmp_chk)
 FP_EXPORT int setcontext(const ucontext_t *target)
 {
 	fp_mask_restoring();
+	fp_translate_resume_saved((ucontext_t *)target);
 	return FP_REAL(setcontext)(target);
 }
 
 FP_EXPORT int swapcontext(ucontext_t *saved, const ucontext_t *target)
 {
 	fp_mask_restoring();
+	fp_translate_resume_saved((ucontext_t *)target);
 	return FP_REAL(swapcontext)(saved, target);
 }

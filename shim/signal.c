@@ -1,12 +1,12 @@
 /* signal.c - entry points that set signal actions, stacks and page protections. */
 #include "shim/shim.h"
 
-#include "lib/detect/access/access.h"
 #include "lib/heap/user_protected.h"
 #include "lib/os/sigstack.h"
 #include "lib/record/session.h"
 #include "lib/signal/action.h"
 #include "lib/signal/handler.h"
+#include "lib/translate/translate.h"
 
 #include <sys/mman.h>
 
@@ -77,16 +77,29 @@ FP_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 	return result;
 }
 
+static int apply_protection(struct fp_range pages, int protection, void *key)
+{
+	void *start = (void *)pages.start;
+	size_t size = pages.end - pages.start;
+
+	return key ? FP_REAL(pkey_mprotect)(start, size, protection, *(int *)key)
+		   : FP_REAL(mprotect)(start, size, protection);
+}
+
+int fp_shim_protect(void *pages, size_t size, int protection, int *key)
+{
+	struct fp_range range = { (uintptr_t)pages, (uintptr_t)pages + size };
+
+	fp_user_protected_note(pages, size);
+	return fp_translate_protect(range, protection, apply_protection, key);
+}
+
 FP_EXPORT int mprotect(void *pages, size_t size, int protection)
 {
-	fp_user_protected_note(pages, size);
-	fp_access_before_protect(fp_range_at(pages, size));
-	return FP_REAL(mprotect)(pages, size, protection);
+	return fp_shim_protect(pages, size, protection, NULL);
 }
 
 FP_EXPORT int pkey_mprotect(void *pages, size_t size, int protection, int key)
 {
-	fp_user_protected_note(pages, size);
-	fp_access_before_protect(fp_range_at(pages, size));
-	return FP_REAL(pkey_mprotect)(pages, size, protection, key);
+	return fp_shim_protect(pages, size, protection, &key);
 }

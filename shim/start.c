@@ -86,7 +86,7 @@ __attribute__((constructor)) static void start(void)
 		fp_shim_catch_signals();
 		fp_leak_start();
 		fp_interop_start();
-		fp_access_start();
+		fp_access_start(fp_action_adopt_all);
 		watch_user_code();
 	}
 	fp_space_started();

@@ -51,6 +51,18 @@ static long exits(long number, int status)
 	fp_shim_exit(status);
 }
 
+static long protects(int number, void *pages, size_t size, int protection, int key)
+{
+	return fp_shim_protect(pages, size, protection, number == SYS_mprotect ? NULL : &key);
+}
+
+static void *maps(long number, void *address, size_t size, int protection, int flags, int fd,
+		  long offset)
+{
+	(void)number;
+	return fp_shim_map(address, size, protection, flags, fd, offset);
+}
+
 /* Does the child go on from the call, on a copy of our memory? */
 static bool is_like_fork(uint64_t flags, uint64_t stack)
 {
@@ -70,6 +82,11 @@ static void *handler_of(long number, long first, long second, long third)
 	case SYS_prctl:
 	case SYS_seccomp:
 		return fp_shim_may_filter;
+	case SYS_mprotect:
+	case SYS_pkey_mprotect:
+		return protects;
+	case SYS_mmap:
+		return first ? (void *)maps : unchanged;
 	case SYS_exit_group:
 		return exits;
 	case SYS_execve:

@@ -5,10 +5,12 @@
 #include "lib/heap/thread.h"
 #include "lib/leak/leak.h"
 #include "lib/malloc/malloc.h"
+#include "lib/signal/handler.h"
 #include "lib/signal/mask.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 #include <threads.h>
 
 /* A heap block, so that a leak scan finds the argument before the thread has started. */
@@ -94,4 +96,23 @@ FP_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 		result = FP_REAL(thrd_create)(thread, routine, argument);
 	fp_leak_thread_created();
 	return result;
+}
+
+/* glibc sets its handler in the first pthread_cancel(), just before it sends the signal. So it is
+ * first given a thread that has every flag set, and thus has been cancelled already. */
+static void wrap_cancellation(void)
+{
+	static uintptr_t cancelled[512];
+
+	FP_REAL(pthread_cancel)((pthread_t)memset(cancelled, UINT8_MAX, sizeof(cancelled)));
+	fp_handler_wrap_cancellation();
+}
+
+FP_EXPORT int pthread_cancel(pthread_t thread)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (fp_handler_started())
+		pthread_once(&once, wrap_cancellation);
+	return FP_REAL(pthread_cancel)(thread);
 }

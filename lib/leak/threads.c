@@ -9,6 +9,7 @@
 #include "lib/os/seccomp.h"
 #include "lib/os/signals.h"
 #include "lib/procfs/waiting.h"
+#include "lib/translate/translate.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -95,6 +96,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 	int saved = errno;
 	uint64_t request = (uintptr_t)info->si_value.sival_ptr;
+	/* For unwinding. A system call is recognised by its code, which only the copy has. */
+	bool in_copy = !fp_interrupted_in_call(context) && fp_translate_to_original(context);
 	int call;
 
 	if (request || !wait_until_resumed(context, &call)) {
@@ -105,6 +108,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		call = fp_live_call(context);
 	}
 	fp_interrupted_retry(context, call, request || world.rare);
+	if (in_copy)
+		fp_translate_resume(context);
 	errno = saved;
 }
 

@@ -23,11 +23,12 @@ static bool change_mask(int how, fp_signals signals)
 	return syscall(SYS_rt_sigprocmask, how, &signals, NULL, sizeof(signals)) == 0;
 }
 
-bool fp_defer_signal(siginfo_t *info, ucontext_t *context)
+/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic operation writes to it. */
+bool fp_defer_requeue(siginfo_t *info, ucontext_t *context, volatile fp_signals *waiting)
 {
 	fp_signals signal = FP_SIGNAL(info->si_signo);
 
-	if (!must_wait() || signal & SYNCHRONOUS)
+	if (signal & SYNCHRONOUS)
 		return false;
 
 	int saved = errno;
@@ -38,9 +39,14 @@ bool fp_defer_signal(siginfo_t *info, ucontext_t *context)
 		fp_signals_store(&context->uc_sigmask,
 				 fp_signals_of(&context->uc_sigmask) | signal);
 		/* Atomic, as the handler of another signal may interrupt this one. */
-		__atomic_fetch_or(&fp_defer.waiting, signal, __ATOMIC_RELAXED);
+		__atomic_fetch_or(waiting, signal, __ATOMIC_RELAXED);
 	}
 	return queued;
+}
+
+bool fp_defer_signal(siginfo_t *info, ucontext_t *context)
+{
+	return must_wait() && fp_defer_requeue(info, context, &fp_defer.waiting);
 }
 
 void *fp_defer_deliver(void *result)

@@ -18,6 +18,8 @@ extern FP_HIDDEN _Thread_local volatile struct fp_defer fp_defer;
 
 /* From a handler. True if the signal has been put off: the handler must then just return. */
 bool fp_defer_signal(siginfo_t *info, ucontext_t *context);
+/* The same for a reason of the caller's, who must unblock what is added to *waiting. */
+bool fp_defer_requeue(siginfo_t *info, ucontext_t *context, volatile fp_signals *waiting);
 
 /* Lets the waiting signals in, unless there is still reason to wait. Preserves errno, and returns
  * result, so that the fast paths need not keep it in a register. */

@@ -24,6 +24,12 @@ extern FP_HIDDEN enum fp_shade fp_shade_of_new;
 
 /* Reserves the address space. The caller then sets fp_shadow_on. */
 bool fp_shadow_map(void);
+/* Would the shadow stay sound if the program had these pages? That takes the addresses that they
+ * stand for, if they are part of the shadow, out of use. */
+bool fp_shadow_can_spare(struct fp_range pages);
+/* Unmaps whatever of them was reserved for the shadow's sake. Also after fp_shadow_on has
+ * been turned off. */
+void fp_shadow_give_up(struct fp_range pages);
 /* Has address a shadow? */
 bool fp_shadow_covers(uintptr_t address);
 

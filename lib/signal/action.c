@@ -165,6 +165,15 @@ sighandler_t fp_action_adopt(int number, sighandler_t old)
 	return old;
 }
 
+void fp_action_adopt_all(void)
+{
+	int saved = errno;
+
+	for (int number = 1; number < NSIG; number++)
+		fp_action_adopt(number, SIG_DFL);
+	errno = saved;
+}
+
 static void watch(fp_signals signals)
 {
 	static const struct sigaction by_default;

@@ -24,6 +24,8 @@ int fp_action_change(int number, const struct sigaction *action, struct sigactio
 /* libc has set an action behind our back, replacing old. Takes the new one over, and returns old as
  * the program knows it. Preserves errno. */
 sighandler_t fp_action_adopt(int number, sighandler_t old);
+/* The same for every handler that has been set behind our back. */
+void fp_action_adopt_all(void);
 /* The action that our handler stands in for or wraps. */
 struct sigaction fp_action_of(int number);
 

@@ -1,5 +1,6 @@
 #include "lib/signal/handler.h"
 
+#include "lib/arch/x86_64/borrow.h"
 #include "lib/arch/x86_64/peek.h"
 #include "lib/control/failure.h"
 #include "lib/detect/fence/check.h"
@@ -120,6 +121,7 @@ static void call_program(const struct event *event, const struct sigaction *acti
 {
 	/* A signal that could not wait may have ended a call of the allocator for good. */
 	fp_defer.in_allocator = false;
+	fp_callout_thread.busy = false;
 	if (action->sa_flags & SA_RESETHAND)
 		fp_action_change(event->number, &by_default, NULL);
 	if (FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)
@@ -177,6 +179,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	int saved_errno = errno;
 	bool faulted = FP_SIGNAL(number) & FP_CRASH_SIGNALS && info->si_code > 0;
 
+	if (fp_translate_postpone(info, context))
+		return;
 	if (faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS && fp_translate_recover(context)) {
 		errno = saved_errno;
 		return;
@@ -196,10 +200,27 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		call_program(&event, &action);
 	if (event.dying)
 		return;
-	if (fp_context_register(context, FP_REG_PC) != pc || (event.in_copy && !faulted))
-		fp_translate_resume(context);
-	else if (event.in_copy)
+	if (faulted && fp_context_register(context, FP_REG_PC) == pc)
 		fp_translate_resume_checked(context);
+	else
+		fp_translate_resume(context);
+}
+
+static struct fp_kernel_action cancellation;
+
+/* glibc's handler unwinds the stack, which it can do only from an original address. */
+static void on_cancellation(int number, siginfo_t *info, void *context)
+{
+	if (fp_translate_postpone(info, context))
+		return;
+	fp_translate_to_original(context);
+	fp_borrow_forward(&cancellation, number, info, context);
+	fp_translate_resume(context);
+}
+
+void fp_handler_wrap_cancellation(void)
+{
+	fp_borrow_wrap(__SIGRTMIN, on_cancellation, &cancellation);
 }
 
 bool fp_handler_started(void)

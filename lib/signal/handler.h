@@ -9,4 +9,7 @@
 void fp_handler_start(void (*dying)(int number));
 bool fp_handler_started(void);
 
+/* Call once, when glibc has set its handler for the signal that cancels a thread. */
+void fp_handler_wrap_cancellation(void);
+
 #endif

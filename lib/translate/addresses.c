@@ -1,6 +1,7 @@
 /* addresses.c - map a thread's state between a copy and the original, for signals. */
 #include "lib/arch/x86_64/fault.h"
 #include "lib/arch/x86_64/registers.h"
+#include "lib/os/defer.h"
 #include "lib/translate/context.h"
 #include "lib/translate/function.h"
 
@@ -17,8 +18,8 @@ static const struct fp_copy *copy_at(const struct fp_code *code, uintptr_t addre
 	const struct fp_function *function =
 		code && fp_range_has(code->text, address) ? fp_function_at(code, address) : NULL;
 
-	return function && function->state == FP_FUNCTION_MOVED ? fp_code_data(code, function->copy)
-								: NULL;
+	return function && fp_function_is_patched(function) ? fp_code_data(code, function->copy)
+							    : NULL;
 }
 
 static const struct fp_piece *piece_at(const struct fp_code *code, uintptr_t address)
@@ -96,16 +97,29 @@ static bool undo(ucontext_t *context, bool *checking)
 	return true;
 }
 
+bool fp_translate_postpone(siginfo_t *info, ucontext_t *context)
+{
+	return !fp_callout_leave(context) && fp_callout_thread.busy &&
+	       fp_defer_requeue(info, context, &fp_callout_thread.postponed);
+}
+
 bool fp_translate_to_original(ucontext_t *context)
 {
 	bool checking;
 
+	fp_callout_leave(context);
 	return undo(context, &checking);
 }
 
 static bool resume(ucontext_t *context, bool past_checks)
 {
 	uintptr_t pc = *pc_of(context);
+
+	/* A program that steps through itself would be taken back to each check's start for ever.
+	 */
+	if (fp_context_is_stepping(context))
+		fp_translate_keep_native((struct fp_range){ pc, pc + 1 }, FP_OBSTACLE_TRACER);
+
 	const struct fp_copy *copy = copy_at(fp_code_at(pc), pc);
 	uintptr_t copied = copy ? fp_copy_address(copy, pc - copy->piece.function, past_checks) : 0;
 
@@ -124,6 +138,23 @@ void fp_translate_resume_checked(ucontext_t *context)
 	resume(context, true);
 }
 
+void fp_translate_resume_saved(ucontext_t *context)
+{
+	uintptr_t pc = *pc_of(context);
+	const struct fp_copy *copy = copy_at(fp_code_at(pc), pc);
+	size_t offset = copy ? pc - copy->piece.function : 0;
+
+	for (size_t i = 0; offset && i < copy->entry_count; i++)
+		if (copy->entries[i] == offset)
+			return;
+	if (offset && memcmp(copy->patched + offset, copy->original + offset,
+			     FP_MIN(FP_JUMP_SIZE, copy->size - offset)) != 0) {
+		uintptr_t copied = fp_copy_address(copy, offset, false);
+
+		*pc_of(context) = copied ? copied : pc;
+	}
+}
+
 /* Was it one of our traps, or one that another thread has since taken out? */
 static bool recover_from_trap(struct fp_code *code, ucontext_t *context)
 {
@@ -135,9 +166,7 @@ static bool recover_from_trap(struct fp_code *code, ucontext_t *context)
 		return false;
 
 	bool traps = *(const uint8_t *)pc == FP_TRAP_BYTE;
-	bool ours = traps ? function->state == FP_FUNCTION_MOVED ||
-				    function->state == FP_FUNCTION_INSTALLING
-			  : retried != pc;
+	bool ours = traps ? fp_function_is_patched(function) : retried != pc;
 	retried = !traps && ours ? pc : 0;
 	if (traps && ours && !resume(context, false))
 		fp_function_keep_native(code, function, FP_OBSTACLE_IRREGULAR_FUNCTION);

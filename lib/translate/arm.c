@@ -2,7 +2,10 @@
 #include "lib/arch/x86_64/page.h"
 #include "lib/elf/symbols.h"
 #include "lib/os/memory.h"
+#include "lib/translate/context.h"
 #include "lib/translate/function.h"
+
+#include <sys/auxv.h>
 
 enum { LINKAGE_BYTES = 16 };
 
@@ -50,7 +53,7 @@ static struct fp_range pages_of_functions(struct fp_frames *frames, struct fp_ra
 
 /* They stay writable: two system calls for each function would cost more than translating it, and
  * a seccomp filter may forbid them later. */
-bool fp_arm_make_writable(const struct fp_code *code)
+static bool make_writable(const struct fp_code *code)
 {
 	for (const struct fp_range *pages = code->writable;
 	     pages != code->writable + FP_FRAMES_RANGES; pages++)
@@ -58,6 +61,12 @@ bool fp_arm_make_writable(const struct fp_code *code)
 					   PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
 			return false;
 	return true;
+}
+
+void fp_arm_stay_writable(struct fp_code *code)
+{
+	if (code->reprotected)
+		code->reprotected = !make_writable(code);
 }
 
 static bool is_writable(const struct fp_code *code, uintptr_t address)
@@ -92,18 +101,75 @@ static enum fp_function_state classify(struct fp_code *code, struct fp_function 
 	return entry.mid_frame || size < FP_JUMP_SIZE ? FP_FUNCTION_UNARMED : FP_FUNCTION_ARMED;
 }
 
+void fp_arm_note_function(struct fp_code *code, uintptr_t address)
+{
+	size_t room = fp_frames_readable(&code->frames, address).end - address;
+	size_t row = fp_frames_find(&code->frames, address);
+
+	if (!fp_range_has(code->segments, address) || room < LINKAGE_BYTES ||
+	    (row != code->frames.count &&
+	     address - fp_frames_start(&code->frames, row) < code->functions[row].size) ||
+	    fp_patch_is_linkage((const uint8_t *)address))
+		return;
+
+	uintptr_t *counted = &code->untabled[fp_hash_mix(0, address) % FP_COUNT(code->untabled)];
+	code->coverage.native += *counted != address;
+	code->coverage.cause =
+		code->coverage.cause ? code->coverage.cause : FP_OBSTACLE_NO_UNWIND_TABLES;
+	*counted = address;
+}
+
+bool fp_translate_lacks_tables(uintptr_t address)
+{
+	const struct fp_code *code = fp_code_at(address);
+
+	return code && code->coverage.cause == FP_OBSTACLE_NO_UNWIND_TABLES;
+}
+
+/* The entry point hands main() to libc. It is about the only one that always has tables. */
+static void note_main(struct fp_code *code, uintptr_t entry)
+{
+	const struct fp_function *function = fp_function_at(code, entry);
+	uintptr_t end = function ? fp_function_start(code, function) + function->size : entry;
+	struct fp_instruction instruction;
+
+	for (uintptr_t at = entry;
+	     at < end && fp_instruction_decode((const uint8_t *)at, end - at, &instruction);
+	     at += instruction.length) {
+		if (instruction.operation == FP_OP_ADDRESS)
+			fp_arm_note_function(code, fp_instruction_target(&instruction, at));
+		else if (instruction.operation == FP_OP_CONSTANT)
+			fp_arm_note_function(code, (uintptr_t)instruction.immediate);
+	}
+}
+
+static void note_functions(struct fp_code *code, const struct fp_elf *object)
+{
+	const Elf64_Sym *symbols = fp_elf_table(object, DT_SYMTAB, 0);
+
+	for (size_t i = fp_elf_symbol_count(object); i-- > 0;) {
+		uintptr_t address = object->bias + symbols[i].st_value;
+
+		/* _init and _fini have no size. */
+		if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_size &&
+		    !fp_function_at(code, address))
+			fp_arm_note_function(code, address);
+	}
+	note_main(code, getauxval(AT_ENTRY));
+}
+
 /* Others know of an address within the bytes that the jump would replace. */
 static void spare(struct fp_code *code, uintptr_t address, bool is_entry)
 {
 	struct fp_function *function =
 		is_entry && address % FP_FUNCTION_ALIGN == 0 ? NULL : fp_function_at(code, address);
 
-	if (!function || function->state != FP_FUNCTION_ARMED)
+	if (!function)
 		return;
 
 	size_t offset = address - fp_function_start(code, function);
 	if (offset < FP_JUMP_SIZE && (offset || !is_entry))
-		function->state = FP_FUNCTION_UNARMED;
+		function->spared = true;
 }
 
 static void spare_second_entries(struct fp_code *code, const struct fp_elf *object)
@@ -122,6 +188,11 @@ static void spare_second_entries(struct fp_code *code, const struct fp_elf *obje
 		spare(code, object->bias + symbols[i].st_value, true);
 }
 
+struct arming {
+	struct fp_code *code;
+	const struct fp_elf *object;
+};
+
 static void arm_functions(struct fp_code *code, const struct fp_elf *object)
 {
 	struct fp_function *end = code->functions + code->frames.count;
@@ -135,16 +206,37 @@ static void arm_functions(struct fp_code *code, const struct fp_elf *object)
 	for (struct fp_function *function = code->functions; function != end; function++)
 		function->state = classify(code, function);
 	spare_second_entries(code, object);
+	note_functions(code, object);
 	for (struct fp_function *function = code->functions; function != end; function++) {
 		uint8_t *stub = fp_function_stub(code, function);
 		uintptr_t start = fp_function_start(code, function);
 
 		fp_patch_write_stub(stub, &code->callout);
+		if (function->spared)
+			function->state = FP_FUNCTION_UNARMED;
 		if (function->state != FP_FUNCTION_ARMED)
 			continue;
 		function->was_armed = true;
 		memcpy(function->first_bytes, (const void *)start, FP_JUMP_SIZE);
 		fp_patch_write_jump((uint8_t *)start, FP_JUMP_SIZE, start, (uintptr_t)stub);
+	}
+	for (struct fp_function *function = code->functions; function != end; function++)
+		if (function->spared)
+			fp_function_keep_native(code, function, FP_OBSTACLE_IRREGULAR_FUNCTION);
+}
+
+/* With the lock, since it decodes. */
+static void arm_deeply(void *argument)
+{
+	const struct arming *arming = argument;
+	bool locked = fp_translator_lock();
+
+	arm_functions(arming->code, arming->object);
+	if (locked)
+		fp_translator_unlock();
+	if (arming->code->coverage.cause == FP_OBSTACLE_NO_UNWIND_TABLES) {
+		arming->code->coverage.module = fp_module_of(arming->object);
+		fp_code_publish(arming->code);
 	}
 }
 
@@ -153,13 +245,17 @@ enum fp_obstacle fp_translate_arm(const struct fp_elf *object, bool relocated)
 	struct fp_range writable[FP_FRAMES_RANGES] = { 0 };
 	struct fp_frames frames = { 0 };
 	struct fp_range image = { 0 };
+	struct fp_range segments = { 0 };
 	struct fp_range text = { 0 };
+	size_t code_size = 0;
 
 	read_segments(object, &frames, writable, &image);
 	if (!fp_frames_open(&frames, object->frame_index))
 		return FP_OBSTACLE_NO_UNWIND_TABLES;
 	for (size_t i = 0; i < FP_FRAMES_RANGES; i++) {
+		segments = writable[i].end ? hull(segments, writable[i]) : segments;
 		writable[i] = pages_of_functions(&frames, writable[i]);
+		code_size += writable[i].end - writable[i].start;
 		text = writable[i].end ? hull(text, writable[i]) : text;
 	}
 	if (!text.end)
@@ -168,19 +264,20 @@ enum fp_obstacle fp_translate_arm(const struct fp_elf *object, bool relocated)
 	image.start = fp_align_down(image.start, FP_PAGE);
 	image.end = fp_align_up(image.end, FP_PAGE);
 
-	struct fp_code *code = fp_code_new(&frames, text, image);
+	struct fp_code *code = fp_code_new(&frames, text, code_size, image);
 	if (!code)
 		return FP_OBSTACLE_NO_ROOM;
+	code->segments = segments;
 	memcpy(code->writable, writable, sizeof(writable));
 	code->reprotected = !relocated && (fp_elf_dynamic(object, DT_TEXTREL, NULL) ||
 					   fp_elf_value(object, DT_FLAGS) & DF_TEXTREL);
 	if (mprotect(code->stubs, (size_t)(code->cold.end - code->stubs),
 		     PROT_READ | PROT_WRITE | PROT_EXEC) != 0 ||
-	    !fp_arm_make_writable(code) || !fp_code_list(code)) {
+	    !make_writable(code) || !fp_code_list(code)) {
 		fp_code_free(code);
 		return FP_OBSTACLE_CODE_NOT_WRITABLE;
 	}
-	arm_functions(code, object);
+	fp_translate_deeply(arm_deeply, &(struct arming){ code, object });
 	return FP_OBSTACLE_NONE;
 }
 

@@ -1,6 +1,7 @@
 #include "lib/translate/code.h"
 
 #include "lib/arch/x86_64/shadow_layout.h"
+#include "lib/os/lock.h"
 #include "lib/os/memory.h"
 
 #include <sys/mman.h>
@@ -83,17 +84,18 @@ static void index_rows(struct fp_code *code)
 	}
 }
 
-struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text,
+struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text, size_t code_size,
 			    struct fp_range image)
 {
 	size_t text_size = text.end - text.start;
-	size_t pieces = 2 * frames->count + text_size / FP_KIB * PIECES_PER_KIB + FP_PAGE;
-	size_t data_size = region_size(text_size, DATA_BYTES) * 2;
+	size_t pieces = 2 * frames->count + code_size / FP_KIB * PIECES_PER_KIB + FP_PAGE;
+	size_t data_size = region_size(code_size, DATA_BYTES) * 2 +
+			   fp_align_up(text_size / STRETCH * sizeof(uint32_t), FP_PAGE);
 	size_t list_size = fp_align_up(pieces * sizeof(uint32_t), FP_PAGE);
 	size_t table_size = fp_align_up(text_size * sizeof(int32_t), FP_PAGE);
 	size_t stubs_size = frames->count * FP_STUB_SIZE;
-	size_t hot_size = region_size(text_size, HOT_BYTES) + fp_align_up(stubs_size, FP_PAGE);
-	size_t cold_size = region_size(text_size, COLD_BYTES);
+	size_t hot_size = region_size(code_size, HOT_BYTES) + fp_align_up(stubs_size, FP_PAGE);
+	size_t cold_size = region_size(code_size, COLD_BYTES);
 	size_t size = data_size + 2 * list_size + table_size + hot_size + cold_size;
 	struct fp_code *code = map_near(size, text, image, listing_count != 0);
 	uint8_t *next = (uint8_t *)code;
@@ -117,6 +119,7 @@ struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text
 	fp_code_allocate(code, sizeof(*code));
 	code->functions = fp_code_allocate(code, frames->count * sizeof(*code->functions));
 	index_rows(code);
+	code->open_pages = fp_code_allocate(code, text_size / FP_PAGE);
 	code->stubs = code->hot.at;
 	code->hot.at += stubs_size;
 	return code;
@@ -157,17 +160,31 @@ struct fp_code *fp_code_at(uintptr_t address)
 	return NULL;
 }
 
+static bool overlap(struct fp_range a, struct fp_range b)
+{
+	return a.start < b.end && b.start < a.end;
+}
+
 struct fp_code *fp_code_next(struct fp_range range, size_t *cursor)
 {
 	while (*cursor < listing_count) {
 		const struct listing *listing = &listings[(*cursor)++];
 		struct fp_code *code = listing->code;
 
-		if (code && range.start < listing->image.end && listing->image.start < range.end &&
-		    range.start < code->text.end && code->text.start < range.end)
+		if (code && (overlap(range, listing->image) || overlap(range, listing->area)))
 			return code;
 	}
 	return NULL;
+}
+
+void fp_code_publish(struct fp_code *code)
+{
+	/* Otherwise the next change will bring this one along. */
+	if (fp_lock_any_held())
+		return;
+	if (!code->coverage.module)
+		code->coverage.module = fp_module_at(code->text.start);
+	fp_record_coverage(&code->coverage);
 }
 
 void *fp_code_allocate(struct fp_code *code, size_t size)

@@ -31,9 +31,12 @@ enum fp_function_state {
 struct fp_function {
 	uint8_t state;
 	bool was_armed : 1;
+	bool spared : 1; /* a jump at its start would cover a second entry, or a relocation */
 	bool has_own_red_zone : 1; /* it is dead on entry, since the function's calls overwrite it
 				    */
 	uint8_t first_bytes[FP_JUMP_SIZE];
+	uint8_t paused;	 /* of a native one, the state that it may go back to; or 0 */
+	uint32_t digest; /* of its bytes when it was paused */
 	uint32_t size;
 	uint32_t copy, careful_copy, callers;
 	fp_registers lost; /* overwritten as it begins; 0 until that has been looked at */
@@ -49,7 +52,7 @@ struct fp_piece {
 
 struct fp_copy {
 	struct fp_piece piece;
-	const uint8_t *original;
+	const uint8_t *original, *patched;
 	uint32_t size; /* with the padding that follows */
 	uint32_t entry_count;
 	const uint32_t *entries; /* the offsets at which the original jumps to the copy */
@@ -69,30 +72,37 @@ struct fp_code {
 	struct fp_jump_table table;
 	void *callout;
 	struct fp_range text, area;
-	struct fp_range image;	 /* all that was loaded */
-	struct fp_frames frames; /* its readable ranges are the segments */
+	struct fp_range segments; /* of code; text is those of their pages that have functions */
+	struct fp_range image;	  /* all that was loaded */
+	struct fp_frames frames;  /* its readable ranges are the segments */
 	struct fp_function *functions;
 	uint32_t *rows; /* for each stretch of the text, the last function that starts before it */
 	uint8_t *stubs;
 	struct fp_region data, hot, cold;
 	struct fp_pieces hot_pieces, cold_pieces;
 	struct fp_range writable[FP_FRAMES_RANGES];
-	bool reprotected; /* by ld.so, after it was armed */
+	bool reprotected;	/* by ld.so, after it was armed */
+	bool pausing;		/* what is made native now is only paused */
+	uintptr_t untabled[64]; /* some functions without unwind tables that have been counted */
+	bool *open_pages;	/* for each of the text: has the program made it writable? */
 	struct fp_coverage coverage;
 };
 
 extern FP_HIDDEN struct fp_translator fp_translator;
 
-/* NULL if there is no room near text. Not yet listed. */
-struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text,
+/* NULL if there is no room near text, of which code_size bytes are mapped. Not yet listed. */
+struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text, size_t code_size,
 			    struct fp_range image);
 bool fp_code_list(struct fp_code *code);
 void fp_code_free(struct fp_code *code);
 
 /* The module whose image or area holds address, or NULL. */
 struct fp_code *fp_code_at(uintptr_t address);
-/* One whose text overlaps range and ends after *cursor, which starts as 0; or NULL. */
+/* The next whose image or area overlaps range, or NULL. *cursor starts as 0. */
 struct fp_code *fp_code_next(struct fp_range range, size_t *cursor);
+
+/* Records its coverage. Needs fp_translate_deeply(), but not the lock. */
+void fp_code_publish(struct fp_code *code);
 
 /* Zeroed and aligned. The caller has made sure of room. */
 void *fp_code_allocate(struct fp_code *code, size_t size);
@@ -115,6 +125,11 @@ static inline uintptr_t fp_function_start(const struct fp_code *code,
 					  const struct fp_function *function)
 {
 	return fp_frames_start(&code->frames, (size_t)(function - code->functions));
+}
+
+static inline bool fp_function_is_patched(const struct fp_function *function)
+{
+	return function->state == FP_FUNCTION_INSTALLING || function->state == FP_FUNCTION_MOVED;
 }
 
 static inline uint8_t *fp_function_stub(const struct fp_code *code,

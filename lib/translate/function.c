@@ -5,11 +5,6 @@
 
 enum { READ_SIZE = FP_LONGEST_INSTRUCTION + 1 };
 
-static bool is_patched(const struct fp_function *function)
-{
-	return function->state == FP_FUNCTION_INSTALLING || function->state == FP_FUNCTION_MOVED;
-}
-
 /* Copies the program's own bytes, from an offset in the function on. */
 static void read_original(const struct fp_code *code, const struct fp_function *function,
 			  size_t offset, uint8_t *bytes, size_t size)
@@ -17,7 +12,7 @@ static void read_original(const struct fp_code *code, const struct fp_function *
 	const struct fp_copy *copy = fp_code_data(code, function->copy);
 
 	memcpy(bytes, (const void *)(fp_function_start(code, function) + offset), size);
-	if (is_patched(function))
+	if (fp_function_is_patched(function))
 		memcpy(bytes, copy->original + offset, FP_MIN(size, copy->size - offset));
 	else if (function->state == FP_FUNCTION_ARMED && offset < FP_JUMP_SIZE)
 		memcpy(bytes, function->first_bytes + offset, FP_MIN(size, FP_JUMP_SIZE - offset));
@@ -38,50 +33,6 @@ bool fp_code_read(const struct fp_code *code, uintptr_t address, uint8_t bytes[s
 	else
 		memcpy(bytes, (const void *)address, size);
 	return true;
-}
-
-/* Code that runs in place may jump to any instruction of the function's other parts, so those must
- * be in place as well. Whatever cannot be decoded is skipped. */
-static void keep_other_parts(struct fp_code *code, const struct fp_function *function,
-			     enum fp_obstacle cause)
-{
-	uintptr_t start = fp_function_start(code, function);
-	struct fp_range range = { start, start + function->size };
-
-	for (uintptr_t address = range.start; address < range.end;) {
-		uint8_t bytes[READ_SIZE] = { 0 };
-		struct fp_instruction instruction;
-
-		memcpy(bytes, (const void *)address, FP_MIN(range.end - address, sizeof(bytes)));
-		if (!fp_instruction_decode(bytes, FP_LONGEST_INSTRUCTION, &instruction)) {
-			address++;
-			continue;
-		}
-
-		uintptr_t target = fp_instruction_target(&instruction, address);
-		struct fp_function *other =
-			fp_instruction_is_direct(&instruction) && !fp_range_has(range, target)
-				? fp_function_at(code, target)
-				: NULL;
-		if (other && (target != fp_function_start(code, other) ||
-			      (!other->was_armed && instruction.flow != FP_FLOW_CALL)))
-			fp_function_keep_native(code, other, cause);
-		address += instruction.length;
-	}
-}
-
-void fp_function_keep_native(struct fp_code *code, struct fp_function *function,
-			     enum fp_obstacle cause)
-{
-	if (function->state == FP_FUNCTION_IGNORED || function->state == FP_FUNCTION_NATIVE)
-		return;
-	code->coverage.translated -=
-		function->state == FP_FUNCTION_MOVED || function->state == FP_FUNCTION_IN_PLACE;
-	code->coverage.native++;
-	code->coverage.cause = code->coverage.cause ? code->coverage.cause : cause;
-	fp_uninstall(code, function);
-	function->state = FP_FUNCTION_NATIVE;
-	keep_other_parts(code, function, cause);
 }
 
 static enum fp_obstacle analyse(struct fp_graph *graph, bool with_first_bytes)
@@ -153,10 +104,7 @@ static uintptr_t enter(struct fp_code *code, struct fp_function *function, uintp
 {
 	size_t offset = address - fp_function_start(code, function);
 
-	if (code->reprotected) {
-		code->reprotected = false;
-		fp_arm_make_writable(code);
-	}
+	fp_arm_stay_writable(code);
 	if (function->state == FP_FUNCTION_UNARMED || function->state == FP_FUNCTION_ARMED ||
 	    function->state == FP_FUNCTION_INSTALLING)
 		translate(code, function, by_jump && (offset || !function->was_armed));

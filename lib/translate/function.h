@@ -23,7 +23,10 @@ bool fp_code_read(const struct fp_code *code, uintptr_t address,
 
 /* arm.c */
 
-bool fp_arm_make_writable(const struct fp_code *code);
+/* Call before any patch: ld.so may have taken the permission away. */
+void fp_arm_stay_writable(struct fp_code *code);
+/* The program uses address as a function's. Counts it if the unwind tables have none there. */
+void fp_arm_note_function(struct fp_code *code, uintptr_t address);
 
 /* emit.c: writes the copy. NULL if there is no room. */
 
@@ -34,6 +37,8 @@ struct fp_copy *fp_emit_copy(struct fp_graph *graph);
 /* Makes the original lead to the copy. */
 void fp_install(struct fp_graph *graph, struct fp_copy *copy);
 void fp_uninstall(struct fp_code *code, struct fp_function *function);
+/* Puts back the patches that go with its state. */
+void fp_reinstall(struct fp_code *code, struct fp_function *function);
 /* Lets a direct call or jump of caller's, which leads to callee's start, skip the jump there for as
  * long as callee has a copy. */
 void fp_install_link(struct fp_code *code, const struct fp_function *caller, fp_link *link,

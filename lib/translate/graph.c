@@ -1,13 +1,13 @@
 #include "lib/translate/graph.h"
 
+#include "lib/arch/x86_64/peek.h"
 #include "lib/translate/context.h"
 #include "lib/translate/function.h"
 
+#include <linux/rseq.h>
+
 /* How soon after taking a table's address a function is taken to read it. */
 enum { TABLE_USE = 8, LONGEST_TABLE = 4096 };
-/* A restartable sequence's abort handler follows this, and the kernel knows its range by address.
- */
-#define RSEQ_SIGNATURE 0x53053053
 
 static struct fp_graph_node *node_at(const struct fp_graph *graph, uintptr_t address)
 {
@@ -131,7 +131,7 @@ static bool note_operand(struct fp_graph *graph, const struct fp_graph_node *nod
 
 	if (instruction->operand.base == FP_GPR_PC) {
 		address = fp_node_target(graph, node);
-		if (instruction->operand.displacement == RSEQ_SIGNATURE || is_far(graph, address))
+		if (is_far(graph, address))
 			return false;
 	} else if (!instruction->role || !fp_range_has(graph->code->text, address)) {
 		return true;
@@ -141,6 +141,41 @@ static bool note_operand(struct fp_graph *graph, const struct fp_graph_node *nod
 	if (graph->function->was_armed)
 		note_reference(graph, address);
 	return true;
+}
+
+/* Does the node tell the kernel of a restartable sequence here? That is known by its addresses. */
+static bool starts_restartable(const struct fp_graph *graph, const struct fp_graph_node *node)
+{
+	const struct fp_instruction *instruction = &node->instruction;
+	uintptr_t descriptor = 0;
+	uintptr_t head, start;
+
+	if (instruction->operation == FP_OP_CONSTANT && instruction->has_operand)
+		descriptor = (uintptr_t)instruction->immediate;
+	else if (instruction->operation == FP_OP_ADDRESS &&
+		 node[1].instruction.operation == FP_OP_MOVE && node[1].instruction.has_operand &&
+		 node[1].instruction.source == instruction->destination)
+		descriptor = fp_node_target(graph, node);
+	return descriptor % _Alignof(struct rseq_cs) == 0 &&
+	       fp_range_has(graph->code->image, descriptor) && fp_peek(descriptor, &head) &&
+	       (uint32_t)head == 0 &&
+	       fp_peek(descriptor + offsetof(struct rseq_cs, start_ip), &start) &&
+	       start != graph->start && is_inside(graph, start);
+}
+
+/* Does it compute an address on the stack, from which any part of the red zone may be reached? */
+static bool derives_from_stack(const struct fp_graph *graph,
+			       const struct fp_instruction *instruction)
+{
+	fp_registers stack = FP_REGISTER(FP_STACK_POINTER) |
+			     (graph->has_frame_pointer ? FP_REGISTER(FP_FRAME_POINTER) : 0);
+
+	if (FP_REGISTER(instruction->destination) & stack)
+		return false;
+	if (fp_operand_registers(&instruction->operand) & stack)
+		return instruction->operation == FP_OP_ADDRESS ||
+		       instruction->operand.index != FP_GPR_NONE;
+	return FP_REGISTER(instruction->source) & stack;
 }
 
 static void note_stack_use(struct fp_graph *graph, const struct fp_graph_node *node)
@@ -154,8 +189,9 @@ static void note_stack_use(struct fp_graph *graph, const struct fp_graph_node *n
 	    node[-1].instruction.operation == FP_OP_PUSH && !graph->has_calls &&
 	    node[-1].instruction.destination == FP_FRAME_POINTER)
 		graph->has_frame_pointer = true;
-	else if (copies_pointer || (operand->base == FP_FRAME_POINTER && graph->has_frame_pointer &&
-				    operand->displacement < -FP_RED_ZONE_LEFT))
+	else if (copies_pointer || derives_from_stack(graph, instruction) ||
+		 (operand->base == FP_FRAME_POINTER && graph->has_frame_pointer &&
+		  operand->displacement < -FP_RED_ZONE_LEFT))
 		graph->red_zone_in_use = true;
 	if (operand->base == FP_STACK_POINTER && operand->displacement < 0) {
 		graph->below_stack_pointer = true;
@@ -204,15 +240,19 @@ static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
 		node->instruction.reads |= FP_REQUEST_READS;
 		node->instruction.writes |= FP_REQUEST_WRITES;
 	}
-	if (instruction->has_operand && !note_operand(graph, node))
+	if ((instruction->has_operand && !note_operand(graph, node)) ||
+	    starts_restartable(graph, node))
 		return false;
 	/* Between two exchanges, the stack pointer may hold anything. */
 	if (instruction->flow == FP_FLOW_NEXT)
 		return instruction->operation != FP_OP_EXCHANGE ||
 		       !(instruction->writes & FP_REGISTER(FP_STACK_POINTER));
 	node[1].leader = true;
-	if (fp_instruction_is_call(instruction))
-		graph->has_calls = node[1].entry = true;
+	node[1].entry |= fp_instruction_is_call(instruction);
+	/* A profiler's hook comes before the prologue, even of a leaf. */
+	graph->has_calls |=
+		fp_instruction_is_call(instruction) && node != graph->nodes &&
+		(node != graph->nodes + 1 || node[-1].instruction.operation != FP_OP_PADDING);
 	switch (instruction->flow) {
 	case FP_FLOW_BRANCH:
 	case FP_FLOW_JUMP:
@@ -221,6 +261,8 @@ static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
 		if (is_inside(graph, fp_node_target(graph, node)))
 			return fp_node_target(graph, node) == graph->start;
 		note_reference(graph, fp_node_target(graph, node));
+		if (!fp_function_at(graph->code, fp_node_target(graph, node)))
+			fp_arm_note_function(graph->code, fp_node_target(graph, node));
 		return true;
 	case FP_FLOW_INDIRECT_JUMP:
 		graph->has_indirect_jump |= instruction->operand.base != FP_GPR_PC;
@@ -249,13 +291,14 @@ static void read_table(struct fp_graph *graph, uintptr_t table, size_t entry_siz
 	size_t room = fp_frames_readable(&graph->code->frames, table).end - table;
 
 	for (size_t i = 0; i < FP_MIN(room / entry_size, LONGEST_TABLE); i++) {
-		int32_t distance;
+		uintptr_t place = table + i * entry_size;
 		uintptr_t address;
 
-		memcpy(&distance, (const char *)table + i * entry_size, sizeof(distance));
-		address = table + (uintptr_t)(intptr_t)distance;
-		if (entry_size == sizeof(address))
-			memcpy(&address, (const char *)table + i * entry_size, sizeof(address));
+		/* The program may have made a guard page of its data. */
+		if (!fp_peek(place, &address))
+			return;
+		if (entry_size == sizeof(int32_t))
+			address = table + (uintptr_t)(intptr_t)(int32_t)address;
 		if (!fp_range_has(graph->code->text, address))
 			return;
 		/* The next switch's distances, counted from this table, would also lead to code. */
@@ -332,6 +375,9 @@ enum fp_obstacle fp_graph_build(struct fp_graph *graph, const struct fp_frame_en
 	if (!decode(graph))
 		return FP_OBSTACLE_UNDECODABLE;
 	graph->is_part |= entry->mid_frame;
+	/* A fault or a cancellation may lead to a landing pad from any instruction. */
+	if (entry->exception_table)
+		graph->pinned |= FP_CALLEE_SAVED;
 	add_pad(graph->start, graph);
 	if (!fp_frames_each_pad(&graph->code->frames, entry, add_pad, graph))
 		return FP_OBSTACLE_IRREGULAR_FUNCTION;

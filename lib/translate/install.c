@@ -211,8 +211,12 @@ void fp_install(struct fp_graph *graph, struct fp_copy *copy)
 				0 };
 	size_t head = function->was_armed ? FP_JUMP_SIZE : 0;
 
-	if (lay_out(&in, true))
+	/* One that is too short for a jump serves indirect calls as it is, and is spared a trap. */
+	if (copy->size < FP_JUMP_SIZE && !graph->is_part)
+		memcpy(in.image, graph->bytes, in.size);
+	else if (lay_out(&in, true))
 		lay_out(&in, false);
+	copy->patched = memcpy(fp_code_allocate(code, in.size), in.image, in.size);
 	copy->entry_count = in.entry_count;
 	copy->entries = memcpy(fp_code_allocate(code, in.entry_count * sizeof(uint32_t)),
 			       in.entries, in.entry_count * sizeof(uint32_t));
@@ -235,7 +239,7 @@ void fp_uninstall(struct fp_code *code, struct fp_function *function)
 
 	if (function->state == FP_FUNCTION_ARMED)
 		replace_entry(start, function->first_bytes, FP_JUMP_SIZE);
-	if (function->state == FP_FUNCTION_INSTALLING || function->state == FP_FUNCTION_MOVED) {
+	if (fp_function_is_patched(function)) {
 		size_t entry = 0;
 
 		/* Entries trap until all that they lead to is back. */
@@ -253,4 +257,16 @@ void fp_uninstall(struct fp_code *code, struct fp_function *function)
 	}
 	relink_callers(code, function, (uintptr_t)start);
 	function->callers = 0;
+}
+
+void fp_reinstall(struct fp_code *code, struct fp_function *function)
+{
+	uintptr_t start = fp_function_start(code, function);
+	const struct fp_copy *copy = fp_code_data(code, function->copy);
+
+	if (function->state == FP_FUNCTION_ARMED)
+		fp_patch_write_jump((uint8_t *)start, FP_JUMP_SIZE, start,
+				    (uintptr_t)fp_function_stub(code, function));
+	else if (function->state == FP_FUNCTION_MOVED)
+		memcpy((uint8_t *)start, copy->patched, copy->size);
 }

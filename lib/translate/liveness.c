@@ -107,14 +107,14 @@ static bool labels_read_flags(struct fp_graph *graph)
 }
 
 /* A value that nothing reads was put there for a signal handler to see, or to be left there if the
- * handler skips the instruction that faults. */
+ * handler skips the instruction that faults, or for a mock that takes the place of a callee. */
 static void pin_unread_values(struct fp_graph *graph)
 {
 	for (uint32_t i = 0; i < graph->count; i++) {
 		const struct fp_instruction *instruction = &graph->nodes[i].instruction;
 
 		if (instruction->operation == FP_OP_CONSTANT ||
-		    (instruction->operation == FP_OP_MOVE && !instruction->role))
+		    instruction->operation == FP_OP_MOVE || instruction->operation == FP_OP_ADDRESS)
 			graph->pinned |= instruction->kills & FP_GENERAL_REGISTERS &
 					 ~graph->nodes[i + 1].live;
 	}

@@ -18,6 +18,7 @@ libcore_la_SOURCES += \
 	lib/translate/liveness.c \
 	lib/translate/loops.c \
 	lib/translate/loops.h \
+	lib/translate/native.c \
 	lib/translate/plan.c \
 	lib/translate/plan.h \
 	lib/translate/translate.c \

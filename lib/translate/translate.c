@@ -1,6 +1,5 @@
 /* translate.c - the ways into the translator: callouts, and the calls of translate.h. */
 #include "lib/embed/embed.h"
-#include "lib/os/lock.h"
 #include "lib/translate/context.h"
 #include "lib/translate/function.h"
 
@@ -17,16 +16,6 @@ struct callout {
 	struct fp_checkpoint *point; /* NULL in a stub */
 	struct fp_callout_frame *frame;
 };
-
-static void publish_coverage(struct fp_code *code)
-{
-	/* Otherwise the next change will bring this one along. */
-	if (fp_lock_any_held())
-		return;
-	if (!code->coverage.module)
-		code->coverage.module = fp_module_at(code->text.start);
-	fp_record_coverage(&code->coverage);
-}
 
 /* A part that runs in place may jump back to any instruction of the one that it was reached from.
  */
@@ -98,7 +87,7 @@ static void resolve_deeply(void *argument)
 		fp_translator_unlock();
 	if (code->coverage.translated != before.translated ||
 	    code->coverage.native != before.native)
-		publish_coverage(code);
+		fp_code_publish(code);
 }
 
 /* Returns whether that was the last time. */
@@ -228,37 +217,4 @@ bool fp_translate_read(uintptr_t address, uint8_t bytes[static FP_LONGEST_INSTRU
 	bool read = fp_code_read(code, address, bytes);
 	fp_translator_unlock();
 	return read;
-}
-
-struct keeping {
-	struct fp_code *code;
-	struct fp_range range;
-	enum fp_obstacle cause;
-};
-
-static void keep_deeply(void *argument)
-{
-	const struct keeping *keeping = argument;
-	struct fp_code *code = keeping->code;
-	size_t row = fp_frames_find(&code->frames, keeping->range.start);
-
-	if (!fp_translator_lock())
-		return;
-	if (row == code->frames.count)
-		row = 0;
-	else if (!fp_function_at(code, keeping->range.start))
-		row++;
-	for (; row < code->frames.count && fp_frames_start(&code->frames, row) < keeping->range.end;
-	     row++)
-		fp_function_keep_native(code, &code->functions[row], keeping->cause);
-	fp_translator_unlock();
-	publish_coverage(code);
-}
-
-void fp_translate_keep_native(struct fp_range range, enum fp_obstacle cause)
-{
-	struct keeping keeping = { NULL, range, cause };
-
-	for (size_t cursor = 0; (keeping.code = fp_code_next(range, &cursor));)
-		fp_translate_deeply(keep_deeply, &keeping);
 }

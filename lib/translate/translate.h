@@ -6,7 +6,8 @@
  *
  * The stages, each in its own file: arm.c finds the functions; graph.c decodes one; liveness.c and
  * plan.c analyse it; emit.c writes the copy; install.c patches the original; addresses.c maps the
- * copy's addresses back. function.c takes a function through them.
+ * copy's addresses back. function.c takes a function through them, and native.c takes
+ * patches out again.
  */
 #ifndef FP_TRANSLATE_H
 #define FP_TRANSLATE_H
@@ -15,6 +16,8 @@
 #include "lib/arch/x86_64/code/check.h"
 #include "lib/elf/elf.h"
 #include "lib/finding/kind.h"
+
+#include <signal.h>
 
 enum fp_checkpoint_kind {
 	FP_CHECKPOINT_ACCESS,  /* check's filter has failed; lanes may say which of its bytes count
@@ -72,11 +75,24 @@ bool fp_translate_start(const struct fp_translator *translator);
 
 /* Arms an object, none of whose code is running. The caller is the only one to arm or forget. */
 enum fp_obstacle fp_translate_arm(const struct fp_elf *object, bool relocated);
+/* Has the object that holds address been seen to have code without unwind tables? */
+bool fp_translate_lacks_tables(uintptr_t address);
 /* Lets go of the object that started at this address, if it was armed. */
 void fp_translate_forget(uintptr_t start);
 
+#define FP_ALL_CODE ((struct fp_range){ 0, UINTPTR_MAX })
 /* The functions that overlap range get their own bytes back, and run unchecked from now on. */
 void fp_translate_keep_native(struct fp_range range, enum fp_obstacle cause);
+/* mprotect() for the program, through apply. While it may write to pages of code, their functions
+ * have their own bytes; afterwards, those that it has not changed are checked again. */
+int fp_translate_protect(struct fp_range pages, int protection,
+			 int (*apply)(struct fp_range pages, int protection, void *data),
+			 void *data);
+/* Gives all functions their own bytes for a while. */
+void fp_translate_pause(enum fp_obstacle cause);
+/* Ends that for those that are unchanged. No other thread may be running in one, and each that was
+ * interrupted in one needs fp_translate_resume(). */
+void fp_translate_unpause(enum fp_obstacle cause);
 /* Is this the code of an armed module? It is writable, but holds no pointer to a block. */
 bool fp_translate_is_code(uintptr_t address);
 
@@ -96,6 +112,8 @@ bool fp_translate_read(uintptr_t address, uint8_t bytes[static FP_LONGEST_INSTRU
 
 /* The following are for signal handlers, and safe in any process. */
 
+/* True if the signal interrupted a callout, and will come again when that has ended. */
+bool fp_translate_postpone(siginfo_t *info, ucontext_t *context);
 /* If the signal interrupted a copy, makes the context what it would have been natively, and returns
  * true. The thread can go on only after fp_translate_resume(). */
 bool fp_translate_to_original(ucontext_t *context);
@@ -103,6 +121,9 @@ bool fp_translate_to_original(ucontext_t *context);
 void fp_translate_resume(ucontext_t *context);
 /* The same, but past the instruction's checks. */
 void fp_translate_resume_checked(ucontext_t *context);
+/* For setcontext(). Changes only a context that a handler has saved, at no entry of its function.
+ */
+void fp_translate_resume_saved(ucontext_t *context);
 /* For SIGSEGV and SIGBUS. True if the fault was one of our making, and the thread can go on. */
 bool fp_translate_recover(ucontext_t *context);
 

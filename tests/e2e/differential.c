@@ -13,9 +13,9 @@ static json_t *coverage_of(const struct run *run, const char *name)
 	json_t *module;
 	size_t i;
 
-	json_array_foreach (json_at(run->json, "processes.0.coverage"), i, module)
-		if (g_str_has_suffix(json_text_at(module, "module"), name))
-			return module;
+	json_array_foreach(
+		json_at(run->json, "processes.0.coverage"), i,
+		module) if (g_str_has_suffix(json_text_at(module, "module"), name)) return module;
 	fail_run(run, "nothing of %s was translated", name);
 }
 
@@ -32,17 +32,17 @@ static void check_sequences(void **state)
 {
 	const struct trial *trial = *state;
 	const char *chosen = g_getenv("SEQUENCE_SEED");
-	guint32 seed = (guint32)((chosen ? g_ascii_strtoull(chosen, NULL, 10) : 0) *
-					 G_N_ELEMENTS(trials) +
-				 (size_t)(trial - trials));
+	guint32 seed =
+		(guint32)((chosen ? g_ascii_strtoull(chosen, NULL, 10) : 0) * G_N_ELEMENTS(trials) +
+			  (size_t)(trial - trials));
 
 	require_program("gcc");
 	write_scratch("sequences.s", keep_for_case(write_sequences(seed, SEQUENCES), g_free));
-	assert_status(run_shell("gcc -O1 -D_GNU_SOURCE -o twins " SOURCES "twins.c sequences.s"), 0);
+	assert_status(run_shell("gcc -O1 -D_GNU_SOURCE -o twins " SOURCES "twins.c sequences.s"),
+		      0);
 
-	const struct run *run =
-		RUN(.command = format_text("./twins %s", trial->arguments),
-		    .options = format_text("--log-file=log %s", trial->options));
+	const struct run *run = RUN(.command = format_text("./twins %s", trial->arguments),
+				    .options = format_text("--log-file=log %s", trial->options));
 	assert_string_equal(run->out, "done\n");
 	/* They do decide on unset bytes. */
 	assert_int_equal(count_findings(run, NULL), count_findings(run, "uninitialized"));
@@ -97,8 +97,8 @@ static void each_bad_access_at_the_edges_is_reported(void **state G_GNUC_UNUSED)
 	json_t *finding;
 	size_t i;
 
-	json_array_foreach (json_at(run->json, "findings"), i, finding)
-		reported += json_int_at(finding, "count");
+	json_array_foreach(json_at(run->json, "findings"), i, finding) reported +=
+		json_int_at(finding, "count");
 	assert_true(reported > 0);
 	assert_int_equal(reported, g_ascii_strtoll(run->out, NULL, 10));
 }

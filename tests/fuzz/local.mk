@@ -4,7 +4,7 @@
 FUZZ_SECONDS = 20
 FUZZ_CC = clang
 FUZZ_FLAGS = -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_TARGETS = baselines options records suppressions
+FUZZ_TARGETS = baselines frames options records suppressions
 FUZZ_CODE = $(filter-out report/launch/% report/run/%,$(libreport_la_SOURCES) $(libcommon_la_SOURCES))
 FUZZ_OBJECTS = $(patsubst %.c,fuzz/%.o,$(filter %.c,$(FUZZ_CODE)))
 FUZZ_VICTIM = tests/victims/formats/bugs zoo list misuse overflow hostile
@@ -16,6 +16,7 @@ fuzz/%.o: %.c $(BUILT_SOURCES)
 	$(AM_V_CC)$(MKDIR_P) $(@D) && \
 	$(FUZZ_CC) $(DEFS) -I. $(AM_CPPFLAGS) $(REPORT_CFLAGS) $(FUZZ_FLAGS) -MMD -c -o $@ $<
 
+fuzz/frames: fuzz/lib/elf/frames.o
 fuzz/libreport.a: $(FUZZ_OBJECTS)
 	$(AM_V_AR)rm -f $@ && $(AR) cr $@ $^
 
@@ -29,6 +30,8 @@ fuzz/corpus: | $(bin_PROGRAMS) libfencepost.la $(firstword $(FUZZ_VICTIM))
 		--write-baseline=$@/baselines/written \
 		--gen-suppressions=$@/suppressions/valgrind $(FUZZ_VICTIM) >/dev/null && \
 	cp $(srcdir)/tests/data/legacy/late.json $@/baselines && \
+	objcopy -O binary -j .eh_frame_hdr -j .eh_frame -j .gcc_except_table \
+		$(firstword $(FUZZ_VICTIM)) $@/frames/tables && \
 	echo 'leak:^a*b$$' >$@/suppressions/sanitizer && \
 	{ ./fencepost --help; ./fencepost-valgrind --help; } | grep -o -e '--[a-z-]*=*' | \
 		split -l 1 - $@/options/

@@ -46,7 +46,7 @@ static const char *const string_lines[] = {
 	"std; rep movsw; cld", "std; rep stosb; cld", "mov $5, %ecx; rep stosq",
 };
 /* clang-format on */
-static const char *const conditions[] = { "o", "no", "b", "ae", "e", "ne", "be",
+static const char *const conditions[] = { "o", "no", "b", "ae", "e",  "ne", "be",
 					  "a", "s",  "p", "l",	"ge", "le", "g" };
 
 struct writer {
@@ -120,7 +120,8 @@ static void put_line(struct writer *w, const char *line)
 		if (strchr("QLWB", *line)) {
 			put_register(w, free_register(w), *line);
 		} else if (strchr("XYZ", *line)) {
-			PUT(w, "%%%cmm%d", g_ascii_tolower(*line), below(w, *line == 'Z' ? 32 : 16));
+			PUT(w, "%%%cmm%d", g_ascii_tolower(*line),
+			    below(w, *line == 'Z' ? 32 : 16));
 		} else if (*line == 'M') {
 			put_memory(w);
 		} else if (*line == 'A') {
@@ -161,9 +162,10 @@ static void put_string_instruction(struct writer *w)
 		    "mov %rax, kept+24(%rip); mov P, kept+32(%rip); lea I(P), %rdi\n"
 		    "mov kept+32(%rip), %rsi; mov $I, %ecx\n");
 	PUT(w, "%s\n", ANY(w, string_lines));
-	PUT(w, "mov %%rcx, results(%%rip); mov %%rdi, results+8(%%rip); mov %%rax, results+16(%%rip)\n"
-	       "mov kept(%%rip), %%rsi; mov kept+8(%%rip), %%rdi; mov kept+16(%%rip), %%rcx\n"
-	       "mov kept+24(%%rip), %%rax\n");
+	PUT(w,
+	    "mov %%rcx, results(%%rip); mov %%rdi, results+8(%%rip); mov %%rax, results+16(%%rip)\n"
+	    "mov kept(%%rip), %%rsi; mov kept+8(%%rip), %%rdi; mov kept+16(%%rip), %%rcx\n"
+	    "mov kept+24(%%rip), %%rax\n");
 }
 
 static void put_run(struct writer *w, int depth);
@@ -277,8 +279,9 @@ static void put_sequence(GString *out, guint32 seed, const char *name, bool desc
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	g_autoptr(GString) cold = g_string_new(NULL);
-	struct writer writer = { out, random, name, described, .pointers = { RSP, RSP },
-				 .index = RSP, .cold = cold };
+	struct writer writer = {
+		out, random, name, described, .pointers = { RSP, RSP }, .index = RSP, .cold = cold
+	};
 	struct writer *w = &writer;
 
 	w->pointers[0] = free_register(w);

@@ -43,6 +43,16 @@ void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
 		 NULL);
 }
 
+void fp_borrow_wrap(int number, fp_handler *handler, struct fp_kernel_action *displaced)
+{
+	exchange(number, NULL, displaced);
+
+	struct fp_kernel_action wrapper = *displaced;
+	wrapper.handler = handler;
+	if (displaced->flags & SA_SIGINFO)
+		exchange(number, &wrapper, NULL);
+}
+
 void fp_borrow_restore(int number, const struct fp_kernel_action *displaced)
 {
 	exchange(number, displaced, NULL);

@@ -27,6 +27,8 @@ struct fp_kernel_action {
  * not installed already, *displaced gets what was. */
 void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
 		      struct fp_kernel_action *displaced);
+/* Replaces only the handler of the action that there is, if it has one. */
+void fp_borrow_wrap(int number, fp_handler *handler, struct fp_kernel_action *displaced);
 void fp_borrow_restore(int number, const struct fp_kernel_action *displaced);
 void fp_borrow_ignore(int number);
 

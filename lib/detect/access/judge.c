@@ -113,6 +113,9 @@ static void answer(void *context)
 
 void fp_judge_checkpoint(struct fp_checkpoint *point, struct fp_callout_frame *frame)
 {
+	/* The shadow has been given up while this thread was in a copy. */
+	if (!fp_shadow_on && point->kind != FP_CHECKPOINT_REQUEST)
+		return;
 	if (point->kind == FP_CHECKPOINT_VALUE)
 		fp_judge_comparison(point, fp_callout_context(frame));
 	else if (point->kind == FP_CHECKPOINT_SYSTEM_CALL)

@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 
 enum { OBJECTS = 4096 };
 
@@ -30,6 +31,7 @@ static struct {
 } seen;
 
 static bool started, module_left_out;
+static void (*on_late_start)(void);
 static enum fp_obstacle obstacle; /* to translating anything in this process */
 
 bool fp_access_is_checked(void)
@@ -104,22 +106,33 @@ static bool is_chosen(const struct fp_elf *object)
 	return module && !module->system;
 }
 
+static bool is_users(const struct fp_elf *object)
+{
+	const struct fp_module *module = fp_module_get(fp_module_of(object));
+
+	return !module || !module->system;
+}
+
 static void arm(const struct fp_elf *object, bool relocated)
 {
 	if (!started) {
 		obstacle = start_translator();
 		started = true;
+		if (!relocated && !obstacle)
+			on_late_start();
 	}
 
 	enum fp_obstacle cause = obstacle ? obstacle : fp_translate_arm(object, relocated);
 	if (cause && cause != FP_OBSTACLE_NO_UNWIND_TABLES && fp_seccomp_is_active())
 		cause = FP_OBSTACLE_SECCOMP;
-	if (!cause)
+	if (!cause) {
+		module_left_out |= fp_translate_lacks_tables(object->start) && is_users(object);
 		return;
+	}
 
 	struct fp_coverage coverage = { .module = fp_module_of(object), .cause = cause };
 	fp_record_coverage(&coverage);
-	module_left_out |= obstacle || !coverage.module || !fp_module_get(coverage.module)->system;
+	module_left_out |= obstacle || is_users(object);
 }
 
 /* ld.so may not have told fp_elf_at() of it yet. */
@@ -217,15 +230,46 @@ static void on_loader_call(void)
 	errno = saved;
 }
 
-void fp_access_start(void)
+void fp_access_start(void (*started_late)(void))
 {
+	on_late_start = started_late;
 	if (fp_options.access == FP_CHECK_NONE)
 		return;
 	dl_iterate_phdr(update, &(bool){ true });
 	fp_stack_on_loader_call(on_loader_call);
 }
 
-void fp_access_before_protect(struct fp_range pages)
+static void give_up(enum fp_obstacle cause)
 {
-	fp_translate_keep_native(pages, FP_OBSTACLE_CODE_MODIFIED);
+	obstacle = cause;
+	module_left_out = true;
+	fp_translate_keep_native(FP_ALL_CODE, cause);
+}
+
+void fp_access_make_way(struct fp_range pages)
+{
+	static bool abandoned;
+
+	if (!(fp_shadow_on || abandoned) || fp_lock_any_held())
+		return;
+	if (fp_shadow_on && !fp_shadow_can_spare(pages)) {
+		give_up(FP_OBSTACLE_NO_ROOM);
+		abandoned = true;
+		fp_shadow_on = false;
+	}
+	fp_shadow_give_up(pages);
+}
+
+/* Through this file the program writes to code without asking, at any time and place. */
+void fp_access_opened(const char *path)
+{
+	int saved = errno;
+	struct stat opened, own;
+
+	if (started && fp_text_starts_with(path, "/proc/") && strcmp(basename(path), "mem") == 0 &&
+	    (fp_text_starts_with(path, "/proc/thread-self/") ||
+	     (stat(path, &opened) == 0 && stat("/proc/self/mem", &own) == 0 &&
+	      opened.st_ino == own.st_ino)))
+		give_up(FP_OBSTACLE_CODE_MODIFIED);
+	errno = saved;
 }

@@ -12,17 +12,17 @@ enum { REACH = 16, WIDEST = 64 };
 void peek(void *to, const void *from, size_t size);
 __asm__(".text\npeek: mov %rdx, %rcx; rep movsb; ret");
 
-#define WIDTH(size, move, reg)                                                             \
-	static void load##size(char *at, const char *old)                                  \
-	{                                                                                  \
-		__asm__ volatile(move " (%0), " reg : : "r"(at) : "rax", "xmm0");          \
-	}                                                                                  \
-	static void store##size(char *at, const char *old)                                 \
-	{                                                                                  \
-		__asm__ volatile(move " (%1), " reg "; " move " " reg ", (%0)"             \
-				 :                                                         \
-				 : "r"(at), "r"(old)                                       \
-				 : "rax", "xmm0", "memory");                               \
+#define WIDTH(size, move, reg)                                                    \
+	static void load##size(char *at, const char *old)                         \
+	{                                                                         \
+		__asm__ volatile(move " (%0), " reg : : "r"(at) : "rax", "xmm0"); \
+	}                                                                         \
+	static void store##size(char *at, const char *old)                        \
+	{                                                                         \
+		__asm__ volatile(move " (%1), " reg "; " move " " reg ", (%0)"    \
+				 :                                                \
+				 : "r"(at), "r"(old)                              \
+				 : "rax", "xmm0", "memory");                      \
 	}
 WIDTH(1, "mov", "%%al")
 WIDTH(2, "mov", "%%ax")
@@ -32,7 +32,13 @@ WIDTH(16, "movups", "%%xmm0")
 WIDTH(32, "vmovups", "%%ymm0")
 WIDTH(64, "vmovups", "%%zmm0")
 
-#define ROW(size) { size, { load##size, store##size } }
+#define ROW(size)                               \
+	{                                       \
+		size,                           \
+		{                               \
+			load##size, store##size \
+		}                               \
+	}
 static const struct width {
 	long size;
 	void (*access[2])(char *at, const char *old);
@@ -48,10 +54,12 @@ static void sweep(char *block, long size, bool freed, const struct width *width,
 		bool inside = !freed && offset >= 0 && end <= size;
 		/* An aligned load of a word or more may be partly outside. */
 		bool excused = !freed && !stores && width->size >= 4 &&
-			       (uintptr_t)(block + offset) % width->size == 0 && offset < size && end > 0;
+			       (uintptr_t)(block + offset) % width->size == 0 && offset < size &&
+			       end > 0;
 		char old[WIDEST];
 
-		if (!inside && !excused && (!bug || end > size + REACH + (offset < size ? WIDEST : 0)))
+		if (!inside && !excused &&
+		    (!bug || end > size + REACH + (offset < size ? WIDEST : 0)))
 			continue;
 		bad_accesses += !inside && !excused;
 		peek(old, block + offset, (size_t)width->size);
@@ -76,11 +84,13 @@ static void try_sizes(const long *size, size_t width_count)
 
 int main(int argc, char **argv)
 {
-	static const long sizes[] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 15, 16, 17, 24, 31, 32, 33, 63,
-				      64, 65, 130, 255, 0 };
+	static const long sizes[] = { 1,  2,  3,  4,  5,  6,  7,  8,  9,   13,	15, 16,
+				      17, 24, 31, 32, 33, 63, 64, 65, 130, 255, 0 };
 
 	bug = strcmp(argv[1], "bug") == 0;
-	try_sizes(sizes, __builtin_cpu_supports("avx512f") ? 7 : __builtin_cpu_supports("avx") ? 6 : 5);
+	try_sizes(sizes, __builtin_cpu_supports("avx512f") ? 7
+			 : __builtin_cpu_supports("avx")   ? 6
+							   : 5);
 	printf("%ld\n", bad_accesses);
 	return 0;
 }

@@ -49,7 +49,8 @@ static APART void fell(struct node *root)
 	free(root);
 }
 
-static APART void vectors(int32_t *restrict to, const int32_t *from, const uint8_t *bytes, int count)
+static APART void vectors(int32_t *restrict to, const int32_t *from, const uint8_t *bytes,
+			  int count)
 {
 	for (int i = 0; i < count; i++)
 		to[i] = from[bytes[i] % count] / 4 + bytes[i];

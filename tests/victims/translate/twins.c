@@ -28,10 +28,10 @@ void *entry;
 int vector_level;
 volatile bool running;
 
-#define EACH_GPR(line)                                                                        \
+#define EACH_GPR(line)                                                                       \
 	".set i, 0\n.irp r, rax,rcx,rdx,rbx,rsp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14,r15\n" \
 	".if i != 4\n" line "\n.endif\n.set i, i + 1\n.endr\n"
-#define EACH(count, line) \
+#define EACH(count, line)                                                    \
 	".altmacro\n.macro one n\n" line "\n.endm\n.set i, 0\n.rept " #count \
 	"\none %i\n.set i, i + 1\n.endr\n.purgem one\n.noaltmacro\n"
 #define VECTOR "state+328+64*\\n(%rip)"
@@ -41,14 +41,14 @@ void run(void);
 /* clang-format off */
 __asm__(".text\nrun:\n"
 	".irp r, rbx,rbp,r12,r13,r14,r15\npush %\\r\n.endr\n"
-	EACH(16, "mov state+200+8*\\n(%rip), %rax; mov %rax, 8*\\n-136(%rsp)")
-	"push state+128(%rip); popfq\n"
+	"lea 9f(%rip), %rax; push %rax; push state+128(%rip); popfq\n"
+	EACH(16, "mov state+200+8*\\n(%rip), %rax; mov %rax, 8*\\n-128(%rsp)")
 	"mov vector_level(%rip), %ecx; jrcxz 7f; loop 8f; jmp 1f; 7: jmp 0f; 8: jmp 2f\n"
 	"0:" EACH(16, "movups " VECTOR ", %xmm\\n") "jmp 3f\n"
 	"1:" EACH(16, "vmovups " VECTOR ", %ymm\\n") "jmp 3f\n"
 	"2:" EACH(32, "vmovups " VECTOR ", %zmm\\n") EACH(8, "kmovq " MASK ", %k\\n")
 	"3:" EACH_GPR("mov state+8*i(%rip), %\\r")
-	"movb $1, running(%rip); call *entry(%rip); movb $0, running(%rip)\n"
+	"movb $1, running(%rip); jmp *entry(%rip); 9: movb $0, running(%rip)\n"
 	EACH_GPR("mov %\\r, state+8*i(%rip)")
 	"pushfq; pop state+128(%rip)\n"
 	"cmpl $1, vector_level(%rip); je 1f; ja 2f\n"
@@ -152,10 +152,10 @@ static void start_timer(void)
 	struct timeval period = { .tv_usec = 60 };
 
 	scratch = calloc(8, sizeof(*scratch));
-	sigaction(SIGALRM,
-		  &(struct sigaction){ .sa_sigaction = on_tick,
-				       .sa_flags = SA_SIGINFO | SA_RESTART },
-		  NULL);
+	sigaction(
+		SIGALRM,
+		&(struct sigaction){ .sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART },
+		NULL);
 	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
 }
 

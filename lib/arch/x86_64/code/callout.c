@@ -1,12 +1,19 @@
 #include "lib/arch/x86_64/code/callout.h"
 
+#include <signal.h>
+#include <string.h>
 #include <sys/platform/x86.h>
+#include <sys/syscall.h>
 
 static_assert(offsetof(struct fp_callout_frame, registers) == offsetof(ucontext_t, uc_mcontext) &&
 		      offsetof(struct fp_callout_frame, vectors) == 224 &&
 		      offsetof(struct fp_callout_frame, flags) == 480 && REG_R8 == 0 &&
 		      REG_RSP == 15 && REG_RIP == 16 && REG_EFL == 17 && REG_TRAPNO == 20,
 	      "the offsets in the assembly hold");
+
+static_assert(SYS_rt_sigprocmask == 14 && SIG_UNBLOCK == 1 &&
+		      offsetof(struct fp_callout_thread, postponed) == 8,
+	      "and so do the numbers");
 
 enum { LEGACY_STATE = 512, STATE_HEADER = 64 };
 /* x87, SSE, AVX and AVX-512. No code that we call touches the other components. */
@@ -15,6 +22,13 @@ enum { LEGACY_STATE = 512, STATE_HEADER = 64 };
 __attribute__((used)) static void (*callout_handler)(struct fp_callout_frame *frame);
 __attribute__((used)) static size_t state_size = LEGACY_STATE + STATE_HEADER;
 __attribute__((used)) static bool has_xsave;
+
+_Thread_local volatile struct fp_callout_thread fp_callout_thread;
+
+/* The stages of fp_callout_entry. Each label follows the instruction that it names. */
+extern FP_HIDDEN const uint8_t fp_callout_pushed[], fp_callout_lowered[], fp_callout_saved[],
+	fp_callout_returned[], fp_callout_leaving[], fp_callout_raised[], fp_callout_popped[],
+	fp_callout_end[];
 
 /* name, place in the frame, DWARF number */
 #define REGISTERS(X)   \
@@ -49,16 +63,19 @@ __asm__(".pushsection .text\n"
 	".cfi_signal_frame\n"
 	".cfi_undefined rip\n"
 	"pushfq\n"
+	"fp_callout_pushed:\n"
 	"lea -480(%rsp), %rsp\n"
+	"fp_callout_lowered:\n"
 	REGISTERS(SAVE)
 	EACH_VECTOR("movups %xmm\\n, 224+16*\\n(%rsp)")
+	"mov %rsp, %rbx\n"
+	"fp_callout_saved:\n"
 	"lea 624(%rsp), %rax\n"
 	"mov %rax, 160(%rsp)\n"
 	"mov 480(%rsp), %rax\n"
 	"mov %rax, 176(%rsp)\n"
 	"movq $0, 168(%rsp)\n"
 	"movq $0, 200(%rsp)\n"
-	"mov %rsp, %rbx\n"
 	".cfi_remember_state\n"
 	".cfi_def_cfa rbx, 624\n"
 	REGISTERS(DESCRIBE)
@@ -66,14 +83,32 @@ __asm__(".pushsection .text\n"
 	"cld\n"
 	"and $-16, %rsp\n"
 	"mov %rbx, %rdi\n"
+	"mov fp_callout_thread@gottpoff(%rip), %r12\n"
+	"movb $1, %fs:(%r12)\n"
 	"call *callout_handler(%rip)\n"
-	"mov %rbx, %rsp\n"
+	"fp_callout_returned:\n"
+	"movb $0, %fs:(%r12)\n"
+	"cmpq $0, %fs:8(%r12)\n"
+	"je 1f\n"
+	"mov $14, %eax\n"
+	"mov $1, %edi\n"
+	"mov %fs:0, %rsi\n"
+	"lea 8(%rsi,%r12), %rsi\n"
+	"xor %edx, %edx\n"
+	"mov $8, %r10d\n"
+	"syscall\n"
+	"movq $0, %fs:8(%r12)\n"
+	"1: mov %rbx, %rsp\n"
+	"fp_callout_leaving:\n"
 	".cfi_restore_state\n"
 	EACH_VECTOR("movups 224+16*\\n(%rsp), %xmm\\n")
 	REGISTERS(RESTORE)
 	"lea 480(%rsp), %rsp\n"
+	"fp_callout_raised:\n"
 	"popfq\n"
+	"fp_callout_popped:\n"
 	"ret $128\n"
+	"fp_callout_end:\n"
 	".cfi_endproc\n"
 	".size fp_callout_entry, . - fp_callout_entry\n"
 
@@ -127,4 +162,46 @@ void fp_callout_start(void (*handler)(struct fp_callout_frame *frame))
 	has_xsave = CPU_FEATURE_PRESENT(OSXSAVE);
 	if (has_xsave)
 		state_size = STANDARD_STATE;
+}
+
+static void load_registers(ucontext_t *context, const struct fp_callout_frame *frame)
+{
+	memcpy(context->uc_mcontext.gregs, frame->registers, REG_RSP * sizeof(greg_t));
+	memcpy(context->uc_mcontext.fpregs->_xmm, frame->vectors, sizeof(frame->vectors));
+}
+
+/* Where the frame is, or is going to be. */
+static const struct fp_callout_frame *frame_at(const uint8_t *pc, const ucontext_t *context)
+{
+	uintptr_t frame = *fp_context_gpr(context, FP_RSP);
+
+	if (pc < fp_callout_pushed || pc >= fp_callout_popped)
+		frame -= offsetof(struct fp_callout_frame, resume);
+	else if (pc < fp_callout_lowered || pc >= fp_callout_raised)
+		frame -= offsetof(struct fp_callout_frame, flags);
+	else if (pc >= fp_callout_saved && pc < fp_callout_leaving)
+		frame = *fp_context_gpr(context, FP_RBX);
+	return (const struct fp_callout_frame *)frame;
+}
+
+bool fp_callout_leave(ucontext_t *context)
+{
+	enum { CALL_SIZE = 6 };
+	const uint8_t *pc = (const uint8_t *)*fp_context_gpr(context, FP_GPR_PC);
+
+	if (pc < (const uint8_t *)fp_callout_entry || pc >= fp_callout_end)
+		return false;
+
+	const struct fp_callout_frame *frame = frame_at(pc, context);
+	bool done = pc >= fp_callout_returned;
+	if (pc >= fp_callout_saved && pc < fp_callout_raised)
+		load_registers(context, frame);
+	if (pc >= fp_callout_saved && pc < fp_callout_popped)
+		context->uc_mcontext.gregs[REG_EFL] = (greg_t)frame->flags;
+	*fp_context_gpr(context, FP_GPR_PC) = frame->resume - (done ? 0 : CALL_SIZE);
+	*fp_context_gpr(context, FP_RSP) = (uintptr_t)(frame + 1) + (done ? FP_RED_ZONE : 0);
+	context->uc_sigmask.__val[0] &= ~fp_callout_thread.postponed;
+	fp_callout_thread.postponed = 0;
+	fp_callout_thread.busy = false;
+	return true;
 }

@@ -34,4 +34,16 @@ void fp_callout_start(void (*handler)(struct fp_callout_frame *frame));
  * the floating-point unit as the ABI has it at a call. A NULL top is the present stack. */
 void fp_callout_deeply(void (*work)(void *argument), void *argument, void *top);
 
+/* While a callout's handler runs, the program's state is in no form that a signal's handler could
+ * be shown. Whoever blocks a signal for that reason notes it here, and the callout unblocks it. */
+struct fp_callout_thread {
+	bool busy;
+	uint64_t postponed;
+};
+extern FP_HIDDEN _Thread_local volatile struct fp_callout_thread fp_callout_thread;
+
+/* If the signal met a callout on its way in or out, takes the thread back to the call or on to
+ * where it was returning, and returns true. */
+bool fp_callout_leave(ucontext_t *context);
+
 #endif

@@ -176,6 +176,13 @@ static inline uintptr_t *fp_context_gpr(const ucontext_t *context, unsigned gpr)
 	return (uintptr_t *)&context->uc_mcontext.gregs[places[gpr]];
 }
 
+static inline bool fp_context_is_stepping(const ucontext_t *context)
+{
+	enum { TRAP_FLAG = 0x100 };
+
+	return context->uc_mcontext.gregs[REG_EFL] & TRAP_FLAG;
+}
+
 /* Of an operand that is not relative to the instruction. */
 static inline uintptr_t fp_operand_address(const struct fp_operand *operand,
 					   const ucontext_t *context)
