@@ -1,7 +1,6 @@
 /* signals.cc - handlers, cancellation and threads that meet translated code. */
 #include "tests/victims/translate/hazard.h"
 
-#include <atomic>
 #include <execinfo.h>
 #include <pthread.h>
 #include <signal.h>
@@ -88,7 +87,7 @@ static void throw_from_handler()
 	delete place;
 }
 
-static std::atomic<bool> spinning;
+static volatile bool spinning;
 
 static APART void spin(volatile long *cells)
 {
