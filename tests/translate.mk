@@ -11,7 +11,7 @@ check_PROGRAMS += tests/e2e/translate
 EXTRA_DIST += $(TRANSLATE)/bug.f90 $(TRANSLATE)/bug.rs
 .PHONY: translate-victims
 victims: translate-victims
-translate-victims: $(addprefix $(TRANSLATE)/,code-O2 plugin.so relocated.so signals-O2 signals-static untabled)
+translate-victims: $(addprefix $(TRANSLATE)/,assembly code-O2 plugin.so relocated.so signals-O2 signals-static untabled)
 $(TRANSLATE)/code-O2: private VICTIM_FLAGS = -rdynamic $(VICTIM_RPATH) $(ZYDIS_LIBS)
 $(TRANSLATE)/plugin.so: private VICTIM_FLAGS = -O2 $(if $(findstring clang,$(CC)),,-mtls-dialect=gnu2)
 # With text relocations.

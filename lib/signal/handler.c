@@ -121,7 +121,7 @@ static void call_program(const struct event *event, const struct sigaction *acti
 {
 	/* A signal that could not wait may have ended a call of the allocator for good. */
 	fp_defer.in_allocator = false;
-	fp_callout_thread.busy = false;
+	fp_callout_thread.frame = NULL;
 	if (action->sa_flags & SA_RESETHAND)
 		fp_action_change(event->number, &by_default, NULL);
 	if (FP_SIGNAL(event->number) & FP_FAULT_SIGNALS)
@@ -179,9 +179,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	int saved_errno = errno;
 	bool faulted = FP_SIGNAL(number) & FP_CRASH_SIGNALS && info->si_code > 0;
 
-	if (fp_translate_postpone(info, context))
-		return;
-	if (faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS && fp_translate_recover(context)) {
+	if ((faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS &&
+	     fp_translate_recover(info, context)) ||
+	    fp_translate_postpone(info, context)) {
 		errno = saved_errno;
 		return;
 	}

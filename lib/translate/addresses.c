@@ -99,7 +99,7 @@ static bool undo(ucontext_t *context, bool *checking)
 
 bool fp_translate_postpone(siginfo_t *info, ucontext_t *context)
 {
-	return !fp_callout_leave(context) && fp_callout_thread.busy &&
+	return !fp_callout_leave(context) && fp_callout_thread.frame &&
 	       fp_defer_requeue(info, context, &fp_callout_thread.postponed);
 }
 
@@ -174,8 +174,16 @@ static bool recover_from_trap(struct fp_code *code, ucontext_t *context)
 	return ours;
 }
 
-bool fp_translate_recover(ucontext_t *context)
+bool fp_translate_recover(const siginfo_t *info, ucontext_t *context)
 {
+	/* The function itself may need less stack than the library does. */
+	if (fp_callout_overflowed(context, (uintptr_t)info->si_addr) &&
+	    !fp_translate_is_code(*pc_of(context)) && fp_translate_to_original(context)) {
+		fp_translate_keep_native((struct fp_range){ *pc_of(context), *pc_of(context) + 1 },
+					 FP_OBSTACLE_NO_ROOM);
+		return true;
+	}
+
 	struct fp_code *code = fp_code_at(*pc_of(context));
 	gregset_t before;
 	bool checking;

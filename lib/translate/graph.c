@@ -302,7 +302,7 @@ static void read_table(struct fp_graph *graph, uintptr_t table, size_t entry_siz
 		if (!fp_range_has(graph->code->text, address))
 			return;
 		/* The next switch's distances, counted from this table, would also lead to code. */
-		if (i == 0 && entry_size == sizeof(distance))
+		if (i == 0 && entry_size == sizeof(int32_t))
 			room = room_before_next(graph, table, room);
 
 		/* Some of a table's entries may lead to the function's cold part. */

@@ -119,6 +119,8 @@ static void keep_range(const struct change *change)
 	struct fp_code *code = change->code;
 	size_t row = fp_frames_find(&code->frames, change->range.start);
 
+	if (!change->range.start && !change->pauses)
+		code->coverage.cause = change->cause;
 	if (row == code->frames.count)
 		row = 0;
 	else if (!fp_function_at(code, change->range.start))

@@ -125,6 +125,6 @@ void fp_translate_resume_checked(ucontext_t *context);
  */
 void fp_translate_resume_saved(ucontext_t *context);
 /* For SIGSEGV and SIGBUS. True if the fault was one of our making, and the thread can go on. */
-bool fp_translate_recover(ucontext_t *context);
+bool fp_translate_recover(const siginfo_t *info, ucontext_t *context);
 
 #endif

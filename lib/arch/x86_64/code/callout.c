@@ -84,10 +84,10 @@ __asm__(".pushsection .text\n"
 	"and $-16, %rsp\n"
 	"mov %rbx, %rdi\n"
 	"mov fp_callout_thread@gottpoff(%rip), %r12\n"
-	"movb $1, %fs:(%r12)\n"
+	"mov %rbx, %fs:(%r12)\n"
 	"call *callout_handler(%rip)\n"
 	"fp_callout_returned:\n"
-	"movb $0, %fs:(%r12)\n"
+	"movq $0, %fs:(%r12)\n"
 	"cmpq $0, %fs:8(%r12)\n"
 	"je 1f\n"
 	"mov $14, %eax\n"
@@ -202,6 +202,24 @@ bool fp_callout_leave(ucontext_t *context)
 	*fp_context_gpr(context, FP_RSP) = (uintptr_t)(frame + 1) + (done ? FP_RED_ZONE : 0);
 	context->uc_sigmask.__val[0] &= ~fp_callout_thread.postponed;
 	fp_callout_thread.postponed = 0;
-	fp_callout_thread.busy = false;
+	fp_callout_thread.frame = NULL;
 	return true;
+}
+
+bool fp_callout_overflowed(ucontext_t *context, uintptr_t address)
+{
+	enum { DEEPEST = 8192 };
+	uintptr_t *pc = fp_context_gpr(context, FP_GPR_PC);
+	uintptr_t frame = (uintptr_t)fp_callout_thread.frame;
+
+	if (frame && frame - address < DEEPEST &&
+	    frame - *fp_context_gpr(context, FP_RSP) < DEEPEST &&
+	    address + FP_RED_ZONE >= *fp_context_gpr(context, FP_RSP)) {
+		*pc = (uintptr_t)fp_callout_saved;
+		*fp_context_gpr(context, FP_RBX) = frame;
+	}
+	/* A copy has no other calls. */
+	return fp_callout_leave(context) ||
+	       (address == *fp_context_gpr(context, FP_RSP) - sizeof(*pc) &&
+		memcmp((const void *)*pc, "\xff\x15", 2) == 0);
 }

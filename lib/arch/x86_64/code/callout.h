@@ -37,7 +37,7 @@ void fp_callout_deeply(void (*work)(void *argument), void *argument, void *top);
 /* While a callout's handler runs, the program's state is in no form that a signal's handler could
  * be shown. Whoever blocks a signal for that reason notes it here, and the callout unblocks it. */
 struct fp_callout_thread {
-	bool busy;
+	struct fp_callout_frame *frame; /* NULL at other times */
 	uint64_t postponed;
 };
 extern FP_HIDDEN _Thread_local volatile struct fp_callout_thread fp_callout_thread;
@@ -45,5 +45,8 @@ extern FP_HIDDEN _Thread_local volatile struct fp_callout_thread fp_callout_thre
 /* If the signal met a callout on its way in or out, takes the thread back to the call or on to
  * where it was returning, and returns true. */
 bool fp_callout_leave(ucontext_t *context);
+
+/* The same for a fault at address, which also ends a handler that has run out of stack. */
+bool fp_callout_overflowed(ucontext_t *context, uintptr_t address);
 
 #endif
