@@ -27,5 +27,5 @@ static void assembly(void)
 
 int main(int argc, char **argv)
 {
-	return run_hazard(&(struct hazard){ "all", assembly }, argv);
+	return run_hazard(&(struct hazard){ "all", assembly }, 1, argc, argv);
 }

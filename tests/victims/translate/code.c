@@ -306,5 +306,5 @@ int main(int argc, char **argv)
 	cell = calloc(2, sizeof(*cell));
 	cell[0] = 4;
 	cell[1] = 6;
-	return run_hazard(hazards, argv);
+	return run_hazard(hazards, sizeof(hazards) / sizeof(*hazards), argc, argv);
 }

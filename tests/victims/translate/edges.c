@@ -12,17 +12,17 @@ enum { REACH = 16, WIDEST = 64 };
 void peek(void *to, const void *from, size_t size);
 __asm__(".text\npeek: mov %rdx, %rcx; rep movsb; ret");
 
-#define WIDTH(size, move, reg)                                                    \
-	static void load##size(char *at, const char *old)                         \
-	{                                                                         \
-		__asm__ volatile(move " (%0), " reg : : "r"(at) : "rax", "xmm0"); \
-	}                                                                         \
-	static void store##size(char *at, const char *old)                        \
-	{                                                                         \
-		__asm__ volatile(move " (%1), " reg "; " move " " reg ", (%0)"    \
-				 :                                                \
-				 : "r"(at), "r"(old)                              \
-				 : "rax", "xmm0", "memory");                      \
+#define WIDTH(size, move, reg)                                                              \
+	static void load##size(const char *at, const char *old)                             \
+	{                                                                                   \
+		__asm__ volatile(move " (%0), " reg : : "r"(at), "r"(old) : "rax", "xmm0"); \
+	}                                                                                   \
+	static void store##size(const char *at, const char *old)                            \
+	{                                                                                   \
+		__asm__ volatile(move " (%1), " reg "; " move " " reg ", (%0)"              \
+				 :                                                          \
+				 : "r"(at), "r"(old)                                        \
+				 : "rax", "xmm0", "memory");                                \
 	}
 WIDTH(1, "mov", "%%al")
 WIDTH(2, "mov", "%%ax")
@@ -41,7 +41,7 @@ WIDTH(64, "vmovups", "%%zmm0")
 	}
 static const struct width {
 	long size;
-	void (*access[2])(char *at, const char *old);
+	void (*access[2])(const char *at, const char *old);
 } widths[] = { ROW(1), ROW(2), ROW(4), ROW(8), ROW(16), ROW(32), ROW(64) };
 
 static bool bug;
@@ -87,7 +87,7 @@ int main(int argc, char **argv)
 	static const long sizes[] = { 1,  2,  3,  4,  5,  6,  7,  8,  9,   13,	15, 16,
 				      17, 24, 31, 32, 33, 63, 64, 65, 130, 255, 0 };
 
-	bug = strcmp(argv[1], "bug") == 0;
+	bug = argc > 1 && strcmp(argv[1], "bug") == 0;
 	try_sizes(sizes, __builtin_cpu_supports("avx512f") ? 7
 			 : __builtin_cpu_supports("avx")   ? 6
 							   : 5);

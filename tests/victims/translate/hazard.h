@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if __has_attribute(noclone)
 #define APART __attribute__((noinline, noclone))
+#else
+#define APART __attribute__((noinline))
+#endif
 enum { SKIPPED = 77 };
 
 struct hazard {
@@ -19,21 +23,21 @@ struct hazard {
 /* No guard page or fence can show it. */
 static APART int read_at(volatile int offset)
 {
-	volatile char *block = (volatile char *)calloc(1, 13);
+	volatile unsigned char *block = (volatile unsigned char *)calloc(1, 13);
 	int value = block[offset]; /* @past */
 
 	free((void *)block);
 	return value;
 }
 
-static int run_hazard(const struct hazard *hazard, char **argv)
+static int run_hazard(const struct hazard *hazard, size_t count, int argc, char **argv)
 {
 	setvbuf(stdout, NULL, _IONBF, 0);
-	while (strcmp(hazard->name, argv[1]) != 0)
+	for (size_t left = count - 1; left && strcmp(hazard->name, argv[1]) != 0; left--)
 		hazard++;
 	read_at(0);
 	hazard->run();
-	read_at(argv[2] && strcmp(argv[2], "bug") == 0 ? 13 : 12);
+	read_at(argc > 2 && strcmp(argv[2], "bug") == 0 ? 13 : 12);
 	return 0;
 }
 

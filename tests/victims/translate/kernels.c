@@ -193,7 +193,7 @@ int main(int argc, char **argv)
 	printf("%llx\n", (unsigned long long)digest);
 
 	volatile char *volatile text = calloc(1, 13);
-	note((uint64_t)text[11 + argc]); /* @past */
+	note((uint64_t)text[argc > 1 && argv[1] ? 13 : 12]); /* @past */
 	free((void *)text);
 	return 0;
 }

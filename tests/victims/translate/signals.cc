@@ -282,7 +282,7 @@ static void tiny_stack()
 	delete[] shared;
 }
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
 	static const hazard hazards[] = {
 		{ "fault", fault },
@@ -295,5 +295,5 @@ int main(int, char **argv)
 		{ "tiny-stack", tiny_stack },
 	};
 
-	return run_hazard(hazards, argv);
+	return run_hazard(hazards, sizeof(hazards) / sizeof(*hazards), argc, argv);
 }

@@ -142,7 +142,7 @@ static void on_tick(int number, siginfo_t *info, void *context)
 	const char *pc = (const char *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 
 	for (int i = 0; i < 8; i++)
-		scratch[i] += i;
+		scratch[i] += number + info->si_code;
 	ticks += running;
 	strays += running && (pc < __executable_start || pc >= etext);
 }
@@ -161,7 +161,7 @@ static void start_timer(void)
 
 int main(int argc, char **argv)
 {
-	int rounds = atoi(argv[1]);
+	int rounds = (int)strtol(argv[1], NULL, 10);
 
 	vector_level = __builtin_cpu_supports("avx512bw") ? 2 : !!__builtin_cpu_supports("avx");
 	if (argc > 2)
