@@ -70,6 +70,8 @@ static void init_record(struct fp_thread *thread, const struct fp_request *reque
 	/* Beyond the filled part, a zeroed block has been given fresh pages. */
 	memset((void *)(block->data + offset), request->zeroed ? 0 : (int)fp_options.fill,
 	       FP_MIN(block->size - offset, FP_FILLED));
+	if (!request->zeroed && block->size > FP_FILLED)
+		fp_bytes_fill(fp_block_filled_tail(block, offset), (uint8_t)fp_options.fill);
 	if (fp_shadow_on)
 		fp_shading_allocated(block, offset, request->zeroed);
 	fp_thread_count_alloc(thread, &thread->cache.bins[fp_class_of(block->size)], block->size);

@@ -14,6 +14,15 @@
 /* Only so much of a block is filled, so that a sparse one stays sparse. */
 #define FP_FILLED (128 * FP_KIB)
 
+/* The last page's worth of a new block is filled too: a loop that stops short leaves the end unset.
+ * This is as much of that as lies past the first filled part, which begins at offset. */
+static inline struct fp_range fp_block_filled_tail(const struct fp_block *block, size_t offset)
+{
+	size_t size = FP_MIN(block->size - FP_MIN(offset + FP_FILLED, block->size), FP_PAGE);
+
+	return (struct fp_range){ block->data + block->size - size, block->data + block->size };
+}
+
 /* A word with this value in each byte. */
 #define FP_REPEAT(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
 

@@ -31,6 +31,8 @@ void fp_shading_allocated(const struct fp_block *block, size_t kept, bool zeroed
 
 	fp_shadow_paint(filled, fp_shade_of_new);
 	fp_shadow_paint((struct fp_range){ filled.end, end }, FP_SHADE_SET);
+	if (!zeroed)
+		fp_shadow_paint(fp_block_filled_tail(block, kept), fp_shade_of_new);
 }
 
 void fp_shading_surround(const struct fp_block *block)

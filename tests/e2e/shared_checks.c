@@ -11,6 +11,7 @@ static const struct twins cases[] = {
 	{ "access/shared-O2 copied_int", "uninitialized", .at = "level" },
 	{ "access/shared kept_double", "uninitialized", .at = "kept" },
 	{ "access/shared-O2 kept_double", "uninitialized", .at = "kept" },
+	{ "access/shared end_of_large", "uninitialized", .at = "last" },
 	{ .victim = "access/shared protected_unset" },
 };
 

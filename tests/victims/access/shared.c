@@ -119,6 +119,17 @@ static void kept_double(void)
 		fflush(stdout);
 }
 
+static void end_of_large(void)
+{
+	enum { COUNT = 1 << 20 };
+	int *table = malloc(COUNT * sizeof(*table));
+
+	memset(table, 0, (COUNT - bug) * sizeof(*table));
+	if (table[COUNT - 1]) /* @last */
+		fflush(stdout);
+	free(table);
+}
+
 static char *page;
 extern const char faulting_load[];
 
@@ -146,5 +157,5 @@ static void protected_unset(void)
 }
 
 MAIN(CASE(hoisted_freed), CASE(hoisted_wild), CASE(covered_write), CASE(copied_bool),
-     CASE(copied_int), CASE(kept_double), CASE(protected_unset))
+     CASE(copied_int), CASE(kept_double), CASE(end_of_large), CASE(protected_unset))
 // NOLINTEND(clang-analyzer-unix.Malloc, clang-analyzer-core.*)
