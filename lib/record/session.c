@@ -272,13 +272,31 @@ size_t fp_session_exec(struct fp_exec_event exec)
 		       : append_now(FP_RECORD_EXEC, fp_put_exec, &exec);
 }
 
+static bool all_have_ended(const struct fp_store *store)
+{
+	uint32_t ended = 0;
+
+	if (!store->header)
+		return false;
+	for (size_t at = sizeof(*store->header); at < FP_MIN(store->header->used, store->mapped);) {
+		uint64_t claim = fp_store_at(store, at)->claim;
+
+		ended += fp_claim_type(claim) == FP_RECORD_END;
+		at += FP_MAX(fp_claim_size(claim), FP_RECORD_ALIGN);
+	}
+	return ended == store->header->processes;
+}
+
 void fp_session_close(void)
 {
 	if (!fp_session.store.path[0])
 		return;
 	fp_session_enter();
+
+	bool last = all_have_ended(&fp_session.store);
 	fp_store_close(&fp_session.store);
-	fp_store_trim(fp_session.store.path);
+	if (last || fp_store_use(fp_session.store.path) == FP_STORE_UNUSED)
+		fp_store_trim(fp_session.store.path);
 	fp_session_leave();
 }
 

@@ -155,23 +155,46 @@ void fp_store_close(struct fp_store *store)
 	store->header = NULL;
 }
 
-bool fp_store_trim(const char *path)
+static bool is_locked(int fd)
+{
+	return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+enum fp_store_use fp_store_use(const char *path)
+{
+	int fd = open_file(path, 0);
+
+	if (fd < 0)
+		return FP_STORE_UNUSED;
+	if (is_locked(fd)) {
+		fp_file_close(fd);
+		return FP_STORE_USED;
+	}
+
+	/* That means something only if a mapping would have kept the lock that we now hold. */
+	void *probe = mmap(NULL, FP_PAGE, PROT_NONE, MAP_SHARED, fd, 0);
+	fp_file_close(fd);
+	fd = open_file(path, 0);
+
+	bool kept = is_locked(fd);
+	fp_file_close(fd);
+	if (probe != MAP_FAILED)
+		munmap(probe, FP_PAGE);
+	return kept ? FP_STORE_UNUSED : FP_STORE_USE_UNKNOWN;
+}
+
+void fp_store_trim(const char *path)
 {
 	struct fp_file_header header;
 	int fd = open_file(path, 0);
 
-	if (fd < 0)
-		return true;
-
-	bool idle = flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-	if (idle && read_header(fd, &header) && header.used < header.capacity &&
-	    file_size_limit() >= header.used) {
+	if (fd >= 0 && !is_locked(fd) && read_header(fd, &header) &&
+	    header.used < header.capacity && file_size_limit() >= header.used) {
 		header.capacity = header.used;
 		if (syscall(SYS_pwrite64, fd, &header, sizeof(header), (off_t)0) == sizeof(header))
 			syscall(SYS_ftruncate, fd, header.used);
 	}
 	fp_file_close(fd);
-	return idle;
 }
 
 /* A store to a page that the disk has no room for raises SIGBUS. The kernel's own store, here one

@@ -2,7 +2,7 @@
  *
  * The file is sparse and mapped shared, and no descriptor stays open. So a record needs no path,
  * permission or descriptor, and outlives its writer. A mapping holds a shared flock() on its file,
- * which tells whether anyone can still write.
+ * which tells whether anyone can still write, except on overlayfs, as in most containers.
  *
  * Locking: one thread at a time for each store; processes need no lock.
  * Context: never calls malloc, is no cancellation point; changes errno.
@@ -30,8 +30,12 @@ bool fp_store_open(struct fp_store *store, const char *path);
 /* Unmaps the store. Its path stays, and a later record opens it again. */
 void fp_store_close(struct fp_store *store);
 
-/* If nobody has the file mapped, cuts it down to its records and returns true. */
-bool fp_store_trim(const char *path);
+/* Does any process have the file mapped? Unknown where a mapping does not keep its lock. */
+enum fp_store_use { FP_STORE_UNUSED, FP_STORE_USED, FP_STORE_USE_UNKNOWN };
+enum fp_store_use fp_store_use(const char *path);
+
+/* Cuts a file that nobody has mapped down to its records. */
+void fp_store_trim(const char *path);
 
 /* A tag that no other process in the store has. */
 uint32_t fp_store_new_process(struct fp_store *store);

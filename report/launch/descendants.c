@@ -101,7 +101,7 @@ static struct fp_descendants take_roll(int fd, const char *path, straggler_visit
 				       void *context)
 {
 	struct fp_file_header before = header_of(fd);
-	bool mapped = !fp_store_trim(path);
+	enum fp_store_use use = fp_store_use(path);
 	g_autoptr(GMappedFile) file = fp_records_map(fd, NULL);
 	g_autoptr(GPtrArray) heads = g_ptr_array_new();
 	g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func(g_free);
@@ -116,15 +116,15 @@ static struct fp_descendants take_roll(int fd, const char *path, straggler_visit
 		read_record(&roster, heads->pdata[i]);
 
 	/* A parent takes its child's tag before the fork. */
-	struct fp_descendants left = {
-		.any = mapped,
-		.worth_waiting = mapped && before.processes > g_hash_table_size(by_tag)
-	};
+	bool forking = use != FP_STORE_UNUSED && before.processes > g_hash_table_size(by_tag) &&
+		       (use == FP_STORE_USED || fp_liveness_any(path));
+	struct fp_descendants left = { .any = use == FP_STORE_USED || forking,
+				       .worth_waiting = forking };
 	for (guint i = 0; i < processes->len; i++) {
 		const struct process *process = processes->pdata[i];
 		bool users = !process->in_exec && fp_start_is_users(process->flags);
 
-		if (process->ended || (!mapped && !process->in_exec))
+		if (process->ended || (use == FP_STORE_UNUSED && !process->in_exec))
 			continue;
 
 		struct fp_liveness liveness =
@@ -144,6 +144,8 @@ static struct fp_descendants take_roll(int fd, const char *path, straggler_visit
 	struct fp_file_header after = header_of(fd);
 	if (after.used != before.used)
 		left.any = left.worth_waiting = true;
+	if (!left.any)
+		fp_store_trim(path);
 	return left;
 }
 

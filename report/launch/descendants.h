@@ -16,7 +16,7 @@ struct fp_descendants {
 	bool at_work;	/* and is running, perhaps that scan */
 };
 
-/* Trims the file if nobody has it mapped. */
+/* Trims the file if none is left. */
 struct fp_descendants fp_descendants_look(int fd, const char *path);
 /* The same, and asks the unscanned ones for their last checks. They run on afterwards. */
 struct fp_descendants fp_descendants_ask(int fd, const char *path);

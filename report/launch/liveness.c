@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* For g_free(), or NULL. */
 static char *read_proc(int pid, const char *name)
@@ -81,4 +82,17 @@ struct fp_liveness fp_liveness_of(int pid, const char *records, bool elsewhere)
 			return look_at(outer);
 	}
 	return maps == UNKNOWN ? found : (struct fp_liveness){ 0 };
+}
+
+bool fp_liveness_any(const char *records)
+{
+	g_autoptr(GDir) all = g_dir_open("/proc", 0, NULL);
+
+	for (const char *name; all && (name = g_dir_read_name(all));) {
+		int pid = (int)strtol(name, NULL, 10);
+
+		if (pid > 0 && pid != getpid() && maps_file(pid, records) == YES)
+			return true;
+	}
+	return false;
 }

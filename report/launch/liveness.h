@@ -13,5 +13,7 @@ struct fp_liveness {
 /* pid is as the process knows itself. It must map the file at records, unless that is NULL: its id
  * may have been used again. With elsewhere, it is also sought in other PID namespaces. */
 struct fp_liveness fp_liveness_of(int pid, const char *records, bool elsewhere);
+/* Does any process whose mappings we may read map that file? */
+bool fp_liveness_any(const char *records);
 
 #endif

@@ -135,6 +135,19 @@ static void finds_a_process_in_another_pid_namespace(void **state G_GNUC_UNUSED)
 	assert_finding(RUN(.command = "sh start", .options = "--wait=0"), "leak");
 }
 
+/* There, as in most containers, no lock shows that a process still has the records mapped. */
+static void waits_for_a_daemon_on_overlayfs(void **state G_GNUC_UNUSED)
+{
+	write_scratch("enter", "mount -t tmpfs tmpfs top && mkdir top/lower top/upper top/work &&\n"
+			       "mount -t overlay -o lowerdir=top/lower,upperdir=top/upper,"
+			       "workdir=top/work overlay top && TMPDIR=$PWD/top exec \"$@\"\n");
+	if (run_shell("mkdir top && unshare -rm sh enter true")->status != 0)
+		skip();
+	assert_status(run_shell("unshare -rm sh enter fencepost " ENDINGS "daemonized clean"), 0);
+	assert_status(run_shell("unshare -rm sh enter fencepost " ENDINGS "daemonized leak"),
+		      STATUS_FINDINGS);
+}
+
 static void notices_a_spawn_that_it_could_not_examine(void **state G_GNUC_UNUSED)
 {
 	run_shell("mkdir elsewhere; cp $VICTIMS/verdict/bugs elsewhere/program");
@@ -201,6 +214,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		harness_test(waits_for_a_program_that_is_starting),
 		harness_test(finds_a_process_in_another_pid_namespace),
+		harness_test(waits_for_a_daemon_on_overlayfs),
 		harness_test(notices_a_spawn_that_it_could_not_examine),
 		harness_test(reports_by_preload_without_libc),
 		harness_test(an_extension_makes_the_process_the_users),

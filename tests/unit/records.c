@@ -33,7 +33,8 @@ static struct contents finish_store(void)
 	struct contents file;
 
 	fp_store_close(&store);
-	assert_true(fp_store_trim(store.path));
+	assert_int_not_equal(fp_store_use(store.path), FP_STORE_USED);
+	fp_store_trim(store.path);
 	assert_true(g_file_get_contents(store.path, &file.bytes, &file.size, NULL));
 	keep_for_case(file.bytes, g_free);
 	return file;
@@ -92,7 +93,7 @@ static void writers_share_a_growing_file(void **state)
 		in_child(write_many);
 	for (int i = 0; i < WRITERS; i++)
 		assert_int_equal(wait_status(), 0);
-	assert_false(fp_store_trim(store.path));
+	assert_int_not_equal(fp_store_use(store.path), FP_STORE_UNUSED);
 	assert_int_equal(count_records(finish_store(), &fault), WRITERS * RECORDS_EACH);
 	assert_null(fault);
 }
