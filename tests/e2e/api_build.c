@@ -70,6 +70,7 @@ static void check_example(void **state)
 {
 	const struct example_case *row = *state;
 
+	require_program(row->compiler);
 	if (run_shell("pkg-config --exists %s", row->package)->status != 0)
 		skip();
 	assert_status(run_shell("%s -g" INCLUDES
@@ -87,6 +88,7 @@ static void check_example(void **state)
 static void pkg_config_survives_a_move(void **state)
 {
 	(void)state;
+	require_program("cc");
 	write_scratch("main.c", "#include <crtdbg.h>\n#include <fencepost.h>\n"
 				"int main(void) { return fencepost_active(); }\n");
 	const struct run *run = run_shell(

@@ -2,6 +2,8 @@
  * call. */
 #include "tests/support/harness.h"
 
+#include <gnu/libc-version.h>
+
 #include <string.h>
 
 static const struct system_call {
@@ -50,7 +52,6 @@ static const struct e2e_case cases[] = {
 	{ "verdict/loads namespace libm.so.6", "", STATUS_UNCHECKED, RUN_PRELOAD,
 	  .report = { "dlmopen" } },
 	{ "verdict/loads namespace libm.so.6", "--skip=libm.so.6", .status = 0 },
-	{ "verdict/loads namespace /nonexistent.so", "", .status = 0 },
 	{ "verdict/stale read leak", "", STATUS_FINDINGS, .kind = "leak" },
 	{ "verdict/stale read keep", "", .status = 0 },
 	{ "verdict/stale epoll leak", "", STATUS_FINDINGS, .kind = "leak" },
@@ -155,11 +156,20 @@ static void every_variant_of_an_entry_point_is_one(void **state G_GNUC_UNUSED)
 	assert_string_equal(missing->str, "");
 }
 
+static void a_failed_dlmopen_leaves_nothing_unchecked(void **state G_GNUC_UNUSED)
+{
+	/* Its loader does not list the namespaces. */
+	if (g_str_equal(gnu_get_libc_version(), "2.34"))
+		skip();
+	assert_clean(run_victim("verdict/loads namespace /nonexistent.so", ""));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		harness_test(excusing_one_bug_hides_no_other),
 		harness_test(an_excused_hot_loop_is_cheap_and_hides_nothing),
+		harness_test(a_failed_dlmopen_leaves_nothing_unchecked),
 		harness_test(every_variant_of_an_entry_point_is_one),
 	};
 

@@ -82,6 +82,8 @@ static void check_change(void **state)
 
 static void edited_source_is_not_quoted(void **state G_GNUC_UNUSED)
 {
+	require_program("g++");
+
 	const struct run *run = run_shell("cp \"$SRCDIR/" SOURCE "\" . && g++ -g -o t names.cc && "
 					  "touch -d tomorrow names.cc && fencepost ./t");
 

@@ -132,9 +132,12 @@ platform_glibc_2_34() {
 	cp --remove-destination "$conda"/x86_64-conda-linux-gnu/sysroot/lib64/*.so.* \
 		"$conda"/lib/{libgcc_s.so.1,libgomp.so.1,libstdc++.so.6} "$root/$libraries/"
 	cp --remove-destination "$conda/bin/bash" "$root/usr/bin/"
-	# Tests skip a program that is missing, but not one that needs a later glibc.
-	for program in chromium cmake ctest g++ gcc gdb jq meson perl python3 autoreconf; do
-		inside sh -c "$program --version" &>/dev/null || rm -f "$root/usr/bin/$program"
+	# Tests skip a program that is missing, but not one that needs a later glibc. Cargo needs gcc.
+	rm -f "$root/usr/bin/cargo"
+	for program in autoreconf chromium clang clang++ cmake ctest g++ gcc gdb jq meson \
+		ms_print perl python3; do
+		[[ $(inside sh -c "$program --version" 2>&1) != *'not found'* ]] ||
+			rm -f "$root/usr/bin/$program"
 	done
 	write_command "$build"
 	inside sh /command
