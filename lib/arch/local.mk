@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	lib/arch/x86_64/borrow.c lib/arch/x86_64/borrow.h \
 	lib/arch/x86_64/caller.h \
 	lib/arch/x86_64/fault.c lib/arch/x86_64/fault.h \
+	lib/arch/x86_64/fault_codes.c \
 	lib/arch/x86_64/forward.h \
 	lib/arch/x86_64/frame.h \
 	lib/arch/x86_64/interrupted.c lib/arch/x86_64/interrupted.h \

@@ -1,10 +1,12 @@
 #include "lib/signal/handler.h"
 
 #include "lib/arch/x86_64/borrow.h"
+#include "lib/arch/x86_64/fault.h"
 #include "lib/arch/x86_64/peek.h"
 #include "lib/control/failure.h"
 #include "lib/detect/fence/check.h"
 #include "lib/detect/guard/fault.h"
+#include "lib/embed/embed.h"
 #include "lib/leak/leak.h"
 #include "lib/os/defer.h"
 #include "lib/os/lock.h"
@@ -178,9 +180,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	struct sigaction action = fp_action_of(number);
 	int saved_errno = errno;
 	bool faulted = FP_SIGNAL(number) & FP_CRASH_SIGNALS && info->si_code > 0;
+	bool bad_address = faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS;
 
-	if ((faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS &&
-	     fp_translate_recover(info, context)) ||
+	if (bad_address && FP_UNLIKELY(fp_fault_lacks_codes(context)) && fp_embed_zydis())
+		fp_fault_supply_codes(info, context);
+	if ((bad_address && fp_translate_recover(info, context)) ||
 	    fp_translate_postpone(info, context)) {
 		errno = saved_errno;
 		return;

@@ -4,7 +4,17 @@
 
 #include "lib/base/base.h"
 
+#include <signal.h>
 #include <ucontext.h>
+
+/* Linux gives a trap number with each SIGSEGV or SIGBUS that an instruction causes. */
+static inline bool fp_fault_lacks_codes(const ucontext_t *context)
+{
+	return context->uc_mcontext.gregs[REG_TRAPNO] == 0;
+}
+
+/* Fills in what the functions below read. Zydis must be bound. */
+void fp_fault_supply_codes(const siginfo_t *info, ucontext_t *context);
 
 /* Of a page fault. */
 static inline bool fp_fault_is_write(const ucontext_t *context)
