@@ -1,6 +1,8 @@
 /* Checked libc calls. */
 #include "tests/e2e/twins.h"
 
+#include <gnu/libc-version.h>
+
 static const struct probe_run {
 	const char *options, *mode, *kind;
 } probe_runs[] = {
@@ -14,6 +16,10 @@ static const struct probe_run {
 /* The victim lists its calls, and each must have made one finding that names it. */
 static void check_probes(void **state)
 {
+	/* The victim calls __memcmpeq(), which came after that release. */
+	if (g_str_equal(gnu_get_libc_version(), "2.34"))
+		skip();
+
 	const struct probe_run *row = *state;
 	const struct run *run = run_victim(format_text("calls/probes %s", row->mode), row->options);
 	const char *found = "";

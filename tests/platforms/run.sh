@@ -156,6 +156,8 @@ platform_frame_pointers() {
 platform_seccomp() {
 	mount_root /
 	install_package
+	# Its own sandbox needs the namespaces that the filter denies.
+	rm -f "$root/usr/bin/chromium"
 	cc -o "$root/confine" "$here/confine.c" -lseccomp
 	write_command "$build"
 	inside setpriv --reuid=nobody --regid=nogroup --clear-groups /confine sh /command

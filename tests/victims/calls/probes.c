@@ -10,9 +10,7 @@
 // NOLINTBEGIN(clang-analyzer-unix.Malloc)
 // NOLINTBEGIN(clang-analyzer-valist.Unterminated)
 #include <dirent.h>
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <gnu/libc-version.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <netinet/in.h>
@@ -124,11 +122,7 @@ static void memory(void)
 	ONLY_READS(memccpy, out, BARE("ab;"), ';', BIG);
 	READS(memcmp, TEXT("abc"), "abc", 4);
 	READS(bcmp, "abc", TEXT("abc"), 4);
-	if (strcmp(gnu_get_libc_version(), "2.34") != 0) {
-		__typeof__(memcmp) *__memcmpeq = dlsym(RTLD_DEFAULT, "__memcmpeq");
-
-		READS(__memcmpeq, TEXT("abc"), "abc", 4);
-	}
+	READS(__memcmpeq, TEXT("abc"), "abc", 4);
 	ORDERS(wmemcmp, TEXT(L"abc"), L"abc", 4);
 	FINDS(memchr, BARE("ab;"), ';', BIG);
 	FINDS(wmemchr, BARE(L"ab;"), ';', BIG);
