@@ -125,9 +125,11 @@ CASE(padding_written_to_file, "uninitialized", THOROUGH)
 		long value;
 	} *record = malloc(sizeof(*record)); /* @padding_written_to_file */
 	char name[] = "/tmp/fencepost-record-XXXXXX";
-	int fd = mkstemp(name);
+	/* Thousands of files would make each rerun slow. */
+	int fd = warming_up ? open("/dev/null", O_WRONLY) : mkstemp(name);
 
-	unlink(name);
+	if (!warming_up)
+		unlink(name);
 	cleared(record, sizeof(*record));
 	record->tag = 'v';
 	record->value = 1;
