@@ -50,6 +50,20 @@ static uint8_t *emit_hooked_callout(struct emitter *e, const struct fp_checkpoin
 	return hook;
 }
 
+/* An interrupted call is restarted only if the code just before it tells its number, and a callout
+ * now stands between the two. */
+static void name_system_call(struct emitter *e, const struct fp_graph_node *node)
+{
+	while (node->offset && !node->leader) {
+		const struct fp_instruction *earlier = &(--node)->instruction;
+
+		if (earlier->operation == FP_OP_CONSTANT && earlier->destination == FP_RAX)
+			fp_move_name_system_call(&e->hot, (uint32_t)earlier->immediate);
+		if (earlier->writes & FP_REGISTER(FP_RAX))
+			return;
+	}
+}
+
 static void emit_checkpoint(struct emitter *e, const struct fp_graph_node *node,
 			    const struct fp_checkpoint *planned)
 {
@@ -73,6 +87,10 @@ static void emit_checkpoint(struct emitter *e, const struct fp_graph_node *node,
 		break;
 	case FP_CHECKPOINT_FRAME:
 		point->frame.hook = emit_hooked_callout(e, point);
+		break;
+	case FP_CHECKPOINT_SYSTEM_CALL:
+		fp_assemble_callout(&e->hot, point);
+		name_system_call(e, node);
 		break;
 	default:
 		fp_assemble_callout(&e->hot, point);

@@ -58,4 +58,11 @@ static inline bool fp_move_is_system_call(const uint8_t *bytes)
 	return bytes[0] == 0x0f && bytes[1] == 0x05;
 }
 
+/* A no-op whose last bytes read as mov $number, %eax, for fp_interrupted_loaded_call(). */
+static inline void fp_move_name_system_call(struct fp_assembler *a, uint32_t number)
+{
+	FP_ASSEMBLE(a, 0x0f, 0x1f, 0x84, 0xb8);
+	fp_assemble_32(a, number);
+}
+
 #endif
