@@ -100,15 +100,10 @@ static void dump_data(const struct fp_inventory_entry *entry)
 	char text[DATA_SHOWN + 1] = "", hex[DATA_SHOWN * sizeof("FF") + 1] = "";
 
 	for (size_t i = 0; i < FP_MIN(entry->size, DATA_SHOWN); i++) {
-		union {
-			uintptr_t word;
-			unsigned char bytes[sizeof(uintptr_t)];
-		} read;
+		uint8_t byte;
 
-		if (!fp_peek(fp_align_down(entry->data + i, sizeof(read)), &read.word))
+		if (!fp_peek_byte(entry->data + i, &byte))
 			break;
-
-		unsigned char byte = read.bytes[(entry->data + i) % sizeof(read)];
 		text[i] = (char)(byte >= ' ' && byte <= '~' ? byte : ' ');
 		fp_text_append(hex, sizeof(hex), "%02X ", byte);
 	}

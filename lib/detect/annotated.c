@@ -140,16 +140,6 @@ uintptr_t fp_annotated_find(struct fp_range range)
 	return found < part.end && (block.record || !fp_span_at(found)) ? found : range.end;
 }
 
-static bool read_byte(uintptr_t address, uint8_t *byte)
-{
-	uintptr_t word;
-
-	if (!fp_peek(fp_align_down(address, sizeof(word)), &word))
-		return false;
-	*byte = ((const uint8_t *)&word)[address % sizeof(word)];
-	return true;
-}
-
 /* A pool's objects are left out. They are used again for the same thing, so libc may well store the
  * same bytes in one, unseen. */
 void fp_annotated_declare_unset(struct fp_range range)
@@ -164,7 +154,7 @@ void fp_annotated_declare_unset(struct fp_range range)
 
 		latest->size = 0;
 		while (size < FP_MIN(part.end - part.start, REMEMBERED_BYTES) &&
-		       read_byte(part.start + size, &latest->bytes[size]))
+		       fp_peek_byte(part.start + size, &latest->bytes[size]))
 			size++;
 		latest->start = part.start;
 		latest->host = block.record ? block.record->request : 0;

@@ -41,16 +41,15 @@ static uint64_t repeat_key(const struct fp_finding *finding)
 	return key | 1;
 }
 
-/* By aligned words, so as not to touch a guard page next to the block. */
+/* By peeks, since a freed block may be inaccessible. */
 static void copy_data(struct fp_finding_event *event)
 {
 	size_t size = FP_MIN(event->finding->block.size, sizeof(event->data));
 	uintptr_t address = event->finding->block.address;
-	uintptr_t word;
 
-	for (; event->data_size < size && fp_peek(fp_align_down(address, sizeof(word)), &word);
-	     address++)
-		event->data[event->data_size++] = ((uint8_t *)&word)[address % sizeof(word)];
+	while (event->data_size < size &&
+	       fp_peek_byte(address + event->data_size, &event->data[event->data_size]))
+		event->data_size++;
 }
 
 bool fp_record_is_system_leak(const struct fp_finding *finding)

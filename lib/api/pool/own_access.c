@@ -38,12 +38,10 @@ void fp_own_access_note_caller(uintptr_t pc, enum fp_announcement what)
  * variable that follows a static arena: only the padding of an aligned object is surely spare. */
 static bool is_untouched(uintptr_t address, uintptr_t padded_end)
 {
-	uintptr_t word;
+	uint8_t byte;
 
-	if (!fp_peek(fp_align_down(address, sizeof(word)), &word))
+	if (!fp_peek_byte(address, &byte))
 		return false;
-
-	uint8_t byte = ((const uint8_t *)&word)[address % sizeof(word)];
 	return fp_shadow_at(address) == FP_SHADE_UNSET ? byte == FP_FILL_NEW
 						       : !byte && address < padded_end;
 }

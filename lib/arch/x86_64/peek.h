@@ -30,6 +30,17 @@ fault:
 	return false;
 }
 
+/* Goes through the aligned word, so as to touch no page but the byte's own. */
+FP_INLINE bool fp_peek_byte(uintptr_t address, uint8_t *byte)
+{
+	uintptr_t word;
+
+	if (!fp_peek(fp_align_down(address, sizeof(word)), &word))
+		return false;
+	*byte = ((const uint8_t *)&word)[address % sizeof(word)];
+	return true;
+}
+
 /* If fp_peek() caused this fault, makes it fail once the handler returns. Signal-safe. */
 bool fp_peek_recover(ucontext_t *context);
 

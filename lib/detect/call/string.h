@@ -20,14 +20,12 @@ static inline size_t fp_string_length(const void *text, size_t bound, enum fp_wi
 /* Is text, with this fp_access_room(), outside the heap or in a block that ends with a zero? */
 FP_INLINE bool fp_string_plainly_ends(const char *text, size_t room)
 {
-	uintptr_t last = (uintptr_t)text + room - 1;
-	uintptr_t word;
+	uint8_t last;
 
 	if (room == SIZE_MAX)
 		return true;
 	/* A peek, because the program may have protected the block's last page. */
-	return room && fp_peek(fp_align_down(last, sizeof(word)), &word) &&
-	       (uint8_t)(word >> last % sizeof(word) * CHAR_BIT) == 0;
+	return room && fp_peek_byte((uintptr_t)text + room - 1, &last) && last == 0;
 }
 
 /* The call reads to the terminator, but at most bound characters. */

@@ -246,16 +246,16 @@ static bool each_vector_lane(const struct fp_lanes *lanes, const struct fp_opera
 	return true;
 }
 
-/* By bytes, through aligned words, so as not to touch a page that the instruction would not. */
+/* By bytes, so as not to touch a page that the instruction would not. */
 static bool peek_element(uintptr_t address, size_t size, uint64_t *value)
 {
 	*value = 0;
 	for (size_t i = 0; i < size; i++) {
-		uintptr_t word;
+		uint8_t byte;
 
-		if (!fp_peek(fp_align_down(address + i, sizeof(word)), &word))
+		if (!fp_peek_byte(address + i, &byte))
 			return false;
-		*value |= (word >> 8 * ((address + i) % sizeof(word)) & UINT8_MAX) << 8 * i;
+		*value |= (uint64_t)byte << 8 * i;
 	}
 	return true;
 }

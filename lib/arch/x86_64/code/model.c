@@ -83,10 +83,8 @@ static struct fp_value load_byte(const struct fp_model *model, uintptr_t address
 		return byte;
 	}
 
-	uintptr_t word;
-	return fp_peek(fp_align_down(address, HALF), &word)
-		       ? fp_value_of(word >> 8 * (address % HALF) & UINT8_MAX)
-		       : (struct fp_value){ 0 };
+	uint8_t byte;
+	return fp_peek_byte(address, &byte) ? fp_value_of(byte) : (struct fp_value){ 0 };
 }
 
 struct fp_wide_value fp_model_load(const struct fp_model *model, struct fp_value address,
