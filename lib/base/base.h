@@ -22,6 +22,13 @@
 #define FP_KIB ((size_t)1 << 10)
 #define FP_MIB ((size_t)1 << 20)
 
+/* A word with this value in each byte. */
+#define FP_REPEAT(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+/* For reading and writing memory of any type, at any address. */
+typedef uint64_t fp_unaligned_64 __attribute__((aligned(1), may_alias));
+typedef uint32_t fp_unaligned_32 __attribute__((aligned(1), may_alias));
+
 /* For our own bugs, in builds with -DFP_DEBUG. The program's bugs always get a finding. */
 #ifdef FP_DEBUG
 #define FP_ASSERT(x) ((x) ? (void)0 : __builtin_trap())

@@ -21,9 +21,6 @@ enum { FRESH_NANOSECONDS = 20 * 1000 * 1000 };
 /* So far a copy looks along a run for the sign that it was written. */
 enum { CUT_REACH = 8192 };
 
-typedef uint64_t loose_word __attribute__((aligned(1), may_alias));
-typedef uint32_t loose_half __attribute__((aligned(1), may_alias));
-
 static bool fill_is_data;
 /* Request numbers of blocks in which an unset number was added to. */
 static uint64_t counted[COUNTED_BLOCKS];
@@ -49,8 +46,7 @@ static bool holds_fill(uintptr_t address)
 /* Bits that are set for each of the next FP_SHADOW_WORD_BYTES that is not unset. */
 static uint64_t others_at(uintptr_t address)
 {
-	return fp_shadow_load(address, FP_SHADOW_WORD_BYTES) ^
-	       FP_SHADOW_REPEAT(FP_SHADE_UNSET) >> 8;
+	return fp_shadow_load(address, FP_SHADOW_WORD_BYTES) ^ FP_REPEAT(FP_SHADE_UNSET) >> 8;
 }
 
 /* Where the unset bytes before address begin, or limit. */
@@ -124,7 +120,7 @@ bool fp_unset_is_count(uintptr_t address, size_t size)
 	for (size_t i = 0; i < size; i++)
 		if (!is_unset(address + i) || (i >= sizeof(uint16_t) && !holds_fill(address + i)))
 			return false;
-	return *(const loose_half *)address - (uint32_t)FP_UNSET_WORD + COUNT_REACH <
+	return *(const fp_unaligned_32 *)address - (uint32_t)FP_UNSET_WORD + COUNT_REACH <
 		       2 * COUNT_REACH &&
 	       fp_block_at(address, &block) &&
 	       *counted_place(block.record->request) == block.record->request;
@@ -140,7 +136,8 @@ static bool seems_unwritten(uintptr_t address)
 static bool verify(struct fp_range run)
 {
 	for (uintptr_t at = run.start; at < run.end; at++) {
-		while (run.end - at > sizeof(uint64_t) && *(const loose_word *)at == FP_UNSET_WORD)
+		while (run.end - at > sizeof(uint64_t) &&
+		       *(const fp_unaligned_64 *)at == FP_UNSET_WORD)
 			at += sizeof(uint64_t);
 		if (!seems_unwritten(at)) {
 			make_set(run_around(at));

@@ -23,9 +23,6 @@ static inline struct fp_range fp_block_filled_tail(const struct fp_block *block,
 	return (struct fp_range){ block->data + block->size - size, block->data + block->size };
 }
 
-/* A word with this value in each byte. */
-#define FP_REPEAT(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
-
 /* For people with a debugger. The heap itself only compares it with the record. */
 struct fp_header {
 	uint64_t size;

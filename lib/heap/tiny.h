@@ -10,7 +10,6 @@
 #include "lib/heap/layout.h"
 
 typedef uint64_t fp_vector __attribute__((vector_size(16), may_alias));
-typedef uint64_t fp_loose_word __attribute__((aligned(1), may_alias));
 
 #define FP_STRIDE FP_SMALLEST_SLOT
 static_assert(FP_STRIDE == 3 * sizeof(fp_vector), "a stride is three vectors");
@@ -55,7 +54,7 @@ FP_INLINE void fp_tiny_fill(uintptr_t slot, size_t slot_size, uint8_t byte)
 
 /* The rear fence of a block in its own class is 8 to 23 bytes long: three words cover it. */
 struct fp_tiny_fence {
-	fp_loose_word *first, *middle, *last;
+	fp_unaligned_64 *first, *middle, *last;
 };
 
 FP_INLINE struct fp_tiny_fence fp_tiny_fence(uintptr_t slot, size_t size)
@@ -63,9 +62,9 @@ FP_INLINE struct fp_tiny_fence fp_tiny_fence(uintptr_t slot, size_t size)
 	uintptr_t first = slot + FP_HEADER_SIZE + size;
 	uintptr_t last = slot + fp_tiny_slot(size) - sizeof(uint64_t);
 
-	return (struct fp_tiny_fence){ (fp_loose_word *)first,
-				       (fp_loose_word *)((first + last) / 2),
-				       (fp_loose_word *)last };
+	return (struct fp_tiny_fence){ (fp_unaligned_64 *)first,
+				       (fp_unaligned_64 *)((first + last) / 2),
+				       (fp_unaligned_64 *)last };
 }
 
 /* Is this a block without alignment or spare room, to which the calls below apply? */

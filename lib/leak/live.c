@@ -71,7 +71,8 @@ void fp_live_from_here(struct fp_live *live, unsigned frames_out)
 
 void fp_live_from_context(struct fp_live *live, const ucontext_t *context)
 {
-	*live = (struct fp_live){ .sp = fp_interrupted_sp(context), .context = context };
+	*live = (struct fp_live){ .sp = fp_context_register(context, FP_REG_STACK),
+				  .context = context };
 	note_signal_stack(live, &context->uc_stack);
 	if (fp_live_is_running(live))
 		live->sp -= FP_RED_ZONE;
@@ -87,8 +88,9 @@ void fp_live_leave_kill(struct fp_live *live)
 
 bool fp_live_is_running(const struct fp_live *live)
 {
-	return live->context && !(fp_interrupted_in_call(live->context) &&
-				  fp_range_has(libc_range(), fp_interrupted_pc(live->context)));
+	return live->context &&
+	       !(fp_interrupted_in_call(live->context) &&
+		 fp_range_has(libc_range(), fp_context_register(live->context, FP_REG_PC)));
 }
 
 struct call_search {

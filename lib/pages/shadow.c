@@ -94,9 +94,9 @@ void fp_shadow_forbid_fresh(struct fp_range pages)
 /* Both bits of each byte that has the shade. */
 static uint64_t bytes_with(uint64_t word, enum fp_shade shade)
 {
-	uint64_t different = word ^ FP_SHADOW_REPEAT(shade);
+	uint64_t different = word ^ FP_REPEAT(shade);
 
-	return (~(different | different >> 1) & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN)) * 3;
+	return (~(different | different >> 1) & FP_REPEAT(FP_SHADE_FORBIDDEN)) * 3;
 }
 
 /* Writes no byte of the shadow but those that change: another thread may be painting the next. */
@@ -119,7 +119,7 @@ uintptr_t fp_shadow_skip(struct fp_range range, enum fp_shade shade)
 		const pair *shadow = (const pair *)fp_shadow_of(at);
 		pair any = shadow[0] | shadow[1] | shadow[2] | shadow[3];
 
-		if ((any[0] | any[1]) & FP_SHADOW_REPEAT(shade))
+		if ((any[0] | any[1]) & FP_REPEAT(shade))
 			break;
 	}
 	return FP_MAX(at, range.start);
@@ -136,7 +136,7 @@ void fp_shadow_repaint(struct fp_range range, enum fp_shade from, enum fp_shade 
 		if (range.end - at < WORD_SPAN)
 			within &= (UINT64_C(1) << 2 * (range.end - at)) - 1;
 
-		uint64_t changed = bytes_with(*word, from) & FP_SHADOW_REPEAT(from ^ to) & within;
+		uint64_t changed = bytes_with(*word, from) & FP_REPEAT(from ^ to) & within;
 		if (changed && (within == UINT64_MAX || __libc_single_threaded))
 			*word ^= changed;
 		else
@@ -150,16 +150,15 @@ static void copy_word(struct fp_range range, uintptr_t source)
 	size_t size = range.end - range.start;
 	uint64_t wanted = bytes_with(fp_shadow_load(source, size), FP_SHADE_UNSET);
 	uint64_t found = fp_shadow_load(range.start, size);
-	uint64_t changed = (wanted ^ found) & ~(found << 1) & FP_SHADOW_REPEAT(FP_SHADE_UNSET);
+	uint64_t changed = (wanted ^ found) & ~(found << 1) & FP_REPEAT(FP_SHADE_UNSET);
 	uint8_t *shadow = fp_shadow_of(range.start);
 
 	/* Nothing outside range is written: another thread may be painting what lies next to it. */
 	if (changed && size == FP_SHADOW_WORD_BYTES && range.start % FP_GRANULE == 0) {
-		typedef uint32_t half __attribute__((aligned(1), may_alias));
 		uint64_t result = found ^ changed;
 
-		*(half *)shadow = (uint32_t)result;
-		*(half *)(shadow + 3) = (uint32_t)(result >> 24);
+		*(fp_unaligned_32 *)shadow = (uint32_t)result;
+		*(fp_unaligned_32 *)(shadow + 3) = (uint32_t)(result >> 24);
 		return;
 	}
 	flip(shadow, changed << 2 * (range.start % FP_GRANULE));

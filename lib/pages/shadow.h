@@ -49,11 +49,10 @@ FP_INLINE enum fp_shade fp_shadow_at(uintptr_t address)
 	return (*fp_shadow_of(address) >> 2 * (address % FP_GRANULE) & 3) * FP_SHADE_FORBIDDEN;
 }
 
-typedef uint64_t fp_shadow_word __attribute__((aligned(1), may_alias));
+typedef fp_unaligned_64 fp_shadow_word;
 
 /* A word of the shadow, wherever it starts, describes at least this many bytes. */
 #define FP_SHADOW_WORD_BYTES ((sizeof(fp_shadow_word) - 1) * FP_GRANULE)
-#define FP_SHADOW_REPEAT(shade) (UINT64_C(0x0101010101010101) * (shade))
 
 /* The bits of size bytes, at most FP_SHADOW_WORD_BYTES, with those of the first byte lowest. */
 FP_INLINE uint64_t fp_shadow_load(uintptr_t address, size_t size)
@@ -72,7 +71,7 @@ FP_INLINE uintptr_t fp_shadow_find(struct fp_range range, enum fp_shade shade)
 		range.start = fp_shadow_skip(range, shade);
 	for (uintptr_t at = range.start; at < range.end; at += FP_SHADOW_WORD_BYTES) {
 		uint64_t found = fp_shadow_load(at, FP_MIN(range.end - at, FP_SHADOW_WORD_BYTES)) &
-				 FP_SHADOW_REPEAT(shade);
+				 FP_REPEAT(shade);
 
 		if (found)
 			return at + (unsigned)__builtin_ctzll(found) / 2;
@@ -87,14 +86,14 @@ FP_INLINE void fp_shadow_paint_small(uintptr_t data, size_t size, enum fp_shade 
 	enum { BYTES = sizeof(fp_shadow_word) * FP_GRANULE };
 	fp_shadow_word *word = (fp_shadow_word *)fp_shadow_of(data);
 	fp_shadow_word *last = word + size / BYTES;
-	uint64_t inside = FP_SHADOW_REPEAT(shade);
+	uint64_t inside = FP_REPEAT(shade);
 
 	*word = inside;
 	while (++word < last) {
 		*word = inside;
 		FP_COMPILER_BARRIER(); /* or the loop becomes a call to memset */
 	}
-	*last = inside ^ (inside ^ FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN)) << 2 * (size % BYTES);
+	*last = inside ^ (inside ^ FP_REPEAT(FP_SHADE_FORBIDDEN)) << 2 * (size % BYTES);
 }
 
 #endif

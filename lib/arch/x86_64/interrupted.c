@@ -15,16 +15,6 @@ enum { SYSCALL_SIZE = 2 };
 /* Bytes of code, enough to set six arguments after pushing the seventh. */
 enum { ARGUMENTS_REACH = 96 };
 
-uintptr_t fp_interrupted_pc(const ucontext_t *context)
-{
-	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-}
-
-uintptr_t fp_interrupted_sp(const ucontext_t *context)
-{
-	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-}
-
 struct fp_range fp_interrupted_registers(const ucontext_t *context)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
@@ -136,7 +126,7 @@ int fp_interrupted_loaded_call(const ucontext_t *context)
 
 		size_t load = frame_load_before(end);
 		if (!load)
-			return noted_call(fp_interrupted_sp(context));
+			return noted_call(fp_context_register(context, FP_REG_STACK));
 		end -= load;
 	}
 }
@@ -257,5 +247,5 @@ uintptr_t fp_coroutine_return_address(void)
 	ucontext_t context = { .uc_stack = { .ss_sp = stack, .ss_size = sizeof(stack) } };
 
 	makecontext(&context, abort, 0);
-	return *(const uintptr_t *)fp_interrupted_sp(&context);
+	return *(const uintptr_t *)fp_context_register(&context, FP_REG_STACK);
 }

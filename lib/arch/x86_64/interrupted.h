@@ -2,16 +2,12 @@
 #ifndef FP_ARCH_INTERRUPTED_H
 #define FP_ARCH_INTERRUPTED_H
 
+#include "lib/arch/x86_64/registers.h"
 #include "lib/base/ranges.h"
 
 #include <ucontext.h>
 
-/* A function that calls no other may use this much below its stack pointer. */
-#define FP_RED_ZONE 128
 #define FP_NO_CALL (-1)
-
-uintptr_t fp_interrupted_pc(const ucontext_t *context);
-uintptr_t fp_interrupted_sp(const ucontext_t *context);
 
 /* Where the context holds the general registers, and the vector registers. */
 struct fp_range fp_interrupted_registers(const ucontext_t *context);

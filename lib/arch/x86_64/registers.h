@@ -41,6 +41,8 @@ FP_INLINE void fp_registers_here(uintptr_t (*regs)[FP_REG_COUNT])
 
 #define FP_WORD sizeof(uintptr_t)
 #define FP_STACK_ALIGN 16
+/* Below the stack pointer, signals leave this much alone, and leaf functions keep data there. */
+#define FP_RED_ZONE 128
 
 /* In words. A call pushes the return address, which thus lies at the end of the callee's frame. */
 #define FP_CALL_WORDS 1

@@ -130,7 +130,6 @@ static void report_comparison(void *argument)
 
 void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *context)
 {
-	typedef uint64_t loose __attribute__((aligned(1), may_alias));
 	struct comparison comparison = { { point->offset, context, 0 }, sizeof(uint32_t) };
 
 	if (foreseen - (point->function + point->offset) < COMPARISON_REACH) {
@@ -140,10 +139,10 @@ void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *co
 	if (!fp_unset_word_is_suspect() || fp_lock_any_held())
 		return;
 	if (point->value.width == sizeof(uint64_t)) {
-		uint64_t value =
-			point->value.gpr == FP_GPR_NONE
-				? *(const loose *)fp_operand_address(&point->value.memory, context)
-				: *fp_context_gpr(context, point->value.gpr);
+		uint64_t value = point->value.gpr == FP_GPR_NONE
+					 ? *(const fp_unaligned_64 *)fp_operand_address(
+						   &point->value.memory, context)
+					 : *fp_context_gpr(context, point->value.gpr);
 
 		/* An int may have been widened on the way. */
 		if (value == FP_UNSET_WORD)

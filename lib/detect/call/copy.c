@@ -8,12 +8,10 @@
 #include "lib/record/record.h"
 #include "lib/record/wording.h"
 
-#define MESSAGE_SIZE 128
-
 static FP_COLD void report_overlap(const struct fp_call *call, const char *to, const char *from,
 				   size_t size)
 {
-	char message[MESSAGE_SIZE] = "";
+	char message[FP_MESSAGE_SIZE] = "";
 	struct fp_finding finding = {
 		.kind = FP_KIND_OVERLAP,
 		.detected = FP_DETECTED_CALL,

@@ -68,7 +68,7 @@ FP_INLINE bool fp_quick_writes(void *buffer, size_t size)
 		return true;
 
 	uintptr_t at = (uintptr_t)buffer, pc = (uintptr_t)__builtin_return_address(0);
-	if (size > FP_SHADOW_WORD_BYTES || shades & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN) ||
+	if (size > FP_SHADOW_WORD_BYTES || shades & FP_REPEAT(FP_SHADE_FORBIDDEN) ||
 	    *fp_known_page(pc) != pc / FP_PAGE << 1 || !__libc_single_threaded)
 		return false;
 	*(fp_shadow_word *)fp_shadow_of(at) ^= shades << 2 * (at % FP_GRANULE);
@@ -78,8 +78,7 @@ FP_INLINE bool fp_quick_writes(void *buffer, size_t size)
 /* May they be touched, whether set or not? */
 FP_INLINE bool fp_quick_allows(const void *buffer, size_t size)
 {
-	return fp_shadow_on &&
-	       !(fp_quick_shades(buffer, size) & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN));
+	return fp_shadow_on && !(fp_quick_shades(buffer, size) & FP_REPEAT(FP_SHADE_FORBIDDEN));
 }
 
 /* A number of bytes that fit; enough for most strings. */

@@ -50,7 +50,7 @@ void fp_call_wrote(const struct fp_call *call, const void *buffer, size_t size)
 		return;
 
 	uint64_t shades = fp_quick_shades(buffer, size);
-	if (shades & FP_SHADOW_REPEAT(FP_SHADE_FORBIDDEN)) {
+	if (shades & FP_REPEAT(FP_SHADE_FORBIDDEN)) {
 		fp_annotated_check(buffer, size, FP_ACCESS_WRITE, &call->caller);
 		shades = fp_unset_is_tracked() && fp_unset_is_marked(fp_range_at(buffer, size));
 	}

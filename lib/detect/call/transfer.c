@@ -9,8 +9,6 @@
 
 #include <limits.h>
 
-#define EVERY_BYTE (UINTPTR_MAX / UINT8_MAX)
-
 static FP_COLD void report_unwritten(const struct fp_call *call, const uint8_t *buffer, size_t size,
 				     size_t found)
 {
@@ -62,7 +60,7 @@ static bool may_be_unwritten(const void *buffer, size_t size)
 void fp_call_outputs(const struct fp_call *call, const void *buffer, size_t size)
 {
 	uintptr_t start = (uintptr_t)buffer, word;
-	uintptr_t fill = fp_options.fill * EVERY_BYTE;
+	uintptr_t fill = FP_REPEAT(fp_options.fill);
 
 	if (size < sizeof(word) || !fp_span_at(start) || !may_be_unwritten(buffer, size))
 		return;

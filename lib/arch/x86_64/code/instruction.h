@@ -2,7 +2,7 @@
 #ifndef FP_ARCH_INSTRUCTION_H
 #define FP_ARCH_INSTRUCTION_H
 
-#include "lib/base/base.h"
+#include "lib/arch/x86_64/registers.h"
 
 #include <ucontext.h>
 
@@ -42,9 +42,6 @@ typedef uint32_t fp_registers;
 #define FP_CALLEE_SAVED ((fp_registers)0xf038)
 /* The loader's lazy binding destroys these on the way to another module's function. */
 #define FP_LOST_IN_PLT (FP_REGISTER(FP_R11) | FP_FLAGS)
-
-/* Below the stack pointer, signals leave this much alone, and leaf functions keep data there. */
-#define FP_RED_ZONE 128
 
 struct fp_operand {
 	int32_t displacement;
