@@ -58,8 +58,7 @@ static struct fp_range clip(struct fp_range range, struct fp_block *block)
 				       !fp_annotated_is_on_stack(range.start)
 			       ? range
 			       : none;
-	if (!fp_block_at(range.start, block) || block->record->state != FP_STATE_LIVE ||
-	    range.start - block->data >= block->size)
+	if (!fp_live_block_at(range.start, block))
 		return none;
 	return (struct fp_range){ range.start, FP_MIN(range.end, block->data + block->size) };
 }
@@ -81,7 +80,6 @@ static void take_in(struct fp_range range)
 
 void fp_annotated_paint(struct fp_range range, enum fp_shade shade)
 {
-	static const struct fp_block_record pool_bit = { .pool = 1 };
 	struct fp_block block;
 
 	range = clip(range, &block);
@@ -95,8 +93,8 @@ void fp_annotated_paint(struct fp_range range, enum fp_shade shade)
 			take_in(range);
 	}
 	if (shade == FP_SHADE_FORBIDDEN) {
-		if (block.record && !block.record->pool)
-			__atomic_fetch_or(&block.record->status, pool_bit.status, __ATOMIC_RELAXED);
+		if (block.record)
+			fp_block_note_pool(&block);
 		if (!fp_annotated)
 			fp_annotated = true;
 	}

@@ -28,7 +28,7 @@ static uint64_t requests_so_far(void)
 
 static bool was_allocated(const struct fp_block *block)
 {
-	return block && block->record->request;
+	return block && fp_block_was_allocated(block);
 }
 
 static bool is_freed(const struct fp_block *block)

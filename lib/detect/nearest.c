@@ -14,16 +14,6 @@ static _Thread_local struct {
 	fp_stack_id stack;
 } last;
 
-static bool was_allocated(const struct fp_block *block)
-{
-	return block->record->request;
-}
-
-static bool is_live(const struct fp_block *block)
-{
-	return block->record->state == FP_STATE_LIVE;
-}
-
 static size_t distance(const struct fp_block *block, uintptr_t address)
 {
 	if (address < block->data)
@@ -39,7 +29,7 @@ static bool search(uintptr_t address, bool upwards, struct fp_block *block)
 
 		passed.end = passed.start + FP_UNIT;
 		if (fp_block_at(at, block)) {
-			if (is_live(block) && (block->data > address) == upwards)
+			if (fp_block_is_live(block) && (block->data > address) == upwards)
 				return true;
 			if (block->span->kind == FP_SPAN_SLAB)
 				passed = fp_block_extent(block);
@@ -61,15 +51,16 @@ static bool continues(const struct fp_finding *finding, const struct fp_clues *c
 	struct fp_block crossed;
 
 	if (!last.request || !step || !fp_block_at(previous - (uintptr_t)last.offset, block) ||
-	    block->record->request != last.request || !is_live(block))
+	    block->record->request != last.request || !fp_block_is_live(block))
 		return false;
 	/* While it crosses a live block, nothing is reported. */
-	if (clues->stack == last.stack && fp_block_at(address, &crossed) && is_live(&crossed) &&
-	    crossed.record != block->record && distance(&crossed, previous) <= ADJOINING)
+	if (clues->stack == last.stack && fp_block_at(address, &crossed) &&
+	    fp_block_is_live(&crossed) && crossed.record != block->record &&
+	    distance(&crossed, previous) <= ADJOINING)
 		return step <= crossed.size + 2 * ADJOINING;
 	return step <= FP_MIN(longest, ADJOINING + 2 * finding->access_size) ||
 	       (step <= longest && step <= block->size &&
-		!(fp_block_at(address, &crossed) && is_live(&crossed) &&
+		!(fp_block_at(address, &crossed) && fp_block_is_live(&crossed) &&
 		  distance(&crossed, address) <= NEAR_START));
 }
 
@@ -108,19 +99,19 @@ static bool find(const struct fp_finding *finding, const struct fp_clues *clues,
 {
 	uintptr_t address = finding->address;
 	struct fp_block here, above;
-	bool in_slot = fp_block_at(address, &here) && was_allocated(&here);
+	bool in_slot = fp_block_at(address, &here) && fp_block_was_allocated(&here);
 
 	if (finding->in_bounds && fp_block_at(address - 1, block))
 		return true;
 	if (continues(finding, clues, block))
 		return true;
 	/* One past the end is still a pointer to the block. */
-	if (clues->pointer && fp_block_at(clues->pointer, block) && was_allocated(block) &&
+	if (clues->pointer && fp_block_at(clues->pointer, block) && fp_block_was_allocated(block) &&
 	    clues->pointer - block->data <= block->size && distance(block, address) < FURTHEST)
 		return true;
 
 	bool has_below = search(address, false, block);
-	if (in_slot && !is_live(&here) &&
+	if (in_slot && !fp_block_is_live(&here) &&
 	    (address >= here.data || !has_below ||
 	     distance(&here, address) < distance(block, address) / 4)) {
 		*block = here;

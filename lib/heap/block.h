@@ -10,6 +10,7 @@
 #ifndef FP_HEAP_BLOCK_H
 #define FP_HEAP_BLOCK_H
 
+#include "lib/base/ranges.h"
 #include "lib/pages/span.h"
 #include "lib/stack/stack.h"
 
@@ -64,6 +65,31 @@ struct fp_block {
 	struct fp_span *span;
 };
 
+FP_INLINE bool fp_block_is_live(const struct fp_block *block)
+{
+	return block->record->state == FP_STATE_LIVE;
+}
+
+/* False for a slot that has never held a block. */
+FP_INLINE bool fp_block_was_allocated(const struct fp_block *block)
+{
+	return block->record->request;
+}
+
+FP_INLINE struct fp_range fp_block_data(const struct fp_block *block)
+{
+	return (struct fp_range){ block->data, block->data + block->size };
+}
+
+/* Sets the record's pool bit. Atomically, since another thread may be freeing the block. */
+static inline void fp_block_note_pool(const struct fp_block *block)
+{
+	static const struct fp_block_record pool_bit = { .pool = 1 };
+
+	if (!block->record->pool)
+		__atomic_fetch_or(&block->record->status, pool_bit.status, __ATOMIC_RELAXED);
+}
+
 FP_INLINE struct fp_block fp_span_block(struct fp_span *span, size_t index)
 {
 	struct fp_block_record *record = &span->records[index];
@@ -88,6 +114,13 @@ FP_INLINE bool fp_block_at(uintptr_t address, struct fp_block *block)
 		return false;
 	*block = fp_span_block(span, index);
 	return true;
+}
+
+/* The live block whose data holds address. */
+FP_INLINE bool fp_live_block_at(uintptr_t address, struct fp_block *block)
+{
+	return fp_block_at(address, block) && fp_block_is_live(block) &&
+	       fp_range_has(fp_block_data(block), address);
 }
 
 #endif

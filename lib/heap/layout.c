@@ -91,19 +91,15 @@ uint8_t fp_block_expected_byte(const struct fp_block *block, uintptr_t address)
 
 uint64_t fp_block_intact_bytes(const struct fp_block *block, struct fp_range range)
 {
-	struct fp_header header = fp_header_for(*block->record, block->size);
 	struct fp_range extent = fp_block_extent(block);
 	uintptr_t end = FP_MIN(range.end, range.start + FP_INTACT_BYTES);
-	bool live = block->record->state != FP_STATE_FREED;
 	uint64_t intact = 0;
 
 	if (range.start < extent.start || range.end > extent.end)
 		return 0;
 	for (uintptr_t at = range.start; at < end; at++) {
-		uint8_t wanted = live ? FP_FILL_FENCE : FP_FILL_FREED;
+		uint8_t wanted = fp_block_expected_byte(block, at);
 
-		if (live && header_of(block) <= at && at < block->data)
-			wanted = ((const uint8_t *)&header)[at - header_of(block)];
 		intact |= (uint64_t)(*(const uint8_t *)at == wanted) << (at - range.start);
 	}
 	return intact;

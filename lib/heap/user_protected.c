@@ -16,9 +16,8 @@ void fp_user_protected_note(const void *pages, size_t size)
 		if (block.record->state == FP_STATE_LIVE) {
 			/* Judging unset bytes means reading them, which may now fault. */
 			if (fp_shadow_on && !block.record->user_protected)
-				fp_shadow_repaint(
-					(struct fp_range){ block.data, block.data + block.size },
-					FP_SHADE_UNSET, FP_SHADE_SET);
+				fp_shadow_repaint(fp_block_data(&block), FP_SHADE_UNSET,
+						  FP_SHADE_SET);
 			block.record->user_protected = true;
 		}
 		address = block.span->kind == FP_SPAN_SLAB ? fp_block_extent(&block).end

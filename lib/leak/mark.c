@@ -46,7 +46,7 @@ static void add_run(struct fp_range run, void *context)
 
 FP_INLINE void add_contents(struct fp_scan_state *scan, const struct fp_block *block, size_t from)
 {
-	struct fp_range range = { block->data, block->data + block->size };
+	struct fp_range range = fp_block_data(block);
 
 	if (FP_LIKELY(block->size < FP_TOUCHED_WORTH_ASKING && !scan->objects.count) ||
 	    !block->span)

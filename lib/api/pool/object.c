@@ -42,13 +42,11 @@ bool fp_object_lost_its_host(const struct fp_object *object)
 /* Returns the request number of the live block around data, or 0. */
 static uint64_t claim_host(uintptr_t data)
 {
-	static const struct fp_block_record pool_bit = { .pool = 1 };
 	struct fp_block host;
 
 	if (!fp_block_at(data, &host) || host.record->state != FP_STATE_LIVE)
 		return 0;
-	if (!host.record->pool)
-		__atomic_fetch_or(&host.record->status, pool_bit.status, __ATOMIC_RELAXED);
+	fp_block_note_pool(&host);
 	return host.record->request;
 }
 

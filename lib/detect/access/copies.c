@@ -26,8 +26,7 @@ static struct fp_range within_plain_block(struct fp_range bytes)
 {
 	struct fp_block block;
 
-	if (!fp_block_at(bytes.start, &block) || block.record->state != FP_STATE_LIVE ||
-	    block.record->pool || bytes.start < block.data)
+	if (!fp_live_block_at(bytes.start, &block) || block.record->pool)
 		return (struct fp_range){ 0 };
 	return (struct fp_range){ bytes.start, FP_MIN(bytes.end, block.data + block.size) };
 }

@@ -85,8 +85,7 @@ static bool is_on_own_stack(const struct fp_suspect *suspect)
 	if (!fp_block_at(suspect->first, &block) ||
 	    fp_context_register(suspect->context, FP_REG_STACK) - block.data >= block.size)
 		return false;
-	fp_shadow_repaint((struct fp_range){ block.data, block.data + block.size }, FP_SHADE_UNSET,
-			  FP_SHADE_SET);
+	fp_shadow_repaint(fp_block_data(&block), FP_SHADE_UNSET, FP_SHADE_SET);
 	return true;
 }
 

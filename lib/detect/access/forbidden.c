@@ -17,11 +17,9 @@ static bool is_painted_wrongly(const struct fp_suspect *suspect)
 {
 	struct fp_block block;
 
-	if (!fp_block_at(suspect->first, &block) || block.record->state != FP_STATE_LIVE ||
-	    block.record->pool || suspect->first - block.data >= block.size)
+	if (!fp_live_block_at(suspect->first, &block) || block.record->pool)
 		return false;
-	fp_shadow_repaint((struct fp_range){ block.data, block.data + block.size },
-			  FP_SHADE_FORBIDDEN, FP_SHADE_SET);
+	fp_shadow_repaint(fp_block_data(&block), FP_SHADE_FORBIDDEN, FP_SHADE_SET);
 	return true;
 }
 
