@@ -79,3 +79,19 @@ bool fp_elf_has_debug_information(int fd)
 	}
 	return false;
 }
+
+bool fp_elf_is_file_of(int fd, const struct fp_elf *object)
+{
+	/* These hold the sizes of the segments, and any build id. */
+	enum { COMPARED_BYTES = 1024 };
+	char part[COMPARED_BYTES / 4]; /* the caller's stack may be small */
+
+	if (!fp_elf_segment(object, PT_LOAD, NULL))
+		return false;
+	for (size_t at = 0; at < COMPARED_BYTES; at += sizeof(part)) {
+		if (fp_file_read(fd, part, sizeof(part), at) != sizeof(part) ||
+		    memcmp(part, (const char *)object->start + at, sizeof(part)) != 0)
+			return false;
+	}
+	return true;
+}

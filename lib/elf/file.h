@@ -13,5 +13,7 @@ void fp_elf_unmap(const struct fp_elf *file);
 
 bool fp_elf_find_section(int fd, const char *name, Elf64_Shdr *section);
 bool fp_elf_has_debug_information(int fd);
+/* Is it the file that object was loaded from, and not one that has been rebuilt since? */
+bool fp_elf_is_file_of(int fd, const struct fp_elf *object);
 
 #endif

@@ -195,8 +195,7 @@ static bool find_common(struct fp_frames *frames, uintptr_t address,
 
 bool fp_frames_read(struct fp_frames *frames, size_t row, struct fp_frame_entry *entry)
 {
-	struct reader in =
-		reader_at(frames, frames->header + (uintptr_t)(intptr_t)frames->rows[row].entry);
+	struct reader in = reader_at(frames, fp_frames_entry(frames, row));
 	struct fp_frames_common common;
 
 	limit(&in, read_fixed(&in, 4));

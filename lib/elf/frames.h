@@ -35,6 +35,12 @@ static inline uintptr_t fp_frames_start(const struct fp_frames *frames, size_t r
 	return frames->header + (uintptr_t)(intptr_t)frames->rows[row].start;
 }
 
+/* Where the row's entry lies in .eh_frame. */
+static inline uintptr_t fp_frames_entry(const struct fp_frames *frames, size_t row)
+{
+	return frames->header + (uintptr_t)(intptr_t)frames->rows[row].entry;
+}
+
 /* The last row that starts at or before address, or frames->count. */
 size_t fp_frames_find(const struct fp_frames *frames, uintptr_t address);
 

@@ -132,7 +132,8 @@ bool fp_elf_imports(const struct fp_elf *object, const char *name)
 	return find_import(object, name) != NULL;
 }
 
-int fp_elf_protection(const struct fp_elf *object, uintptr_t address)
+/* The PROT_* flags that ld.so has left on the page of address. */
+static int protection_at(const struct fp_elf *object, uintptr_t address)
 {
 	uintptr_t offset = address - object->bias;
 	const Elf64_Phdr *s = fp_elf_segment(object, PT_GNU_RELRO, NULL);
@@ -151,7 +152,7 @@ int fp_elf_protection(const struct fp_elf *object, uintptr_t address)
 static void patch(const struct fp_elf *object, uintptr_t address, uintptr_t value)
 {
 	void *page = (void *)fp_align_down(address, FP_PAGE);
-	int protection = fp_elf_protection(object, address);
+	int protection = protection_at(object, address);
 	bool sealed = !(protection & PROT_WRITE);
 
 	if (protection == PROT_NONE ||

@@ -18,11 +18,8 @@ bool fp_elf_imports(const struct fp_elf *object, const char *name);
 /* The relocations of DT_RELA or DT_JMPREL that may name a symbol. */
 const Elf64_Rela *fp_elf_relocations(const struct fp_elf *object, Elf64_Sxword tag, size_t *count);
 
-/* The following need an object from fp_elf_at(), and may change errno. */
-
-/* The PROT_* flags that ld.so has left on the page of address. */
-int fp_elf_protection(const struct fp_elf *object, uintptr_t address);
-/* Makes later look-ups that end at this symbol of the object's yield target. */
+/* Makes later look-ups that end at this symbol of the object's yield target. Needs an
+ * object from fp_elf_at(), and may change errno. */
 void fp_elf_redirect_export(const struct fp_elf *object, const Elf64_Sym *symbol, uintptr_t target);
 
 #endif

@@ -9,10 +9,6 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-/* Covers the headers and the build id, which tell a file that has been rebuilt since it was loaded.
- */
-enum { IDENTIFYING_BYTES = 1024 };
-
 static const struct link_map *last_initial;
 
 void fp_symbols_start(void)
@@ -71,13 +67,11 @@ bool fp_symbols_each(const struct fp_elf *object, fp_symbol_visitor *visit, void
 	struct fp_elf file;
 	bool complete = false;
 
-	if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size >= IDENTIFYING_BYTES &&
+	if (fd >= 0 && fp_elf_is_file_of(fd, object) && fstat(fd, &status) == 0 &&
 	    fp_elf_map(fd, (size_t)status.st_size, &file)) {
-		if (memcmp((void *)file.start, (void *)object->start, IDENTIFYING_BYTES) == 0) {
-			complete = visit_table(&file, fd, all, visit, context);
-			if (!complete)
-				visit_table(&file, fd, exported, visit, context);
-		}
+		complete = visit_table(&file, fd, all, visit, context);
+		if (!complete)
+			visit_table(&file, fd, exported, visit, context);
 		fp_elf_unmap(&file);
 	}
 	fp_file_close(fd);

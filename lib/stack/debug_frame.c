@@ -22,7 +22,7 @@ struct __attribute__((packed)) entry {
 };
 
 #define IS_COMMON UINT32_MAX
-enum { VERSION_WITH_SIZES = 4, COMPARED_BYTES = 1024, LARGEST_SECTION = 64 << 20 };
+enum { VERSION_WITH_SIZES = 4, LARGEST_SECTION = 64 << 20 };
 
 /* Moves the rest of the entry down over a field, and fills up with instructions that do nothing. */
 static void cut_out(struct entry *entry, size_t offset, size_t size)
@@ -81,16 +81,6 @@ static void convert(struct fp_debug_frame *frames, char *section, size_t size, u
 	}
 }
 
-/* The first bytes hold the sizes of the segments, and any build id. */
-static bool is_same_file(int fd, const struct fp_elf *object)
-{
-	static char head[COMPARED_BYTES];
-
-	return fp_elf_segment(object, PT_LOAD, NULL) &&
-	       fp_file_read(fd, head, sizeof(head), 0) == sizeof(head) &&
-	       memcmp(head, (const void *)object->start, sizeof(head)) == 0;
-}
-
 static void read_frames(struct fp_debug_frame *frames, const struct fp_elf *object,
 			const char *path)
 {
@@ -98,7 +88,7 @@ static void read_frames(struct fp_debug_frame *frames, const struct fp_elf *obje
 	int fd = fp_file_open(path, O_RDONLY);
 	Elf64_Shdr header;
 
-	if (fd >= 0 && is_same_file(fd, object) &&
+	if (fd >= 0 && fp_elf_is_file_of(fd, object) &&
 	    fp_elf_find_section(fd, ".debug_frame", &header) && !header.sh_flags &&
 	    header.sh_type == SHT_PROGBITS && header.sh_size <= LARGEST_SECTION) {
 		char *section = fp_meta_alloc(header.sh_size);

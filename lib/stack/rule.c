@@ -1,6 +1,7 @@
 #include "lib/stack/rule.h"
 
 #include "lib/arch/x86_64/peek.h"
+#include "lib/elf/frames.h"
 #include "lib/stack/unwinder.h"
 
 #include <errno.h>
@@ -8,18 +9,6 @@
 /* Exported for libunwind's own ptrace and core file back ends, but in no header. */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
 				       unw_proc_info_t *info, int need_unwind_info, void *argument);
-
-/* .eh_frame_hdr as every linker writes it. Offsets are from its start. */
-struct frame_index {
-	uint8_t version, section_encoding, count_encoding, table_encoding;
-	int32_t section;
-	uint32_t count;
-	struct index_entry {
-		int32_t function, description;
-	} entries[];
-};
-
-enum { INDEX_VERSION = 1, UDATA4 = 0x03, DATAREL_SDATA4 = 0x3b };
 
 /* Marker n is no address, and stays nearest to n when an offset is added. The first markers stand
  * for the registers, the others for the results of loads. */
@@ -194,17 +183,14 @@ bool fp_rule_derive(uintptr_t pc, const void *description, struct fp_rule *rule)
 /* libunwind would do this search a byte at a time, through a callback. */
 const void *fp_rule_description(const struct fp_elf *object, uintptr_t pc)
 {
-	const struct frame_index *index = object->frame_index;
+	/* Other unwinders trust the index too. */
+	struct fp_frames frames = { .readable = { { 0, UINTPTR_MAX } } };
 
-	if (!index || index->version != INDEX_VERSION || index->count_encoding != UDATA4 ||
-	    index->table_encoding != DATAREL_SDATA4 || !index->count)
+	if (!object->frame_index || !fp_frames_open(&frames, object->frame_index))
 		return NULL;
 
-	const struct index_entry *entry = index->entries;
-	intptr_t offset = (intptr_t)(pc - (uintptr_t)index);
-	for (size_t left = index->count; left > 1; left -= left / 2)
-		entry += entry[left / 2].function <= offset ? left / 2 : 0;
-	return (const char *)index + entry->description;
+	size_t row = fp_frames_find(&frames, pc);
+	return row < frames.count ? (const void *)fp_frames_entry(&frames, row) : NULL;
 }
 
 bool fp_rule_find(const struct fp_elf *object, uintptr_t pc, struct fp_rule *rule)
