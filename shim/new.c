@@ -36,15 +36,6 @@ static new_handler *current_handler(void)
 	return get ? get() : NULL;
 }
 
-static FP_COLD void throw_bad_alloc(void)
-{
-	void (*throw)(void) = (void (*)(void))fp_cxx_find("_ZSt17__throw_bad_allocv");
-
-	if (throw)
-		throw();
-	abort();
-}
-
 /* align is NULL for the forms that state none. */
 FP_INLINE void *attempt(size_t size, const size_t *align, enum fp_family family,
 			const struct fp_caller *caller)
@@ -65,7 +56,9 @@ static FP_COLD void *retry(size_t size, const size_t *align, enum fp_family fami
 	while (!block) {
 		new_handler *handler = current_handler();
 
-		(handler ? handler : throw_bad_alloc)();
+		if (!handler)
+			fp_cxx_throw_bad_alloc();
+		handler();
 		block = attempt(size, align, family, caller);
 	}
 	return block;

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SYMBOL(symbol, ...) #symbol,
@@ -149,4 +150,13 @@ bool fp_cxx_operators_hidden(fp_stack_id alloc)
 	loads_examined = loads;
 	return hidden_operators ||
 	       (fp_stack_frames(alloc, &frame, 1) == 1 && fp_module_at(frame.pc) != frame.module);
+}
+
+void fp_cxx_throw_bad_alloc(void)
+{
+	void (*throw)(void) = (void (*)(void))fp_cxx_find("_ZSt17__throw_bad_allocv");
+
+	if (throw)
+		throw();
+	abort();
 }

@@ -29,6 +29,9 @@ enum fp_operator { FP_OPERATORS(FP_OPERATOR_ID) FP_OPERATOR_COUNT };
  * it sees objects that were loaded locally. */
 void *fp_cxx_find(const char *symbol);
 
+/* As the C++ runtime does when memory runs out. Aborts if there is no runtime. */
+FP_COLD _Noreturn void fp_cxx_throw_bad_alloc(void);
+
 /* The next definition of an operator after ours, or NULL. Its object stays loaded. */
 void *fp_cxx_displaced(enum fp_operator id);
 

@@ -11,11 +11,6 @@
 #define VERSION_WRITTEN 1
 #define FINGERPRINT_DIGITS 16
 
-static gint by_text(gconstpointer left, gconstpointer right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Without directories, which differ from one checkout to the next. */
 static void emit_location(struct fp_emitter *out, const struct fp_report_frame *frame)
 {
@@ -78,7 +73,7 @@ void fp_baseline_file_write(FILE *out, const struct fp_report *report)
 	fp_emit_string(&json, "format", FORMAT);
 	fp_emit_integer(&json, "version", VERSION_WRITTEN);
 	fp_emit_open(&json, "findings", '[', FP_LAYOUT_LINES);
-	g_ptr_array_sort(entries, by_text);
+	g_ptr_array_sort(entries, fp_compare_strings);
 	for (guint i = 0; i < entries->len; i++)
 		if (i == 0 || strcmp(entries->pdata[i - 1], entries->pdata[i]) != 0)
 			fp_emit_raw(&json, NULL, entries->pdata[i]);

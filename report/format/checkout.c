@@ -1,6 +1,8 @@
 /* checkout.c - name source files as the repository does, which is how CI services find them. */
 #include "report/format/checkout.h"
 
+#include "lib/base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,7 +79,7 @@ static char *relative_path(const struct fp_checkout *checkout, const char *path,
 	g_autofree char *real = resolve(g_path_is_absolute(path) ? path : whole);
 	size_t length = strcmp(checkout->top, "/") == 0 ? 0 : strlen(checkout->top);
 
-	if (strncmp(real, checkout->top, length) == 0 && real[length] == '/')
+	if (fp_path_is_under(real, checkout->top))
 		return g_strdup(real + length + 1);
 	if (!user || g_file_test(real, G_FILE_TEST_EXISTS))
 		return g_steal_pointer(&real);

@@ -4,6 +4,7 @@
 #include "lib/base/sigset.h"
 #include "report/model/fingerprint.h"
 #include "report/model/fold.h"
+#include "report/text/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -251,11 +252,6 @@ const char *fp_process_death(struct fp_report *report, const struct fp_report_pr
 				       process->signal);
 }
 
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 const char **fp_finding_programs(const struct fp_report_finding *finding)
 {
 	g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
@@ -266,7 +262,7 @@ const char **fp_finding_programs(const struct fp_report_finding *finding)
 
 	const char **names = (const char **)g_hash_table_get_keys_as_array(set, &count);
 
-	qsort((void *)names, count, sizeof(*names), by_text);
+	qsort((void *)names, count, sizeof(*names), fp_compare_strings);
 	return names;
 }
 

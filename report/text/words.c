@@ -15,3 +15,8 @@ void fp_append_amount(GString *out, uint64_t bytes, uint64_t blocks)
 	g_string_append(out, " in ");
 	fp_append_count(out, blocks, "block");
 }
+
+int fp_compare_strings(const void *left, const void *right)
+{
+	return g_strcmp0(*(char *const *)left, *(char *const *)right);
+}

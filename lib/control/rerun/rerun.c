@@ -6,13 +6,11 @@
 #include "lib/detect/describe.h"
 #include "lib/heap/layout.h"
 #include "lib/options/options.h"
+#include "lib/os/file.h"
 #include "lib/os/memory.h"
 #include "lib/record/wording.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* The first blocks of each stack are filled further than in an ordinary run. Filling them all so
  * would make a program that allocates large buffers and hardly touches them a hundred times slower.
@@ -28,13 +26,13 @@ void fp_rerun_attach(void)
 	if (!fp_options.rerun_state)
 		return;
 
-	long fd = syscall(SYS_openat, AT_FDCWD, fp_options.rerun_state, O_RDWR | O_CLOEXEC);
+	int fd = fp_file_open(fp_options.rerun_state, O_RDWR);
 	if (fd < 0)
 		return;
 
 	void *shared =
-		mmap(NULL, sizeof(*fp_rerun_state), PROT_READ | PROT_WRITE, MAP_SHARED, (int)fd, 0);
-	syscall(SYS_close, fd);
+		mmap(NULL, sizeof(*fp_rerun_state), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	fp_file_close(fd);
 	entry_by_id = fp_memory_map(sizeof(*entry_by_id) << FP_STACK_ID_BITS);
 	if (shared == MAP_FAILED || !entry_by_id)
 		return;

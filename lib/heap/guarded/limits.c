@@ -1,9 +1,9 @@
 #include "lib/heap/guarded/limits.h"
 
 #include "lib/arch/x86_64/page.h"
+#include "lib/os/file.h"
 #include "lib/procfs/proc.h"
 
-#include <fcntl.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -18,13 +18,13 @@ static size_t mappings, pages;
 static size_t read_number(const char *path, size_t otherwise)
 {
 	char text[20];
-	long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	int fd = fp_file_open(path, O_RDONLY);
 	if (fd < 0)
 		return otherwise;
 
 	long length = syscall(SYS_read, fd, text, sizeof(text));
 	size_t number = 0;
-	syscall(SYS_close, fd);
+	fp_file_close(fd);
 	for (long i = 0; i < length && text[i] >= '0' && text[i] <= '9'; i++)
 		number = number * 10 + (size_t)(text[i] - '0');
 	return number ? number : otherwise;

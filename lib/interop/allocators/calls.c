@@ -146,7 +146,7 @@ static uintptr_t allocate(const struct call *call)
 	if (!data && call->traits & FREES_ON_FAILURE)
 		fp_free(call->block, FP_FAMILY_MALLOC, call->caller);
 	if (!data && call->traits & THROWS)
-		((void (*)(void))fp_cxx_find("_ZSt17__throw_bad_allocv") ?: abort)();
+		fp_cxx_throw_bad_alloc();
 	/* An arena may be destroyed whole, through a call that we do not see. */
 	if (data && call->own_arena)
 		fp_ignore_block(data);
