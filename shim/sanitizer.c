@@ -5,8 +5,7 @@
  */
 #include "lib/api/ignore.h"
 #include "lib/api/pool/pool.h"
-#include "lib/detect/annotated.h"
-#include "lib/heap/room.h"
+#include "lib/interop/sanitizer/asan.h"
 #include "lib/interop/sanitizer/lsan.h"
 #include "lib/record/session.h"
 #include "shim/shim.h"
@@ -53,52 +52,24 @@ ENTRY(int, lsan_do_recoverable_leak_check, (void))
 	return !fp_session_is_idle() && fp_lsan_check();
 }
 
-/* ASan can forbid only the end of each 8 bytes, so it allows more than it is asked to. Programs
- * that are correct under it may rely on that. */
-enum { ASAN_GRANULE = 8 };
-
-static bool is_poisoned(uintptr_t address)
-{
-	return fp_annotated_find(fp_range_of(address, 1)) == address ||
-	       !fp_access_room((const void *)address);
-}
-
-static void poison(struct fp_range range)
-{
-	if (!is_poisoned(range.end))
-		range.end = fp_align_down(range.end, ASAN_GRANULE);
-	fp_annotated_paint(range, FP_SHADE_FORBIDDEN);
-}
-
-static void unpoison(struct fp_range range)
-{
-	if (range.start < range.end)
-		fp_annotated_allow(
-			(struct fp_range){ fp_align_down(range.start, ASAN_GRANULE), range.end });
-}
-
 ENTRY(void, asan_poison_memory_region, (const volatile void *start, size_t size))
 {
-	poison(fp_range_of((uintptr_t)start, size));
+	fp_asan_poison(fp_range_of((uintptr_t)start, size));
 }
 
 ENTRY(void, asan_unpoison_memory_region, (const volatile void *start, size_t size))
 {
-	unpoison(fp_range_of((uintptr_t)start, size));
+	fp_asan_unpoison(fp_range_of((uintptr_t)start, size));
 }
 
 ENTRY(int, asan_address_is_poisoned, (const volatile void *address))
 {
-	return is_poisoned((uintptr_t)address);
+	return fp_asan_is_poisoned((uintptr_t)address);
 }
 
 ENTRY(void *, asan_region_is_poisoned, (void *start, size_t size))
 {
-	struct fp_range range = fp_range_of((uintptr_t)start, size);
-	uintptr_t first =
-		fp_annotated_find(fp_range_of(range.start, FP_MIN(size, fp_access_room(start))));
-
-	return first < range.end ? (void *)first : NULL;
+	return (void *)fp_asan_first_poisoned(fp_range_at(start, size));
 }
 
 /* Of a vector's storage from start to end, what lies from new_middle on is unused. */
@@ -109,6 +80,6 @@ ENTRY(void, sanitizer_annotate_contiguous_container,
 
 	if (new_middle < start || new_middle > end)
 		return;
-	unpoison((struct fp_range){ before, now });
-	poison((struct fp_range){ now, before });
+	fp_asan_unpoison((struct fp_range){ before, now });
+	fp_asan_poison((struct fp_range){ now, before });
 }

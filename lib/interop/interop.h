@@ -3,7 +3,7 @@
  *   runtimes/    switches off the pools of GLib, Python and their like
  *   allocators/  leads the calls of jemalloc, tcmalloc and mimalloc to our heap
  *   valgrind/    answers Valgrind's client requests
- *   sanitizer/   reads LeakSanitizer's hooks and options; shim/sanitizer.c has the entry points
+ *   sanitizer/   ASan's poisoning, LSan's hooks and options; shim/sanitizer.c has the entry points
  *
  * What they say of pools and of forbidden bytes goes to lib/api/, as <fencepost.h> does.
  */

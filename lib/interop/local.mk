@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	lib/interop/runtimes/python.c \
 	lib/interop/runtimes/runtimes.h \
 	lib/interop/runtimes/variables.c \
+	lib/interop/sanitizer/asan.c lib/interop/sanitizer/asan.h \
 	lib/interop/sanitizer/lsan.c lib/interop/sanitizer/lsan.h \
 	lib/interop/symbols.c lib/interop/symbols.h \
 	lib/interop/valgrind/codes.h \
