@@ -2,6 +2,7 @@
 #include "shim/process.h"
 #include "shim/shim.h"
 
+#include "lib/embed/embed.h"
 #include "lib/glibc/startup.h"
 #include "lib/os/seccomp.h"
 #include "lib/procfs/maps.h"
@@ -43,6 +44,7 @@ static struct fp_filter *prepare(bool strict, long program)
 	dl_iterate_phdr(learn_module, NULL);
 	fp_stack_lock(); /* which sets up the unwinder */
 	fp_stack_unlock();
+	fp_embed_zydis(); /* for explaining a fault */
 	fp_maps_remember();
 	struct fp_filter *filter =
 		strict ? fp_seccomp_add_strict() : fp_seccomp_add((const void *)program);

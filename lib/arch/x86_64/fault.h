@@ -33,16 +33,18 @@ static inline bool fp_fault_hides_address(const ucontext_t *context)
 	return trap == STACK_SEGMENT || trap == GENERAL_PROTECTION;
 }
 
-/* The values that the instruction uses as pointers; 0 for none. Other registers may hold anything.
+/* The values that the instruction uses as pointers. Other registers may hold anything.
  */
 struct fp_fault_pointers {
-	uintptr_t values[3];
+	uintptr_t values[4];
+	size_t count;
 	uintptr_t source; /* where a jump or call read its target, if that is the last of them */
 };
 
 /* Gives the instruction at address, if it is no longer what memory holds there. */
 typedef bool fp_instruction_reader(uintptr_t address, uint8_t bytes[static 16]);
 
+/* Needs fp_embed_zydis(), and a few kilobytes of stack. */
 struct fp_fault_pointers fp_fault_pointers(const ucontext_t *context, fp_instruction_reader *read);
 
 #endif

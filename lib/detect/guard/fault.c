@@ -9,6 +9,7 @@
 #include "lib/detect/focus_id.h"
 #include "lib/detect/guard/opened.h"
 #include "lib/detect/nearest.h"
+#include "lib/embed/embed.h"
 #include "lib/heap/heap.h"
 #include "lib/heap/layout.h"
 #include "lib/heap/run.h"
@@ -156,7 +157,7 @@ static void explain_fill_pointer(const ucontext_t *context)
 	struct fp_finding finding = { .detected = FP_DETECTED_ACCESS };
 	char message[FP_MESSAGE_SIZE];
 
-	for (size_t i = 0; i < FP_COUNT(pointers.values); i++) {
+	for (size_t i = 0; i < pointers.count; i++) {
 		uintptr_t pointer = pointers.values[i];
 
 		if (!explain_missing_cookie(&finding, pointer) &&
@@ -181,7 +182,8 @@ enum fp_fault fp_fault_handle(const siginfo_t *info, ucontext_t *context, bool c
 	if (fp_heap_disabled || fp_lock_any_held() || fp_context_fetch_failed(context))
 		return FP_FAULT_FOREIGN;
 	if (fp_fault_hides_address(context)) {
-		explain_fill_pointer(context);
+		if (fp_embed_zydis())
+			explain_fill_pointer(context);
 		return FP_FAULT_FOREIGN;
 	}
 
