@@ -39,7 +39,7 @@ static long call_checked(struct target *target, long number, long *arguments,
 			 const struct fp_caller *caller)
 {
 	__attribute__((cleanup(fp_call_end))) struct fp_call call = { .caller = *caller };
-	const struct fp_argument *uses = fp_signature_of(number)->arguments;
+	const struct fp_argument *uses = fp_call_signature_of(number)->arguments;
 	sigset_t mask;
 
 	if (!target->function)

@@ -101,7 +101,7 @@ static void *handler_of(long number, long first, long second, long third)
 			       ? (void *)forks
 			       : unchanged;
 	default:
-		return fp_signature_of(number) ? (void *)checked : unchanged;
+		return fp_call_signature_of(number) ? (void *)checked : unchanged;
 	}
 }
 

@@ -82,8 +82,8 @@ victims: tests/victims/allocator/rules
 check_PROGRAMS += tests/unit/heap
 tests_unit_heap_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=fp_record_finding
 
-check_PROGRAMS += tests/e2e/sequels
-victims: tests/victims/sequels/objects
+check_PROGRAMS += tests/e2e/follow_on
+victims: tests/victims/follow_on/objects
 
 # Stacks.
 

@@ -125,7 +125,8 @@ static bool plan_focus(const struct fp_request *request, struct fp_guard_plan *p
 
 	if (fp_sampling_is_settled(request->stack) || !fp_focus_on(request->stack, &focus))
 		return false;
-	plan->rank = request->number >= focus.from_request ? FP_RANK_SUSPECT : FP_RANK_ASKED;
+	plan->priority =
+		request->number >= focus.from_request ? FP_PRIORITY_SUSPECT : FP_PRIORITY_ASKED;
 	plan->before |= focus.before;
 	if (focus.exact)
 		plan->align = exact_alignment(request->size);
@@ -151,7 +152,7 @@ bool fp_sampling_plan(const struct fp_request *request, struct fp_guard_plan *pl
 	if (!request->sampled && !large && fp_sampling_is_settled(request->stack))
 		return false;
 	*plan = (struct fp_guard_plan){
-		.rank = FP_RANK_ASKED,
+		.priority = FP_PRIORITY_ASKED,
 		.before = fp_options.guard_side == FP_SIDE_BEFORE,
 		.align = fp_options.exact ? exact_alignment(request->size) : FP_MIN_ALIGN,
 	};
@@ -176,9 +177,9 @@ bool fp_sampling_plan(const struct fp_request *request, struct fp_guard_plan *pl
 	if (!young)
 		settle(request->stack);
 	if (user)
-		plan->rank = young ? FP_RANK_USER_SITE : FP_RANK_USER_SAMPLE;
+		plan->priority = young ? FP_PRIORITY_USER_SITE : FP_PRIORITY_USER_SAMPLE;
 	else
-		plan->rank = young ? FP_RANK_SYSTEM_SITE : FP_RANK_SYSTEM_SAMPLE;
+		plan->priority = young ? FP_PRIORITY_SYSTEM_SITE : FP_PRIORITY_SYSTEM_SAMPLE;
 	if (fp_options.guard_side == FP_SIDE_AUTO && !fp_options.exact)
 		plan->before = count % ONE_BEFORE_IN == ONE_BEFORE_IN - 1 && !request->spare;
 	if (rationed && !large && (due || young))

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* How far sums are taken to move a number from the fill. */
-enum { COUNT_REACH = 0x2000, COUNTED_BLOCKS = 64 };
+enum { SUM_REACH = 0x2000, SUMMED_BLOCKS = 64 };
 /* Threads that store to the same word of the shadow at once can each undo the other's update, and
  * leave up to this many bytes unset. They do that in arrays, which are no smaller than the next. */
 enum { RACY_RUN = 8, SHARED_ARRAY = 128 };
@@ -23,7 +23,7 @@ enum { CUT_REACH = 8192 };
 
 static bool fill_is_data;
 /* Request numbers of blocks in which an unset number was added to. */
-static uint64_t counted[COUNTED_BLOCKS];
+static uint64_t summed[SUMMED_BLOCKS];
 
 /* The block is remembered whole, since it may be freed before the copy is compared. */
 static _Thread_local struct {
@@ -98,38 +98,37 @@ static void make_set(struct fp_range run)
 	fp_shadow_repaint(run, FP_SHADE_UNSET, FP_SHADE_SET);
 }
 
-static uint64_t *counted_place(uint64_t request)
+static uint64_t *summed_place(uint64_t request)
 {
-	return &counted[request % COUNTED_BLOCKS];
+	return &summed[request % SUMMED_BLOCKS];
 }
 
-void fp_unset_note_count(uintptr_t address)
+void fp_unset_note_sum(uintptr_t address)
 {
 	struct fp_block block;
 
 	if (fp_block_at(address, &block))
-		*counted_place(block.record->request) = block.record->request;
+		*summed_place(block.record->request) = block.record->request;
 }
 
-bool fp_unset_is_count(uintptr_t address, size_t size)
+/* Are the four bytes at address an unset number that the program has only added to? */
+static bool is_unset_sum(uintptr_t address)
 {
 	struct fp_block block;
 
-	if (size != sizeof(uint32_t) && size != sizeof(uint64_t))
-		return false;
-	for (size_t i = 0; i < size; i++)
+	for (size_t i = 0; i < sizeof(uint32_t); i++)
 		if (!is_unset(address + i) || (i >= sizeof(uint16_t) && !holds_fill(address + i)))
 			return false;
-	return *(const fp_unaligned_32 *)address - (uint32_t)FP_UNSET_WORD + COUNT_REACH <
-		       2 * COUNT_REACH &&
+	return *(const fp_unaligned_32 *)address - (uint32_t)FP_UNSET_WORD + SUM_REACH <
+		       2 * SUM_REACH &&
 	       fp_block_at(address, &block) &&
-	       *counted_place(block.record->request) == block.record->request;
+	       *summed_place(block.record->request) == block.record->request;
 }
 
 static bool seems_unwritten(uintptr_t address)
 {
 	return holds_fill(address) || fp_annotated_is_unchanged(address) ||
-	       fp_unset_is_count(fp_align_down(address, sizeof(uint32_t)), sizeof(uint32_t));
+	       is_unset_sum(fp_align_down(address, sizeof(uint32_t)));
 }
 
 /* Do all bytes of run seem so? If not, all of its whole run becomes set. */

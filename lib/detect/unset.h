@@ -42,9 +42,7 @@ struct fp_range fp_unset_widen(struct fp_range range);
 bool fp_unset_can_be_cut_out(struct fp_range range);
 
 /* The program is about to add to the number at address, which leaves it unset and near the fill. */
-void fp_unset_note_count(uintptr_t address);
-/* Is the number of size bytes at address such a one? */
-bool fp_unset_is_count(uintptr_t address, size_t size);
+void fp_unset_note_sum(uintptr_t address);
 
 /* This thread has read size unset bytes at address, and may compare them later. Takes a system
  * call. */

@@ -9,30 +9,30 @@
 #include "lib/heap/class.h"
 #include "lib/heap/layout.h"
 
-typedef uint64_t fp_vector __attribute__((vector_size(16), may_alias));
+typedef uint64_t fp_simd __attribute__((vector_size(16), may_alias));
 
 #define FP_STRIDE FP_SMALLEST_SLOT
-static_assert(FP_STRIDE == 3 * sizeof(fp_vector), "a stride is three vectors");
+static_assert(FP_STRIDE == 3 * sizeof(fp_simd), "a stride is three vectors");
 
-FP_INLINE fp_vector fp_stride_difference(uintptr_t start, fp_vector fill)
+FP_INLINE fp_simd fp_stride_difference(uintptr_t start, fp_simd fill)
 {
-	const fp_vector *v = (const fp_vector *)start;
+	const fp_simd *v = (const fp_simd *)start;
 
 	return (v[0] ^ fill) | (v[1] ^ fill) | (v[2] ^ fill);
 }
 
-FP_INLINE void fp_stride_fill(uintptr_t start, fp_vector fill)
+FP_INLINE void fp_stride_fill(uintptr_t start, fp_simd fill)
 {
-	fp_vector *v = (fp_vector *)start;
+	fp_simd *v = (fp_simd *)start;
 
 	v[0] = v[1] = v[2] = fill;
 }
 
 FP_INLINE bool fp_tiny_is_freed(uintptr_t slot, size_t slot_size)
 {
-	const fp_vector fill = { FP_REPEAT(FP_FILL_FREED), FP_REPEAT(FP_FILL_FREED) };
+	const fp_simd fill = { FP_REPEAT(FP_FILL_FREED), FP_REPEAT(FP_FILL_FREED) };
 	uintptr_t last = slot + slot_size - FP_STRIDE;
-	fp_vector difference = fp_stride_difference(slot, fill) | fp_stride_difference(last, fill);
+	fp_simd difference = fp_stride_difference(slot, fill) | fp_stride_difference(last, fill);
 
 	for (slot += FP_STRIDE; slot < last; slot += FP_STRIDE)
 		difference |= fp_stride_difference(slot, fill);
@@ -41,7 +41,7 @@ FP_INLINE bool fp_tiny_is_freed(uintptr_t slot, size_t slot_size)
 
 FP_INLINE void fp_tiny_fill(uintptr_t slot, size_t slot_size, uint8_t byte)
 {
-	const fp_vector fill = { FP_REPEAT(byte), FP_REPEAT(byte) };
+	const fp_simd fill = { FP_REPEAT(byte), FP_REPEAT(byte) };
 	uintptr_t last = slot + slot_size - FP_STRIDE;
 
 	fp_stride_fill(slot, fill);

@@ -27,7 +27,7 @@ static enum fp_leak_class class_of(const struct fp_block_record *record)
 }
 
 /* NULL if the block is to make no finding. */
-static struct fp_group *group_of(struct fp_scan_state *scan, const struct fp_block *block)
+static struct fp_leak_group *group_of(struct fp_scan_state *scan, const struct fp_block *block)
 {
 	enum fp_leak_class leak_class = class_of(block->record);
 	fp_stack_id alloc = block->record->alloc_stack;
@@ -42,16 +42,16 @@ static struct fp_group *group_of(struct fp_scan_state *scan, const struct fp_blo
 		if (!FP_VECTOR_RESERVE(&scan->groups, scan->groups.count + 1))
 			return NULL;
 		scan->groups.items[scan->groups.count++] =
-			(struct fp_group){ .leak = { .leak_class = leak_class,
-						     .snapshot = scan->snapshot },
-					   .alloc = alloc,
-					   .request = UINT64_MAX };
+			(struct fp_leak_group){ .leak = { .leak_class = leak_class,
+							  .snapshot = scan->snapshot },
+						.alloc = alloc,
+						.request = UINT64_MAX };
 		*number = (uint32_t)scan->groups.count;
 	}
 	return &scan->groups.items[*number - 1];
 }
 
-static void show_block(struct fp_group *group, const struct fp_block *block)
+static void show_block(struct fp_leak_group *group, const struct fp_block *block)
 {
 	group->address = block->data;
 	group->size = block->size;
@@ -59,7 +59,7 @@ static void show_block(struct fp_group *group, const struct fp_block *block)
 }
 
 /* The block that a chain leads to stands for its group, or else the oldest. */
-static void count_in(struct fp_group *group, const struct fp_block *block)
+static void count_in(struct fp_leak_group *group, const struct fp_block *block)
 {
 	group->leak.bytes += block->size;
 	group->leak.blocks++;
@@ -77,7 +77,7 @@ static struct fp_link link_through(const struct fp_trace_step *step, uintptr_t p
 
 /* Gives group a chain of length links: first, then the blocks up to that of step last, which has
  * the final pointer. */
-static void set_chain(struct fp_scan_state *scan, struct fp_group *group, struct fp_link first,
+static void set_chain(struct fp_scan_state *scan, struct fp_leak_group *group, struct fp_link first,
 		      size_t length, size_t last, uintptr_t pointer)
 {
 	size_t shown = FP_MIN(length, LINKS_SHOWN);
@@ -100,9 +100,9 @@ static void set_chain(struct fp_scan_state *scan, struct fp_group *group, struct
 	scan->links.count += shown;
 }
 
-void fp_groups_add_lost(struct fp_scan_state *scan, const struct fp_block *block)
+void fp_leak_groups_add_lost(struct fp_scan_state *scan, const struct fp_block *block)
 {
-	struct fp_group *group = group_of(scan, block);
+	struct fp_leak_group *group = group_of(scan, block);
 	if (!group)
 		return;
 
@@ -155,7 +155,7 @@ static bool is_runtimes_own(const struct fp_scan_state *scan, const struct fp_tr
 		is_runtime(fp_module_at(step->pointer)));
 }
 
-void fp_groups_add_chains(struct fp_scan_state *scan)
+void fp_leak_groups_add_chains(struct fp_scan_state *scan)
 {
 	for (size_t i = 0; i < scan->steps.count && !scan->steps.state.failed; i++) {
 		const struct fp_trace_step *step = &scan->steps.items[i];
@@ -165,7 +165,7 @@ void fp_groups_add_chains(struct fp_scan_state *scan)
 		if (!fp_scan_judges(scan, step->block.record))
 			continue;
 
-		struct fp_group *group = group_of(scan, &step->block);
+		struct fp_leak_group *group = group_of(scan, &step->block);
 		if (group && !group->leak.chain_length) {
 			set_chain(scan, group, root_of(scan, step), step->depth + 1, step->from,
 				  step->pointer);
@@ -184,7 +184,7 @@ FP_INLINE void finish_block(struct fp_scan_state *scan, const struct fp_block *b
 		scan->totals.bytes[leak_class] += block->size;
 		scan->totals.blocks[leak_class]++;
 		if (leak_class != FP_LEAK_DEFINITE && scan->listed >> leak_class & 1) {
-			struct fp_group *group = group_of(scan, block);
+			struct fp_leak_group *group = group_of(scan, block);
 
 			if (group)
 				count_in(group, block);
@@ -197,7 +197,7 @@ FP_INLINE void finish_block(struct fp_scan_state *scan, const struct fp_block *b
 		record->mark = FP_MARK_NONE;
 }
 
-void fp_groups_finish(struct fp_scan_state *scan)
+void fp_leak_groups_finish(struct fp_scan_state *scan)
 {
 	fp_scan_each(scan, finish_block);
 }
@@ -209,10 +209,10 @@ void fp_leak_set_review(fp_leak_review *reviewer)
 	review = reviewer;
 }
 
-void fp_groups_record(struct fp_scan_state *scan)
+void fp_leak_groups_record(struct fp_scan_state *scan)
 {
 	for (size_t i = 0; i < scan->groups.count; i++) {
-		const struct fp_group *group = &scan->groups.items[i];
+		const struct fp_leak_group *group = &scan->groups.items[i];
 		struct fp_finding finding = { .kind = FP_KIND_LEAK,
 					      .detected = FP_DETECTED_SCAN,
 					      .block = { .address = group->address,

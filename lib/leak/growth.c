@@ -24,7 +24,7 @@ static void compare(struct fp_scan_state *scan, fp_stack_id alloc)
 				  .blocks = now.blocks - FP_MIN(now.blocks, before.blocks),
 				  .growth = true,
 				  .snapshot = scan->snapshot };
-	FP_VECTOR_PUSH(&scan->groups, (struct fp_group){ .leak = growth, .alloc = alloc });
+	FP_VECTOR_PUSH(&scan->groups, (struct fp_leak_group){ .leak = growth, .alloc = alloc });
 }
 
 void fp_growth_measure(struct fp_scan_state *scan)

@@ -32,7 +32,7 @@ static void make_root(struct fp_scan_state *scan, const struct fp_block *block, 
 	scan->closing_step = SIZE_MAX;
 	if (scan->unclaimed)
 		spread(scan, block, FP_WAVE_CLAIM);
-	fp_groups_add_lost(scan, block);
+	fp_leak_groups_add_lost(scan, block);
 }
 
 FP_INLINE void root_if_unheld(struct fp_scan_state *scan, const struct fp_block *block)

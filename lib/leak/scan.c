@@ -56,12 +56,12 @@ static void classify(struct fp_scan_state *scan)
 	scan->tracing = scan->listed & scan->show_leaks & (CLASS(POSSIBLE) | CLASS(REACHABLE));
 	fp_roots_mark(scan);
 	fp_mark_possible(scan);
-	fp_groups_add_chains(scan);
+	fp_leak_groups_add_chains(scan);
 	note_failures(scan);
 	if (scan->unreached && !scan->failed)
 		fp_lost_classify(scan);
 	note_failures(scan);
-	fp_groups_finish(scan);
+	fp_leak_groups_finish(scan);
 	note_failures(scan);
 	fp_touched_close(&scan->pages);
 }
@@ -107,7 +107,7 @@ void fp_scan_run(struct fp_scan_state *scan)
 	if (scan->failed)
 		scan->totals = (struct fp_scan_totals){ .scan = FP_SCAN_NONE };
 	else if (!scan->only_counts)
-		fp_groups_record(scan);
+		fp_leak_groups_record(scan);
 	release(scan);
 	errno = saved;
 }

@@ -66,7 +66,7 @@ struct fp_tally {
 	FP_VECTOR(struct fp_amount) stacks; /* what is live, by stack id */
 };
 
-struct fp_group {
+struct fp_leak_group {
 	struct fp_leak leak;
 	fp_stack_id alloc;
 	uintptr_t address; /* these three are of the block that stands for the group */
@@ -119,7 +119,7 @@ struct fp_scan_state {
 
 	/* The result. */
 	FP_VECTOR(struct fp_stack_groups) stacks; /* by stack id */
-	FP_VECTOR(struct fp_group) groups;
+	FP_VECTOR(struct fp_leak_group) groups;
 	FP_VECTOR(struct fp_link) links;
 	struct fp_tally tally;
 	struct fp_scan_totals totals;
@@ -207,12 +207,12 @@ void fp_growth_measure(struct fp_scan_state *scan);
 /* groups.c */
 
 /* For the subject of the wave that has just ended. */
-void fp_groups_add_lost(struct fp_scan_state *scan, const struct fp_block *block);
+void fp_leak_groups_add_lost(struct fp_scan_state *scan, const struct fp_block *block);
 /* Takes the chains of reachable and possible blocks from the steps. */
-void fp_groups_add_chains(struct fp_scan_state *scan);
+void fp_leak_groups_add_chains(struct fp_scan_state *scan);
 /* Adds every other block and the totals, and clears the marks. */
-void fp_groups_finish(struct fp_scan_state *scan);
+void fp_leak_groups_finish(struct fp_scan_state *scan);
 /* Once the threads run again. */
-void fp_groups_record(struct fp_scan_state *scan);
+void fp_leak_groups_record(struct fp_scan_state *scan);
 
 #endif

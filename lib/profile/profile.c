@@ -73,9 +73,9 @@ static FP_NOINLINE void sample(void)
 {
 	int64_t live = FP_MAX(profile->ledger.live_bytes, 0);
 
-	fp_timeline_sample(
-		&profile->timeline,
-		(struct fp_interval){ (uint64_t)FP_MAX(profile->highest, live), (uint64_t)live });
+	fp_timeline_sample(&profile->timeline,
+			   (struct fp_timeline_interval){ (uint64_t)FP_MAX(profile->highest, live),
+							  (uint64_t)live });
 	profile->highest = 0;
 	profile->until_sample = (int64_t)step_for(SAMPLE_FRACTION);
 }

@@ -12,7 +12,7 @@ void fp_timeline_start(struct fp_timeline *timeline, uint64_t bytes)
 	timeline->start_ticks = fp_ticks();
 	timeline->shift = FIRST_SHIFT;
 	timeline->current = 0;
-	timeline->intervals[0] = (struct fp_interval){ bytes, bytes };
+	timeline->intervals[0] = (struct fp_timeline_interval){ bytes, bytes };
 }
 
 static uint64_t ticks_since_start(const struct fp_timeline *timeline)
@@ -22,14 +22,15 @@ static uint64_t ticks_since_start(const struct fp_timeline *timeline)
 	return now - FP_MIN(now, timeline->start_ticks);
 }
 
-static struct fp_interval join(struct fp_interval earlier, struct fp_interval later)
+static struct fp_timeline_interval join(struct fp_timeline_interval earlier,
+					struct fp_timeline_interval later)
 {
-	return (struct fp_interval){ FP_MAX(earlier.highest, later.highest), later.last };
+	return (struct fp_timeline_interval){ FP_MAX(earlier.highest, later.highest), later.last };
 }
 
 static void merge_neighbours(struct fp_timeline *timeline)
 {
-	struct fp_interval *intervals = timeline->intervals;
+	struct fp_timeline_interval *intervals = timeline->intervals;
 
 	for (size_t i = 0; i <= timeline->current; i++)
 		intervals[i / 2] = i % 2 ? join(intervals[i / 2], intervals[i]) : intervals[i];
@@ -37,9 +38,9 @@ static void merge_neighbours(struct fp_timeline *timeline)
 	timeline->shift++;
 }
 
-void fp_timeline_sample(struct fp_timeline *timeline, struct fp_interval values)
+void fp_timeline_sample(struct fp_timeline *timeline, struct fp_timeline_interval values)
 {
-	struct fp_interval *intervals = timeline->intervals;
+	struct fp_timeline_interval *intervals = timeline->intervals;
 	uint64_t ticks = ticks_since_start(timeline);
 
 	while (ticks >> timeline->shift >= FP_TIMELINE_INTERVALS)
@@ -47,7 +48,7 @@ void fp_timeline_sample(struct fp_timeline *timeline, struct fp_interval values)
 	for (; timeline->current < ticks >> timeline->shift; timeline->current++) {
 		uint64_t steady = intervals[timeline->current].last;
 
-		intervals[timeline->current + 1] = (struct fp_interval){ steady, steady };
+		intervals[timeline->current + 1] = (struct fp_timeline_interval){ steady, steady };
 	}
 	intervals[timeline->current] = join(intervals[timeline->current], values);
 }
@@ -63,7 +64,7 @@ size_t fp_timeline_read(const struct fp_timeline *timeline,
 
 	points[0] = (struct fp_point){ 0, 0 };
 	for (size_t i = 0; i <= timeline->current; i++) {
-		const struct fp_interval *interval = &timeline->intervals[i];
+		const struct fp_timeline_interval *interval = &timeline->intervals[i];
 		uint64_t start = (uint64_t)(length * (double)i);
 
 		if (interval->highest != points[count - 1].bytes)

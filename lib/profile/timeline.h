@@ -13,7 +13,7 @@
 /* The highest and the last value of each interval, and the two ends. */
 #define FP_TIMELINE_POINTS (2 * FP_TIMELINE_INTERVALS + 2)
 
-struct fp_interval {
+struct fp_timeline_interval {
 	uint64_t highest, last;
 };
 
@@ -21,13 +21,13 @@ struct fp_timeline {
 	uint64_t start_ticks, start_time;
 	unsigned shift; /* an interval is 1 << shift ticks long */
 	size_t current; /* the later intervals are not filled in */
-	struct fp_interval intervals[FP_TIMELINE_INTERVALS];
+	struct fp_timeline_interval intervals[FP_TIMELINE_INTERVALS];
 };
 
 void fp_timeline_start(struct fp_timeline *timeline, uint64_t bytes);
 
 /* values are of the time since the previous sample. They count as having been reached just now. */
-void fp_timeline_sample(struct fp_timeline *timeline, struct fp_interval values);
+void fp_timeline_sample(struct fp_timeline *timeline, struct fp_timeline_interval values);
 
 /* Returns the number of points. The last of them is now. */
 size_t fp_timeline_read(const struct fp_timeline *timeline,

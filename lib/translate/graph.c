@@ -223,7 +223,7 @@ static void note_count(struct fp_graph_node *store)
 	    !(fp_operand_registers(to) & FP_REGISTER(add->destination)) && from->base == to->base &&
 	    from->index == to->index && from->scale_shift == to->scale_shift &&
 	    from->displacement == to->displacement && !store->leader && !store[-1].leader)
-		load->role = store->instruction.role = FP_ROLE_COUNT;
+		load->role = store->instruction.role = FP_ROLE_ACCUMULATE;
 }
 
 static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)

@@ -114,7 +114,7 @@ static void execute(const struct fp_launch_request *request, char **envp)
 			return;
 	if (request->prepare)
 		request->prepare(request->context);
-	fp_signals_release();
+	fp_cli_signals_release();
 	execvpe(request->argv[0], request->argv, envp);
 }
 
@@ -194,7 +194,7 @@ struct fp_launch *fp_launch_start(const struct fp_launch_request *request, GErro
 	launch->public.context = request->context;
 	launch->background = request->background;
 	launch->time_limit = request->time_limit;
-	fp_signals_hold();
+	fp_cli_signals_hold();
 	if (start(launch, request, error)) {
 		running = g_slist_prepend(running, launch);
 		return &launch->public;
@@ -229,7 +229,7 @@ static void pause_after_end(const struct launch *launch)
 	/* While another launch is under way, signals are for fp_launch_wait() to pass on. */
 	if (running)
 		g_usleep((gulong)(seconds * G_USEC_PER_SEC));
-	else if (fp_signals_next(seconds, &signal))
+	else if (fp_cli_signals_next(seconds, &signal))
 		note_interruption(signal.si_signo);
 }
 
@@ -363,7 +363,7 @@ struct fp_launch *fp_launch_wait_briefly(double seconds)
 	while (!(ended = reap()) && running && (seconds = deadline - now()) > 0) {
 		double next_limit = enforce_limits();
 
-		if (fp_signals_next(MIN(seconds, next_limit), &signal) &&
+		if (fp_cli_signals_next(MIN(seconds, next_limit), &signal) &&
 		    signal.si_signo != SIGCHLD) {
 			pass_on(&signal);
 			break;

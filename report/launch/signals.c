@@ -15,7 +15,7 @@ static struct {
 	struct sigaction child_action;
 } signals;
 
-void fp_signals_hold(void)
+void fp_cli_signals_hold(void)
 {
 	/* Job control acts on the whole process group, and faults are our own. */
 	static const int left_alone[] = { SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGSEGV,
@@ -32,13 +32,13 @@ void fp_signals_hold(void)
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &signals.child_action);
 }
 
-void fp_signals_release(void)
+void fp_cli_signals_release(void)
 {
 	sigaction(SIGCHLD, &signals.child_action, NULL);
 	sigprocmask(SIG_SETMASK, &signals.original, NULL);
 }
 
-bool fp_signals_next(double seconds, siginfo_t *signal)
+bool fp_cli_signals_next(double seconds, siginfo_t *signal)
 {
 	struct timespec timeout = { .tv_sec = (time_t)seconds };
 
@@ -46,7 +46,7 @@ bool fp_signals_next(double seconds, siginfo_t *signal)
 	return sigtimedwait(&signals.held, signal, &timeout) > 0;
 }
 
-void fp_signals_die(int signal_number)
+void fp_cli_signals_die(int signal_number)
 {
 	sigset_t set;
 

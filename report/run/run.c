@@ -105,7 +105,7 @@ int fp_run(const struct fp_options *options, char *const *argv, fp_writer *write
 	int status = conclude(&run);
 	fp_watchdog_stop(watchdog);
 	if (!status && WIFSIGNALED(own))
-		fp_signals_die(WTERMSIG(own));
+		fp_cli_signals_die(WTERMSIG(own));
 	return status ? status : WEXITSTATUS(own);
 }
 

@@ -1,6 +1,6 @@
 /* elf_file.h - an open ELF file, proven to be the one that a process had loaded. */
-#ifndef FP_ELF_FILE_H
-#define FP_ELF_FILE_H
+#ifndef FP_SYMBOLS_ELF_FILE_H
+#define FP_SYMBOLS_ELF_FILE_H
 
 #include "lib/options/options.h"
 #include "lib/stack/stack.h"

@@ -94,8 +94,8 @@ void fp_judge_unset_load(struct fp_suspect *suspect)
 	suspect->first = fp_unset_find(suspect->bytes);
 	if (suspect->first == suspect->bytes.end || is_on_own_stack(suspect) || fp_lock_any_held())
 		return;
-	if (suspect->access->role == FP_ROLE_COUNT)
-		fp_unset_note_count(suspect->first);
+	if (suspect->access->role == FP_ROLE_ACCUMULATE)
+		fp_unset_note_sum(suspect->first);
 	if (!fp_repeat_is_stale(&(struct fp_repeat){ suspect->access->instruction, suspect->context,
 						     suspect->first }))
 		fp_translate_deeply(follow, suspect);

@@ -170,7 +170,7 @@ static void note_received(struct fp_call *call, long number, const long *argumen
 long fp_call_kernel(struct fp_call *call, long number, long *arguments, fp_system_caller *make,
 		    void *context)
 {
-	struct fp_signature signature = *fp_signature_of(number);
+	struct fp_call_signature signature = *fp_call_signature_of(number);
 	struct fp_argument *uses = signature.arguments;
 
 	if (number == SYS_ioctl)

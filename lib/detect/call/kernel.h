@@ -26,7 +26,7 @@ struct fp_argument {
 	uint8_t count; /* the argument that holds their number, counted from 1; 0 if there is one */
 };
 
-struct fp_signature {
+struct fp_call_signature {
 	struct fp_argument arguments[FP_SYSTEM_ARGUMENTS];
 };
 
@@ -34,7 +34,7 @@ struct fp_signature {
 enum { FP_CALL_GETENTROPY = 512, FP_CALL_COUNT };
 
 /* NULL if the call takes no pointer that is checked. */
-const struct fp_signature *fp_signature_of(long number);
+const struct fp_call_signature *fp_call_signature_of(long number);
 
 /* Makes the call with these arguments, and returns its result: -1 and errno on failure. */
 typedef long fp_system_caller(const long *arguments, void *context);

@@ -37,7 +37,7 @@
 #define WRITES(type) WRITES_N(0, type)
 /* clang-format on */
 
-static const struct fp_signature signatures[FP_CALL_COUNT] = {
+static const struct fp_call_signature signatures[FP_CALL_COUNT] = {
 	/* Files. */
 	[SYS_read] = TAKES(VALUE, OFFERS(3, char)),
 	[SYS_pread64] = TAKES(VALUE, OFFERS(3, char)),
@@ -185,7 +185,7 @@ static const struct fp_signature signatures[FP_CALL_COUNT] = {
 	[SYS_mq_timedreceive] = TAKES(VALUE, OFFERS(3, char), VALUE, WRITES(unsigned)),
 };
 
-const struct fp_signature *fp_signature_of(long number)
+const struct fp_call_signature *fp_call_signature_of(long number)
 {
 	for (size_t i = 0; number >= 0 && number < FP_CALL_COUNT && i < FP_SYSTEM_ARGUMENTS; i++) {
 		if (signatures[number].arguments[i].use)

@@ -19,43 +19,43 @@ static struct counts {
 	size_t small_blocks, small_bytes, protected_blocks;
 } live;
 
-static bool may_protect(enum fp_guard_rank rank)
+static bool may_protect(enum fp_guard_priority priority)
 {
 	/* Far below the kernel's usual limit, there is no need to read it. */
 	if (live.protected_blocks < PROTECTED_BUDGET / BUDGET_PARTS)
 		return true;
 
 	size_t limit = fp_limit_mappings();
-	if (rank < FP_RANK_ASKED)
+	if (priority < FP_PRIORITY_ASKED)
 		limit = FP_MIN(limit, (size_t)2 * PROTECTED_BUDGET);
-	else if (rank == FP_RANK_ASKED)
+	else if (priority == FP_PRIORITY_ASKED)
 		limit -= limit / BUDGET_PARTS;
 	return live.protected_blocks < limit;
 }
 
-static bool may_guard_small(enum fp_guard_rank rank)
+static bool may_guard_small(enum fp_guard_priority priority)
 {
 	/* Half is kept for the user's own code, and in each half some for sites yet to come. */
-	static const uint8_t parts[] = { [FP_RANK_SYSTEM_SAMPLE] = 3,
-					 [FP_RANK_SYSTEM_SITE] = 4,
-					 [FP_RANK_USER_SAMPLE] = 7,
-					 [FP_RANK_USER_SITE] = BUDGET_PARTS };
+	static const uint8_t parts[] = { [FP_PRIORITY_SYSTEM_SAMPLE] = 3,
+					 [FP_PRIORITY_SYSTEM_SITE] = 4,
+					 [FP_PRIORITY_USER_SAMPLE] = 7,
+					 [FP_PRIORITY_USER_SITE] = BUDGET_PARTS };
 	size_t budget = fp_protect_has_regions() ? BUDGET : PROTECTED_BUDGET;
 
-	if (rank == FP_RANK_SUSPECT)
+	if (priority == FP_PRIORITY_SUSPECT)
 		return true;
 	if (live.small_bytes >= fp_limit_address_space())
 		return false;
-	if (rank == FP_RANK_ASKED)
+	if (priority == FP_PRIORITY_ASKED)
 		return live.small_blocks < BUDGET || live.small_blocks < fp_limit_pages();
-	return live.small_blocks < budget / BUDGET_PARTS * parts[rank];
+	return live.small_blocks < budget / BUDGET_PARTS * parts[priority];
 }
 
-struct fp_arena *fp_budget_arena(size_t slot_size, enum fp_guard_rank rank)
+struct fp_arena *fp_budget_arena(size_t slot_size, enum fp_guard_priority priority)
 {
-	if (!fp_slot_is_large(slot_size) && !may_guard_small(rank))
+	if (!fp_slot_is_large(slot_size) && !may_guard_small(priority))
 		return NULL;
-	if ((fp_slot_is_large(slot_size) || !fp_protect_has_regions()) && may_protect(rank))
+	if ((fp_slot_is_large(slot_size) || !fp_protect_has_regions()) && may_protect(priority))
 		return &fp_protected_arena;
 	return fp_protect_has_regions() && slot_size <= LARGEST_IN_REGION ? &fp_region_arena : NULL;
 }

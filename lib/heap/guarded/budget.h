@@ -12,8 +12,8 @@ static inline bool fp_slot_is_large(size_t slot_size)
 	return slot_size > FP_SLAB_SIZE;
 }
 
-/* Where a block of this rank may go, or NULL. */
-struct fp_arena *fp_budget_arena(size_t slot_size, enum fp_guard_rank rank);
+/* Where a block of this priority may go, or NULL. */
+struct fp_arena *fp_budget_arena(size_t slot_size, enum fp_guard_priority priority);
 /* Counts a block that comes to life (1) or is freed (-1). */
 void fp_budget_count(const struct fp_run *run, int change);
 

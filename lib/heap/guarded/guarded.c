@@ -19,7 +19,7 @@ static bool place(const struct fp_request *request, const struct fp_guard_plan *
 	size_t body = fp_align_up(request->size + request->spare, FP_MIN(align, FP_PAGE));
 	size_t slot_size = fp_align_up(FP_MAX(body, 1), FP_PAGE);
 	size_t run_size = FP_MAX(align, FP_PAGE) + slot_size + FP_PAGE;
-	struct fp_arena *arena = fp_budget_arena(slot_size, plan->rank);
+	struct fp_arena *arena = fp_budget_arena(slot_size, plan->priority);
 	if (!arena || !fp_protect_is_allowed(arena))
 		return false;
 

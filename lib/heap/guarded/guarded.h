@@ -11,18 +11,18 @@
 #include "lib/heap/request.h"
 #include "lib/pages/arena.h"
 
-/* Who gets the last guards: each rank may use more of the budget than the one before. */
-enum fp_guard_rank {
-	FP_RANK_SYSTEM_SAMPLE,
-	FP_RANK_SYSTEM_SITE,
-	FP_RANK_USER_SAMPLE,
-	FP_RANK_USER_SITE,
-	FP_RANK_ASKED,	/* the user asked for guards: only the machine's limits apply */
-	FP_RANK_SUSPECT /* and for this very block, more or less */
+/* Who gets the last guards: each priority may use more of the budget than the one before. */
+enum fp_guard_priority {
+	FP_PRIORITY_SYSTEM_SAMPLE,
+	FP_PRIORITY_SYSTEM_SITE,
+	FP_PRIORITY_USER_SAMPLE,
+	FP_PRIORITY_USER_SITE,
+	FP_PRIORITY_ASKED,  /* the user asked for guards: only the machine's limits apply */
+	FP_PRIORITY_SUSPECT /* and for this very block, more or less */
 };
 
 struct fp_guard_plan {
-	enum fp_guard_rank rank;
+	enum fp_guard_priority priority;
 	bool before;
 	size_t align; /* the least; the request may ask for more */
 };

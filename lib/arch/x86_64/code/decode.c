@@ -61,7 +61,7 @@ static enum fp_role role_of(const ZydisDecodedInstruction *z, const ZydisDecoded
 	return z->mnemonic == ZYDIS_MNEMONIC_ADD || z->mnemonic == ZYDIS_MNEMONIC_SUB ||
 			       z->mnemonic == ZYDIS_MNEMONIC_INC ||
 			       z->mnemonic == ZYDIS_MNEMONIC_DEC
-		       ? FP_ROLE_COUNT
+		       ? FP_ROLE_ACCUMULATE
 		       : FP_ROLE_STORE;
 }
 

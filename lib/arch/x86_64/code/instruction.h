@@ -86,7 +86,7 @@ enum fp_role {
 	FP_ROLE_NONE,
 	FP_ROLE_LOAD,
 	FP_ROLE_STORE,
-	FP_ROLE_COUNT /* adds to memory, which stays as set or unset as it was */
+	FP_ROLE_ACCUMULATE /* adds to memory, which stays as set or unset as it was */
 };
 
 /* For an instruction whose registers say which bytes it touches. */

@@ -1,4 +1,4 @@
-/* sequels.c - a bug is one finding, whatever it leads to. */
+/* follow_on.c - a bug is one finding, whatever it leads to. */
 #include "tests/support/harness.h"
 
 static const struct sequel_case {
@@ -16,21 +16,21 @@ static void is_one_finding(void **state)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
 		const struct run *run =
-			run_victim(format_text("sequels/objects %s bug", c->name), options[i]);
+			run_victim(format_text("follow_on/objects %s bug", c->name), options[i]);
 
 		assert_status(run, STATUS_FINDINGS);
 		assert_int_equal(json_array_size(json_at(run->json, "findings")), 1);
 		assert_stack_at(run, assert_finding(run, c->kind), c->stack, c->name);
-		assert_clean(run_victim(format_text("sequels/objects %s", c->name), options[i]));
+		assert_clean(run_victim(format_text("follow_on/objects %s", c->name), options[i]));
 	}
 }
 
 static void terabytes_are_refused_as_natively(void **state)
 {
 	(void)state;
-	if (RUN(.victim = "sequels/objects terabytes", .mode = RUN_NATIVE)->status)
+	if (RUN(.victim = "follow_on/objects terabytes", .mode = RUN_NATIVE)->status)
 		skip();
-	assert_clean(RUN(.victim = "sequels/objects terabytes", .timeout = 10));
+	assert_clean(RUN(.victim = "follow_on/objects terabytes", .timeout = 10));
 }
 
 int main(void)
