@@ -1,8 +1,9 @@
 /* sampling.h - which blocks get a guard page, and on which side.
  *
  * By default: a sample that thins as the program allocates more, the first few blocks of each
- * allocation site (the top frames of a stack), and every large block. Only counts decide, so a
- * deterministic program is guarded alike in every run.
+ * allocation site (the top frames of a stack), and the large blocks. System code, and code whose
+ * loads and stores are checked, gets fewer of all three. Only counts decide, so a deterministic
+ * program is guarded alike in every run.
  */
 #ifndef FP_CONTROL_SAMPLING_H
 #define FP_CONTROL_SAMPLING_H

@@ -18,7 +18,7 @@ enum { DECLARATIONS = 8, REMEMBERED_BYTES = 256 };
 bool fp_annotated;
 
 static fp_attributor *_Atomic attributor;
-/* Takes in all that has been marked outside the heap. */
+/* The bounds of all that has been marked outside the heap. */
 static _Atomic uintptr_t lowest = UINTPTR_MAX, highest;
 
 /* The latest ranges that were declared unset. */
@@ -70,7 +70,7 @@ struct fp_range fp_annotated_clip(struct fp_range range)
 	return clip(range, &block);
 }
 
-static void take_in(struct fp_range range)
+static void widen_bounds(struct fp_range range)
 {
 	for (uintptr_t old = lowest; range.start < old;)
 		atomic_compare_exchange_weak(&lowest, &old, range.start);
@@ -90,7 +90,7 @@ void fp_annotated_paint(struct fp_range range, enum fp_shade shade)
 	if (shade != FP_SHADE_SET) {
 		range.end = FP_MIN(range.end, range.start + LONGEST_MARKED);
 		if (!block.record)
-			take_in(range);
+			widen_bounds(range);
 	}
 	if (shade == FP_SHADE_FORBIDDEN) {
 		if (block.record)

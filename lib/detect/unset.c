@@ -12,13 +12,14 @@
 /* How far sums are taken to move a number from the fill. */
 enum { SUM_REACH = 0x2000, SUMMED_BLOCKS = 64 };
 /* Threads that store to the same word of the shadow at once can each undo the other's update, and
- * leave up to this many bytes unset. They do that in arrays, which are no smaller than the next. */
+ * leave up to RACY_RUN bytes unset. They share such words only in arrays, which are taken to have
+ * at least SHARED_ARRAY bytes. */
 enum { RACY_RUN = 8, SHARED_ARRAY = 128 };
 /* Four bytes of real data equal the fill once in 2^32. A copy counts as their source only for so
  * much of the thread's running time that this is unlikely to happen meanwhile. */
 enum { FRESH_NANOSECONDS = 20 * 1000 * 1000 };
 
-/* So far a copy looks along a run for the sign that it was written. */
+/* How many bytes beyond its ends a copy looks for a sign that their run was written unseen. */
 enum { CUT_REACH = 8192 };
 
 static bool fill_is_data;

@@ -102,21 +102,21 @@ void fp_nptl_each_cached(fp_nptl_visitor *visit, void *context)
 		walk(cache_head(), visit, context);
 }
 
-struct fp_range fp_nptl_descriptor(uintptr_t thread)
+static struct fp_range descriptor_of(uintptr_t thread)
 {
 	return (struct fp_range){ thread, thread + (is_published() ? *descriptor_size : 0) };
 }
 
 struct fp_range fp_nptl_storage(uintptr_t thread)
 {
-	return fp_tls_storage(fp_nptl_descriptor(thread), static_tls_size());
+	return fp_tls_storage(descriptor_of(thread), static_tls_size());
 }
 
 /* Its place in the descriptor is not published. It is the last pair of words, start and size,
  * that makes a block with the descriptor at its very top. */
 struct fp_range fp_nptl_stack_block(uintptr_t thread)
 {
-	struct fp_range descriptor = fp_nptl_descriptor(thread);
+	struct fp_range descriptor = descriptor_of(thread);
 	uintptr_t start, size;
 
 	for (uintptr_t at = descriptor.end - LINK_SIZE; at >= thread; at -= sizeof(start)) {

@@ -21,7 +21,6 @@ void fp_nptl_each_cached(fp_nptl_visitor *visit, void *context);
 struct fp_range fp_nptl_stack_block(uintptr_t thread);
 /* Static TLS and the descriptor, which holds the values of keys. */
 struct fp_range fp_nptl_storage(uintptr_t thread);
-struct fp_range fp_nptl_descriptor(uintptr_t thread);
 
 /* Where the main thread's frames end; its arguments and environment lie above. */
 uintptr_t fp_nptl_main_stack_top(void);

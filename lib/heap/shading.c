@@ -3,7 +3,7 @@
 #include "lib/heap/layout.h"
 #include "lib/pages/arena.h"
 
-/* So far realloc carries unset bytes along. */
+/* Past this many bytes, what realloc carries over becomes set: copying the shadow is slow. */
 #define LONGEST_CARRIED (4 * FP_MIB)
 
 static struct fp_range from(uintptr_t start, size_t size)

@@ -1,4 +1,4 @@
-/* snapshot.h - answer `fencepost snapshot`, as protocol.h describes. */
+/* snapshot.h - answer `fencepost snapshot`, as lib/record/snapshot.h describes. */
 #ifndef FP_LEAK_SNAPSHOT_H
 #define FP_LEAK_SNAPSHOT_H
 

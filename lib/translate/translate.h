@@ -70,10 +70,11 @@ struct fp_translator {
 	void (*suspect_is_constant)(void);
 };
 
-/* Call once the shadow is there. False if this process cannot run translated code. */
+/* Call once. False if this process cannot run translated code. */
 bool fp_translate_start(const struct fp_translator *translator);
 
-/* Arms an object, none of whose code is running. The caller is the only one to arm or forget. */
+/* Arms an object, none of whose code is running, once the shadow is there. The caller is the only
+ * one to arm or forget. */
 enum fp_obstacle fp_translate_arm(const struct fp_elf *object, bool relocated);
 /* Has the object that holds address been seen to have code without unwind tables? */
 bool fp_translate_lacks_tables(uintptr_t address);

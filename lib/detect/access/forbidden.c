@@ -47,7 +47,7 @@ static void report(void *argument)
 			fp_repeat_count(&repeat);
 		return;
 	}
-	/* Alone, the register is just the address. */
+	/* The base register hints at the intended block only if it differs from the bad address. */
 	if (operand->base != FP_GPR_NONE && (operand->index != FP_GPR_NONE || finding.in_bounds ||
 					     operand->displacement + suspect->access->offset))
 		clues.pointer = *fp_context_gpr(suspect->context, operand->base);

@@ -88,7 +88,7 @@ static enum fp_fault handle_guard(struct fp_run *run, uintptr_t address, const u
 {
 	if (fp_guard_was_crossed(address))
 		return FP_FAULT_FATAL;
-	/* The instruction's check has had its say. */
+	/* A checked call, or the check of a translated instruction, has reported it already. */
 	if (!fp_guard_is_excused() && !(checked && fp_shadow_at(address) & FP_SHADE_FORBIDDEN))
 		report_hit(run->end ? run_to_blame(run, address) : run, address, context);
 	return fp_guard_open_page(run, address, fp_fault_is_write(context)) ? FP_FAULT_RESUME

@@ -4,8 +4,7 @@
 
 #include "lib/arch/x86_64/code/assembler.h"
 
-/* The most code, and origins, that each of these writes. */
-#define FP_MOVE_CODE_SIZE 96
+/* The most origins that each of these writes. */
 #define FP_MOVE_ORIGINS 6
 
 /* Any but a direct branch or a call. bytes are its original ones, which lay at address; 16 of them
@@ -21,7 +20,7 @@ fp_link *fp_move_branch(struct fp_assembler *a, const struct fp_instruction *ins
  * this structure to where a jump to that byte should lead, or 0 if that is not known yet. */
 struct fp_jump_table {
 	uintptr_t start, size;
-	uintptr_t entries_from; /* the address of the entries, in units of one */
+	uintptr_t entries_from; /* the address of the entries, divided by the size of one */
 	uintptr_t self;
 };
 
