@@ -1,5 +1,6 @@
 /* modules.c - choose the modules to translate, and arm each before its code runs. */
 #include "lib/base/text.h"
+#include "lib/container/vector.h"
 #include "lib/detect/access/access.h"
 #include "lib/detect/access/judge.h"
 #include "lib/detect/annotated.h"
@@ -10,6 +11,7 @@
 #include "lib/os/seccomp.h"
 #include "lib/procfs/proc.h"
 #include "lib/record/coverage.h"
+#include "lib/record/remark.h"
 #include "lib/record/session.h"
 
 #include <errno.h>
@@ -17,17 +19,17 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-enum { OBJECTS = 4096 };
+struct seen {
+	struct fp_range extent;
+	const void *headers;
+	bool present;
+};
 
 /* Under the loader's lock on its list of objects. */
 static struct {
-	struct seen {
-		uintptr_t start, end;
-		const void *headers;
-		bool present;
-	} objects[OBJECTS];
-	size_t count;
-	unsigned long long changes; /* of the list, when it was last read */
+	FP_VECTOR(struct seen) objects; /* in the order of that list */
+	size_t next;			/* where the next search starts */
+	unsigned long long changes;	/* of the list, when it was last read */
 } seen;
 
 static bool started, module_left_out;
@@ -166,11 +168,17 @@ static uintptr_t end_of(const struct dl_phdr_info *info)
 	return end;
 }
 
+/* Each load passes over all objects, in order, so each search starts after the last match. */
 static struct seen *find_seen(const struct dl_phdr_info *info)
 {
-	for (size_t i = 0; i < seen.count; i++)
-		if (seen.objects[i].headers == info->dlpi_phdr)
-			return &seen.objects[i];
+	for (size_t left = seen.objects.count; left; left--) {
+		if (seen.next >= seen.objects.count)
+			seen.next = 0;
+
+		struct seen *object = &seen.objects.items[seen.next++];
+		if (object->headers == info->dlpi_phdr)
+			return object;
+	}
 	return NULL;
 }
 
@@ -189,13 +197,37 @@ static int arm_if_new(struct dl_phdr_info *info, size_t size, void *relocated)
 	struct fp_elf object;
 
 	(void)size;
-	if (find_seen(info) || seen.count == OBJECTS || !describe(info, &object))
+	if (find_seen(info) || !describe(info, &object))
 		return 0;
-	seen.objects[seen.count++] =
-		(struct seen){ object.start, end_of(info), info->dlpi_phdr, false };
+	FP_VECTOR_PUSH(&seen.objects,
+		       (struct seen){ { object.start, end_of(info) }, info->dlpi_phdr, false });
+	/* Unless it is remembered, it would be armed a second time. */
+	if (seen.objects.state.failed) {
+		fp_record_note("accesses are not checked in all libraries: memory ran out");
+		module_left_out = true;
+		return 1;
+	}
 	if (is_chosen(&object))
 		arm(&object, *(bool *)relocated);
 	return 0;
+}
+
+static void forget_absent(void)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < seen.objects.count; i++) {
+		struct seen object = seen.objects.items[i];
+
+		if (object.present) {
+			object.present = false;
+			seen.objects.items[kept++] = object;
+		} else {
+			fp_translate_forget(object.extent.start);
+			fp_annotated_forget(object.extent);
+		}
+	}
+	seen.objects.count = kept;
 }
 
 /* Runs once, as the first callback of an iteration, so that the lock is held throughout. */
@@ -206,15 +238,7 @@ static int update(struct dl_phdr_info *info, size_t size, void *relocated)
 		return 1;
 	seen.changes = info->dlpi_adds + info->dlpi_subs;
 	dl_iterate_phdr(note_present, NULL);
-	for (size_t i = seen.count; i-- > 0;) {
-		if (!seen.objects[i].present) {
-			fp_translate_forget(seen.objects[i].start);
-			fp_annotated_forget(
-				(struct fp_range){ seen.objects[i].start, seen.objects[i].end });
-			seen.objects[i] = seen.objects[--seen.count];
-		}
-		seen.objects[i].present = false;
-	}
+	forget_absent();
 	dl_iterate_phdr(arm_if_new, relocated);
 	return 1;
 }
