@@ -46,6 +46,7 @@ static const struct twins cases[] = {
 	{ "calls/unset sent", "uninitialized", "sent", .advisory = true },
 	{ "calls/unset sorted", "uninitialized", .at = "sorted" },
 	{ "calls/unset encoded", "uninitialized", .at = "encoded" },
+	{ "calls/unset size_query", "uninitialized", .at = "size_query" },
 	{ "calls/unset mutex", "uninitialized", .at = "mutex" },
 	{ .victim = "calls/unset random_bytes" },
 	{ .victim = "calls/unset copied_piece" },

@@ -187,9 +187,11 @@ long fp_call_kernel(struct fp_call *call, long number, long *arguments, fp_syste
 	bool refused = (int)result == -1 && errno == EFAULT;
 
 	for (size_t i = 0; i < FP_SYSTEM_ARGUMENTS; i++) {
+		/* Offered no room, some calls store nothing and return how much they would need. */
 		if (uses[i].use == FP_ARGUMENT_OFFERED && (int)result > 0)
 			fp_call_stored(call, (void *)arguments[i],
-				       (size_t)(int)result * uses[i].size);
+				       FP_MIN((size_t)(int)result * uses[i].size,
+					      size_of(uses[i], arguments)));
 		else if (refused && uses[i].use > FP_ARGUMENT_STRING && !call->patch_count)
 			refused = !retry_with_room(call, arguments, i, make, context, &result);
 	}

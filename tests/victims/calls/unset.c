@@ -274,6 +274,18 @@ static void copied_piece(void)
 	free(text);
 }
 
+/* With no room offered, the result is a number of groups that were not stored. */
+static void size_query(void)
+{
+	gid_t *group = malloc(sizeof(*group));
+
+	if (!bug)
+		*group = 0;
+	CHECK(getgroups(0, group) >= 0);
+	result = (uintptr_t)memchr(group, 1, 1); /* @size_query */
+	free(group);
+}
+
 static void mutex(void)
 {
 	pthread_mutex_t *lock = malloc(sizeof(pthread_mutex_t));
@@ -287,6 +299,6 @@ static void mutex(void)
 
 MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(stores), CASE(encoded), CASE(random_bytes),
      CASE(unterminated), CASE(short_source), CASE(sent), CASE(sorted), CASE(copied_piece),
-     CASE(mutex))
+     CASE(size_query), CASE(mutex))
 // NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 // NOLINTEND(cert-err34-c,clang-analyzer-core.*,clang-analyzer-unix.Malloc)
