@@ -28,12 +28,15 @@ static const struct {
 	const char *name, *summary;
 } differences[] = {
 	/* Past its 16-byte red zone, Valgrind sees the access but names no block. */
+	{ "far_index", "overflow" },
 	{ "large_read", "overflow" },
+	{ "member_of_next_element", "overflow" },
 	{ "parentheses_for_brackets", "overflow" },
 	{ "shrunk_by_realloc", "overflow" },
 	{ "swapped_dimensions", "overflow" },
 	{ "wrapped_size", "overflow" },
 	/* Valgrind places an access by its first byte, which these have inside the block. */
+	{ "pixel_read_as_word", "overflow" },
 	{ "unaligned_vector_load", "overflow" },
 	/* Under Valgrind the read lands in another mapping, and passes. */
 	{ "row_above_image", "underflow" },

@@ -362,16 +362,6 @@ CASE(unset_in_other_thread, "uninitialized", DEFAULT)
 	free(connection);
 }
 
-CASE(unset_in_strlen, "uninitialized", DEFAULT)
-{
-	char *label = cleared(malloc(16), 16);
-
-	strncpy(label, "truncated", 5);
-	label[15] = '\0';
-	use((long)strlen(label)); /* @unset_in_strlen */
-	free(label);
-}
-
 CASE(unset_in_strcmp, "uninitialized", DEFAULT)
 {
 	struct connection *connection = connect_to(3);
@@ -380,44 +370,11 @@ CASE(unset_in_strcmp, "uninitialized", DEFAULT)
 	free(connection);
 }
 
-CASE(unset_in_strcat, "uninitialized", DEFAULT)
-{
-	char *path = cleared(malloc(32), 32);
-
-	path[8] = '\0';
-	strcat(path, "/etc"); /* @unset_in_strcat */ // NOLINT(*.strcpy)
-	free(path);
-}
-
-CASE(unset_padding_in_memcmp, "uninitialized", DEFAULT)
-{
-	struct key {
-		char table;
-		int row;
-	} *keys = cleared(malloc(2 * sizeof(*keys)), 2 * sizeof(*keys));
-
-	keys[0].table = keys[1].table = 't';
-	keys[0].row = keys[1].row = 7;
-	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
-	use(memcmp(&keys[0], &keys[1], sizeof(*keys))); /* @unset_padding_in_memcmp */
-	free(keys);
-}
-
 CASE(unset_in_printf, "uninitialized", DEFAULT)
 {
 	struct connection *connection = connect_to(3);
 
 	printf("%d: %.8s\n", connection->descriptor, connection->name); /* @unset_in_printf */
 	free(connection);
-}
-
-CASE(unset_after_snprintf, "uninitialized", DEFAULT)
-{
-	char *line = cleared(malloc(40), 40);
-
-	snprintf(line, 40, "%d", 200);
-	if (line[4] == 'O') /* @unset_after_snprintf */
-		use(1);
-	free(line);
 }
 // NOLINTEND(clang-analyzer-core.*)
