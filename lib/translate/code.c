@@ -7,10 +7,13 @@
 #include <sys/mman.h>
 
 enum { MODULES = 4096, PLACES_TRIED = 24, STRETCH = 256 };
-/* For each byte of the module's code. */
-enum { HOT_BYTES = 12, COLD_BYTES = 24, DATA_BYTES = 64, PIECES_PER_KIB = 256 };
-#define SMALLEST_REGION (2 * FP_MIB)
-#define LARGEST_REGION (192 * FP_MIB)
+/* For each byte of code that there is to be room for: two to three times what is typical. */
+enum { HOT_BYTES = 8, COLD_BYTES = 6, DATA_BYTES = 36, PIECES_PER_KIB = 256 };
+/* All libraries and their areas share the addresses within a jump's reach, and a large module runs
+ * only a part of its code. */
+#define LEAST_ROOM (64 * FP_KIB)
+#define MOST_ROOM_FOR_LIBRARY (6 * FP_MIB)
+#define MOST_ROOM_FOR_PROGRAM (16 * FP_MIB)
 
 struct fp_translator fp_translator;
 
@@ -53,11 +56,6 @@ static void *map_near(size_t size, struct fp_range text, struct fp_range image, 
 	return start;
 }
 
-static size_t region_size(size_t text_size, size_t factor)
-{
-	return fp_align_up(FP_MIN(SMALLEST_REGION + text_size * factor, LARGEST_REGION), FP_PAGE);
-}
-
 static struct fp_region cut(uint8_t **next, size_t size)
 {
 	*next += size;
@@ -84,18 +82,20 @@ static void index_rows(struct fp_code *code)
 	}
 }
 
-struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text, size_t code_size,
-			    struct fp_range image)
+static struct fp_code *new_with_room(const struct fp_frames *frames, struct fp_range text,
+				     size_t room, struct fp_range image)
 {
 	size_t text_size = text.end - text.start;
-	size_t pieces = 2 * frames->count + code_size / FP_KIB * PIECES_PER_KIB + FP_PAGE;
-	size_t data_size = region_size(code_size, DATA_BYTES) * 2 +
-			   fp_align_up(text_size / STRETCH * sizeof(uint32_t), FP_PAGE);
+	size_t pieces = 2 * frames->count + room / FP_KIB * PIECES_PER_KIB + FP_PAGE;
+	size_t data_size =
+		fp_align_up(room * DATA_BYTES + frames->count * sizeof(struct fp_function) +
+				    text_size / STRETCH * sizeof(uint32_t) + text_size / FP_PAGE,
+			    FP_PAGE);
 	size_t list_size = fp_align_up(pieces * sizeof(uint32_t), FP_PAGE);
 	size_t table_size = fp_align_up(text_size * sizeof(int32_t), FP_PAGE);
 	size_t stubs_size = frames->count * FP_STUB_SIZE;
-	size_t hot_size = region_size(code_size, HOT_BYTES) + fp_align_up(stubs_size, FP_PAGE);
-	size_t cold_size = region_size(code_size, COLD_BYTES);
+	size_t hot_size = fp_align_up(room * HOT_BYTES + stubs_size, FP_PAGE);
+	size_t cold_size = fp_align_up(room * COLD_BYTES, FP_PAGE);
 	size_t size = data_size + 2 * list_size + table_size + hot_size + cold_size;
 	struct fp_code *code = map_near(size, text, image, listing_count != 0);
 	uint8_t *next = (uint8_t *)code;
@@ -122,6 +122,18 @@ struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text
 	code->open_pages = fp_code_allocate(code, text_size / FP_PAGE);
 	code->stubs = code->hot.at;
 	code->hot.at += stubs_size;
+	return code;
+}
+
+struct fp_code *fp_code_new(const struct fp_frames *frames, struct fp_range text, size_t code_size,
+			    struct fp_range image)
+{
+	size_t room = FP_MIN(LEAST_ROOM + code_size,
+			     listing_count ? MOST_ROOM_FOR_LIBRARY : MOST_ROOM_FOR_PROGRAM);
+	struct fp_code *code = NULL;
+
+	for (; !code && room >= LEAST_ROOM / 4; room /= 2)
+		code = new_with_room(frames, text, room, image);
 	return code;
 }
 
