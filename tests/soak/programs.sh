@@ -35,6 +35,11 @@ translated_share() {
 	' "$scratch/report.json"
 }
 
+# A module that is left out whole adds nothing to that share.
+had_room() {
+	! jq -e 'any(.processes[].coverage[]?; .cause == "no-room")' "$scratch/report.json" >/dev/null
+}
+
 failed=0
 for case in "$@"; do
 	name=$(basename "$case" .sh)
@@ -45,7 +50,7 @@ for case in "$@"; do
 		# rustc has its own malloc, and gnatlink gives unlink() a name without a terminator.
 		run checked "$script" "$fencepost" --log-file="$scratch/log" --leaks=none \
 			--json="$scratch/report.json" --skip=rustc --skip='*gnatlink*'
-		if diff "$scratch/native.out" "$scratch/checked.out"; then
+		if diff "$scratch/native.out" "$scratch/checked.out" && had_room; then
 			echo "ok      $name$(translated_share): $(tail -n 1 "$scratch/log")"
 			continue
 		fi
