@@ -5,6 +5,7 @@
 #include "shim/process.h"
 #include "shim/shim.h"
 
+#include "lib/control/debug.h"
 #include "lib/control/limit/space.h"
 #include "lib/detect/access/access.h"
 #include "lib/elf/symbols.h"
@@ -44,9 +45,9 @@ __attribute__((constructor(101))) static void refuse_sanitizer(void)
 
 static void start_standalone(void)
 {
-	if (fp_options.thorough || fp_options.fail_each)
-		fp_refuse((const char *[]){ "--thorough and --fail-each need the fencepost command",
-					    NULL });
+	if (fp_options.thorough || fp_options.fail_each || fp_options.debug)
+		fp_refuse((const char *[]){
+			"--thorough, --fail-each and --debug need the fencepost command", NULL });
 	fp_standalone_start();
 	if (fp_standalone_refuses_options())
 		fp_refuse((const char *[]){ fp_startup_arguments()[0], " was not started", NULL });
@@ -77,6 +78,8 @@ __attribute__((constructor)) static void start(void)
 	fp_variables_start();
 	if (fp_session.standalone)
 		start_standalone();
+	else if (fp_options.debug && fp_variables_value(FP_VAR_RUN))
+		fp_debug_start(fp_variables_value(FP_VAR_RUN));
 	fp_shim_watch_exit();
 	fp_shim_watch_fork();
 	fp_record_on_error(fp_ending_on_error);

@@ -25,3 +25,6 @@ $(TRANSLATE)/untabled: $(TRANSLATE)/kernels.c
 
 check_PROGRAMS += tests/unit/frames
 tests_unit_frames_SOURCES = tests/unit/frames.c tests/fuzz/frames.c
+
+check_PROGRAMS += tests/e2e/debug
+translate-victims: $(TRANSLATE)/errors $(TRANSLATE)/errors-O2

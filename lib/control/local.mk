@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	lib/control/control.c lib/control/control.h \
+	lib/control/debug.c lib/control/debug.h \
 	lib/control/failure.c lib/control/failure.h \
 	lib/control/limit/footprint.c lib/control/limit/footprint.h \
 	lib/control/limit/locked.c lib/control/limit/locked.h \

@@ -1,7 +1,9 @@
 #include "lib/control/watch.h"
 
+#include "lib/control/debug.h"
 #include "lib/detect/fence/check.h"
 #include "lib/options/options.h"
+#include "lib/record/session.h"
 
 #include <signal.h>
 
@@ -36,8 +38,17 @@ void fp_watch_count_call(const struct fp_caller *caller)
 void fp_watch_request(const struct fp_request *request, const struct fp_caller *caller)
 {
 	fp_watch_count_call(caller);
-	if (request->number == fp_options.break_at)
+	if (request->number != fp_options.break_at)
+		return;
+	if (!fp_options.debug) {
 		(void)raise(SIGTRAP);
+		return;
+	}
+
+	/* Every process has a request of that number, a shell or a test runner too. */
+	fp_stack_id stack = fp_stack_capture(caller);
+	if (fp_session_is_users() || fp_stack_is_user(stack))
+		fp_debug_stop(stack, "this is the allocation that --break-at names", NULL);
 }
 
 uint64_t fp_watch_distance(const struct fp_thread *thread)

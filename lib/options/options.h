@@ -33,7 +33,7 @@ struct fp_options {
 	bool exact;
 	const char *focus; /* hexadecimal digits, at most 32 */
 	uint64_t frames, quarantine, fill;
-	bool halt_on_error;
+	bool halt_on_error, debug;
 	uint64_t break_at;
 	struct fp_list only, skip, require, user;
 	uint64_t wait;

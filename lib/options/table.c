@@ -43,6 +43,7 @@
 	  .max = UINT8_MAX, .inherited = true) \
 	X(halt_on_error, false, "halt-on-error", FLAG, NULL, "end a process at its first error", \
 	  .inherited = true) \
+	X(debug, false, "debug", FLAG, NULL, "stop in gdb at each error", .inherited = true) \
 	X(break_at, 0, "break-at", NUMBER, "REQUEST", "stop in the debugger at that allocation", \
 	  .min = 1, .max = INT64_MAX, .inherited = true) \
 	X(only, { 0 }, "only", LIST, "GLOB", "check only the executables that match", \

@@ -1,5 +1,6 @@
 #include "lib/process/ending.h"
 
+#include "lib/control/debug.h"
 #include "lib/detect/fence/check.h"
 #include "lib/heap/usage.h"
 #include "lib/leak/leak.h"
@@ -153,7 +154,9 @@ static void halt(void)
 
 void fp_ending_on_error(const struct fp_finding *finding)
 {
-	if (fp_options.halt_on_error)
+	if (fp_options.debug && fp_standalone_gates())
+		fp_debug_stop(finding->error, fp_kind_names[finding->kind], finding->message);
+	else if (fp_options.halt_on_error)
 		halt();
 	else if (fp_session.standalone && !is_untracked())
 		fp_standalone_watch(finding);

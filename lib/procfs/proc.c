@@ -45,7 +45,7 @@ bool fp_proc_each_line(const char *path, void (*visit)(const char *line, void *c
 
 uintptr_t fp_proc_hex(const char **text)
 {
-	while (**text == ' ')
+	while (**text == ' ' || **text == '\t')
 		++*text;
 	return fp_text_hex(text, SIZE_MAX);
 }
@@ -57,4 +57,22 @@ uint64_t fp_proc_decimal(const char **text)
 	for (; **text >= '0' && **text <= '9'; ++*text)
 		value = value * 10 + (uint64_t)(**text - '0');
 	return value;
+}
+
+static void note_tracer(const char *line, void *traced)
+{
+	static const char label[] = "TracerPid:";
+
+	if (fp_text_starts_with(line, label)) {
+		line += strlen(label);
+		*(bool *)traced = fp_proc_hex(&line);
+	}
+}
+
+bool fp_proc_is_traced(void)
+{
+	bool traced = false;
+
+	fp_proc_each_line(FP_PROC "status", note_tracer, &traced);
+	return traced;
 }

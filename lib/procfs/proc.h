@@ -18,4 +18,7 @@ uintptr_t fp_proc_hex(const char **text);
 /* The same for a decimal number, without blanks. */
 uint64_t fp_proc_decimal(const char **text);
 
+/* Is a debugger or a tracer attached to this process? */
+bool fp_proc_is_traced(void);
+
 #endif

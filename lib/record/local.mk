@@ -7,6 +7,7 @@ libcommon_la_SOURCES += \
 
 libcore_la_SOURCES += \
 	lib/record/coverage.c lib/record/coverage.h \
+	lib/record/debugger.h \
 	lib/record/wording.c lib/record/wording.h \
 	lib/record/encode.c lib/record/encode.h \
 	lib/record/profile.c lib/record/profile.h \

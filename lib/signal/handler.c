@@ -3,11 +3,13 @@
 #include "lib/arch/x86_64/borrow.h"
 #include "lib/arch/x86_64/fault.h"
 #include "lib/arch/x86_64/peek.h"
+#include "lib/control/debug.h"
 #include "lib/control/failure.h"
 #include "lib/detect/fence/check.h"
 #include "lib/detect/guard/fault.h"
 #include "lib/embed/embed.h"
 #include "lib/leak/leak.h"
+#include "lib/options/options.h"
 #include "lib/os/defer.h"
 #include "lib/os/lock.h"
 #include "lib/os/seccomp.h"
@@ -18,6 +20,7 @@
 #include "lib/translate/translate.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -70,6 +73,9 @@ static void last_checks(void *argument)
 	/* For --require, which lets a death test pass if the child has lost nothing. */
 	if (!is_stop_request(event->number) && fp_session.named)
 		fp_leak_finish(FP_ENDING_CRASH, event->context);
+	if (fp_options.debug && !is_stop_request(event->number) && event->fault == FP_FAULT_FOREIGN)
+		fp_debug_stop(fp_stack_capture_context(event->context), "crash",
+			      sigdescr_np(event->number));
 	announce_death(event->number);
 }
 
@@ -82,6 +88,7 @@ static void die(struct event *event)
 		ending = false;
 	}
 	event->dying = true;
+	fp_debug_stop_on_return(event->context);
 	/* A seccomp filter may leave no way to die of the signal itself. */
 	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn) ||
 	    !FP_SECCOMP_ALLOWS(SYS_tgkill, getpid(), gettid(), event->number) ||
@@ -184,7 +191,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 	if (bad_address && FP_UNLIKELY(fp_fault_lacks_codes(context)) && fp_embed_zydis())
 		fp_fault_supply_codes(info, context);
-	if ((bad_address && fp_translate_recover(info, context)) ||
+	if (fp_debug_serve(info, context) || (bad_address && fp_translate_recover(info, context)) ||
 	    fp_translate_postpone(info, context)) {
 		errno = saved_errno;
 		return;
@@ -202,7 +209,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	errno = saved_errno;
 	if (programs_turn)
 		call_program(&event, &action);
-	if (event.dying)
+	if (event.dying || fp_debug_stop_on_return(context))
 		return;
 	if (faulted && fp_context_register(context, FP_REG_PC) == pc)
 		fp_translate_resume_checked(context);

@@ -250,10 +250,10 @@ static void append_next_step(GString *out, const struct fp_report_finding *findi
 		fp_append_style(out, FP_STYLE_PLAIN, color);
 		g_string_append_c(out, '\n');
 	} else if (finding->gating && finding->block.request) {
-		g_string_append_printf(
-			out,
-			"  to stop at its allocation, run under gdb with --break-at=%" PRIu64 "\n",
-			finding->block.request);
+		g_string_append_printf(out,
+				       "  to stop at its allocation, run under fencepost --debug "
+				       "--break-at=%" PRIu64 "\n",
+				       finding->block.request);
 	}
 }
 

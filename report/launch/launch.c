@@ -5,6 +5,7 @@
 #include "lib/os/file.h"
 #include "lib/record/events.h"
 #include "lib/record/store.h"
+#include "report/launch/debugger.h"
 #include "report/launch/descendants.h"
 #include "report/launch/environment.h"
 #include "report/launch/signals.h"
@@ -31,6 +32,7 @@
 struct launch {
 	struct fp_launch public;
 	struct fp_store store;
+	struct fp_debugger debugger;
 	char *link; /* to a library whose own path LD_PRELOAD cannot hold */
 	int fd;	    /* of the record file, should the program delete it */
 	char by_descriptor[sizeof("/proc/self/fd/2147483647")];
@@ -183,7 +185,9 @@ static bool start(struct launch *launch, const struct fp_launch_request *request
 	 */
 	fp_store_close(&launch->store);
 	launch->started = now();
-	return spawn(launch, request, envp, error);
+	return (!request->options->debug ||
+		fp_debugger_start(&launch->debugger, launch->store.path, error)) &&
+	       spawn(launch, request, envp, error);
 }
 
 struct fp_launch *fp_launch_start(const struct fp_launch_request *request, GError **error)
@@ -248,6 +252,7 @@ bool fp_launch_await_descendants(struct fp_launch *public, double seconds)
 {
 	struct launch *launch = (struct launch *)public;
 
+	fp_debugger_finish(&launch->debugger);
 	for (;; pause_after_end(launch)) {
 		struct fp_descendants left = fp_descendants_look(launch->fd, launch->store.path);
 
@@ -395,6 +400,7 @@ void fp_launch_free(struct fp_launch *public)
 		waitpid(public->pid, NULL, 0);
 		running = g_slist_remove(running, launch);
 	}
+	fp_debugger_finish(&launch->debugger);
 	if (launch->temporary && public->records)
 		unlink(launch->store.path);
 	fp_file_close(launch->fd);

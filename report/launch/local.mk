@@ -1,5 +1,6 @@
 # Starting a program under the library, and waiting for it.
 libreport_la_SOURCES += \
+	report/launch/debugger.c report/launch/debugger.h \
 	report/launch/descendants.c report/launch/descendants.h \
 	report/launch/liveness.c report/launch/liveness.h \
 	report/launch/environment.c report/launch/environment.h \

@@ -25,6 +25,7 @@ struct fp_options fp_series_options(const struct fp_series *series)
 	struct fp_options options = *series->given;
 
 	options.halt_on_error = false;
+	options.debug = false;
 	options.break_at = 0;
 	options.focus = NULL;
 	return options;

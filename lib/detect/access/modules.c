@@ -41,25 +41,6 @@ bool fp_access_is_checked(void)
 	return started && !module_left_out;
 }
 
-static void note_tracer(const char *line, void *traced)
-{
-	static const char label[] = "TracerPid:";
-
-	if (fp_text_starts_with(line, label)) {
-		line += strlen(label);
-		*(bool *)traced = fp_proc_hex(&line);
-	}
-}
-
-/* A debugger's breakpoints would lie in code that no longer runs. */
-static bool is_traced(void)
-{
-	bool traced = false;
-
-	fp_proc_each_line(FP_PROC "status", note_tracer, &traced);
-	return traced;
-}
-
 static enum fp_obstacle start_translator(void)
 {
 	/* Any other fill is a number that programs have for other reasons. */
@@ -69,7 +50,8 @@ static enum fp_obstacle start_translator(void)
 					    tracks_unset ? (uint32_t)FP_UNSET_WORD : 0,
 					    fp_unset_note_fill_as_data };
 
-	if (fp_options.access == FP_CHECK_AUTO && is_traced())
+	/* A debugger's breakpoints would lie in code that no longer runs. */
+	if (fp_options.access == FP_CHECK_AUTO && !fp_options.debug && fp_proc_is_traced())
 		return FP_OBSTACLE_TRACER;
 	if (!FP_SECCOMP_ALLOWS(SYS_rt_sigreturn))
 		return FP_OBSTACLE_SECCOMP;
