@@ -30,7 +30,7 @@ static void decoding_finds_accesses(void **state G_GNUC_UNUSED)
 {
 	assert_int_equal(decode(CODE("movzwl 6(%%rdi), %%eax")).size, 2);
 	assert_int_equal(decode(CODE("orb $1, (%%rdi)")).role, FP_ROLE_STORE);
-	assert_int_equal(decode(CODE("incl (%%rdi)")).role, FP_ROLE_COUNT);
+	assert_int_equal(decode(CODE("incl (%%rdi)")).role, FP_ROLE_ACCUMULATE);
 	assert_int_equal(decode(CODE("prefetcht0 (%%rdi)")).role, FP_ROLE_NONE);
 	assert_int_equal(decode(CODE("mov %%fs:(%%rdi), %%eax")).role, FP_ROLE_NONE);
 	assert_int_equal(decode(CODE("rep movsq")).lanes.kind, FP_LANES_COPY);
