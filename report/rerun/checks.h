@@ -22,8 +22,9 @@ uint8_t fp_other_fill(const struct fp_series *series, unsigned index);
 struct fp_rerun_config fp_config_to_fill(uint8_t fill);
 /* The options for a rerun that is only to show its outcome. */
 struct fp_options fp_options_to_fill(const struct fp_series *series);
-/* Does a finding already name a line that decides on the fill? That is more than a search finds. */
-bool fp_has_followed_fill(const struct fp_report *report);
+/* Will the run fail anyway, at a line that decides on the fill? That is more than a search finds.
+ */
+bool fp_fills_need_no_search(const struct fp_series *series);
 /* Finds the bytes, if any, whose fill changes the outcome. */
 void fp_check_fills(struct fp_series *series);
 

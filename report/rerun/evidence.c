@@ -79,7 +79,8 @@ bool fp_series_knows(const struct fp_series *series, const struct fp_report_find
 	return false;
 }
 
-bool fp_series_knows_block(const struct fp_series *series, const struct fp_report_finding *finding)
+static bool knows_block(const struct fp_series *series, const struct fp_report_finding *finding,
+			bool only_decisions)
 {
 	const GPtrArray *findings = series->report->findings;
 	const struct fp_report_stack *alloc =
@@ -88,10 +89,22 @@ bool fp_series_knows_block(const struct fp_series *series, const struct fp_repor
 	for (guint i = 0; i < findings->len; i++) {
 		const struct fp_report_finding *known = findings->pdata[i];
 
-		if (known->kind == finding->kind && known->stacks[FP_ROLE_ALLOC] == alloc)
+		if (known->kind == finding->kind && known->stacks[FP_ROLE_ALLOC] == alloc &&
+		    (!only_decisions || fp_is_unset_decision(known)))
 			return true;
 	}
 	return false;
+}
+
+bool fp_series_knows_block(const struct fp_series *series, const struct fp_report_finding *finding)
+{
+	return knows_block(series, finding, false);
+}
+
+bool fp_series_knows_decision(const struct fp_series *series,
+			      const struct fp_report_finding *finding)
+{
+	return knows_block(series, finding, true);
 }
 
 /* The process of the first run that had the same command, or else its first. */

@@ -166,7 +166,9 @@ static void accuse(struct search *search, struct fp_rerun_config config)
 	for (guint i = 0; i < findings->len; i++) {
 		const struct fp_report_finding *finding = findings->pdata[i];
 
-		if (finding->kind == FP_KIND_UNINITIALIZED && finding->detected == FP_DETECTED_SCAN)
+		if (finding->kind == FP_KIND_UNINITIALIZED &&
+		    finding->detected == FP_DETECTED_SCAN &&
+		    !fp_series_knows_decision(search->series, finding))
 			fp_series_adopt(search->series, finding, NULL);
 	}
 }
@@ -198,12 +200,15 @@ static int by_hash(gconstpointer left, gconstpointer right)
 	return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-bool fp_has_followed_fill(const struct fp_report *report)
+bool fp_fills_need_no_search(const struct fp_series *series)
 {
-	for (guint i = 0; i < report->findings->len; i++) {
-		const struct fp_report_finding *finding = report->findings->pdata[i];
+	const GPtrArray *findings = series->report->findings;
 
-		if (finding->kind == FP_KIND_UNINITIALIZED && !finding->advisory)
+	/* Suppressions and baselines apply after the reruns, and may yet excuse such a finding. */
+	if (series->given->suppressions.count || series->given->baseline.count)
+		return false;
+	for (guint i = 0; i < findings->len; i++) {
+		if (fp_is_unset_decision(findings->pdata[i]))
 			return true;
 	}
 	return false;

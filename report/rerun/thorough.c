@@ -314,13 +314,13 @@ void fp_check_thoroughly(struct fp_series *series)
 	} else if (has_unchecked_programs(series)) {
 		announce(series, "with system programs checked too");
 		agreement = check_all_modules(series);
-	} else if (!fp_has_followed_fill(series->report)) {
+	} else if (!fp_fills_need_no_search(series)) {
 		announce(series, "to capture the output");
 		agreement = run_plainly(series);
 	} else {
 		return;
 	}
-	if (agreement.stopped || fp_has_followed_fill(series->report))
+	if (agreement.stopped || fp_fills_need_no_search(series))
 		return;
 
 	for (; fill < FP_OTHER_FILLS && agreement.holds && !agreement.stopped; fill++) {

@@ -137,6 +137,19 @@ static void timings_are_not_compared(void **state G_GNUC_UNUSED)
 	assert_null(strstr(run->err, "fencepost --thorough"));
 }
 
+/* The first run sees the branch. Only the reruns can find what the socket gets. */
+static void an_excused_decision_hides_no_other(void **state G_GNUC_UNUSED)
+{
+	const char *options = format_text("--thorough --suppressions=%s", scratch_path("known"));
+
+	write_scratch("known", "{\nknown\nMemcheck:Cond\nfun:decide\n}\n");
+	assert_status(run_victim("rerun/layout decide bug", options), 0);
+
+	const struct run *run = run_victim("rerun/layout both bug", options);
+	assert_status(run, STATUS_FINDINGS);
+	assert_contains(run->err, "the program's result depends on", "to_socket");
+}
+
 static void reruns_that_time_out_leave_the_run_unchecked(void **state G_GNUC_UNUSED)
 {
 	const struct run *run = run_victim("rerun/layout once", "--thorough --rerun-timeout=1");
@@ -178,6 +191,7 @@ int main(void)
 		harness_test(checked_accesses_need_no_guards),
 		harness_test(system_programs_are_checked_in_a_rerun),
 		harness_test(timings_are_not_compared),
+		harness_test(an_excused_decision_hides_no_other),
 		harness_test(reruns_that_time_out_leave_the_run_unchecked),
 		harness_test(a_rerun_that_hangs_is_no_finding),
 		harness_test(input_is_replayed_from_a_file_or_an_endless_pipe),

@@ -124,6 +124,21 @@ static void timed(void)
 	free(load);
 }
 
+static void decide(void)
+{
+	struct job *job = new_job(37);
+
+	if (job->retries) // NOLINT(clang-analyzer-core.uninitialized.Branch)
+		puts("retried");
+	free(job);
+}
+
+static void decide_and_write(void)
+{
+	decide();
+	to_socket();
+}
+
 /* Only its first run ends. */
 static void once(void)
 {
@@ -136,10 +151,13 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { { "branch", branch }, { "file", to_file },      { "socket", to_socket },
-		      { "pid", with_pid },  { "name", read_name },    { "tagged", tagged },
-		      { "vector", vector }, { "rounding", rounding }, { "spinning", spinning },
-		      { "timed", timed },   { "once", once } };
+	} cases[] = {
+		{ "branch", branch },	     { "file", to_file },      { "socket", to_socket },
+		{ "pid", with_pid },	     { "name", read_name },    { "tagged", tagged },
+		{ "vector", vector },	     { "rounding", rounding }, { "spinning", spinning },
+		{ "timed", timed },	     { "once", once },	       { "decide", decide },
+		{ "both", decide_and_write }
+	};
 
 	buggy = argc > 2;
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
