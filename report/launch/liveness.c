@@ -1,21 +1,13 @@
 #include "report/launch/liveness.h"
 
 #include "lib/base/sigset.h"
+#include "report/text/file.h"
 
 #include <errno.h>
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* For g_free(), or NULL. */
-static char *read_proc(int pid, const char *name)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-	char *text = NULL;
-
-	return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
 
 static const char *field(const char *status, const char *label)
 {
@@ -30,7 +22,7 @@ enum answer { NO, UNKNOWN, YES };
  * ended. */
 static enum answer maps_file(int pid, const char *records)
 {
-	g_autofree char *maps = read_proc(pid, "maps");
+	g_autofree char *maps = fp_read_proc(pid, "maps", NULL);
 
 	if (!maps || !*maps)
 		return UNKNOWN;
@@ -39,7 +31,7 @@ static enum answer maps_file(int pid, const char *records)
 
 static struct fp_liveness look_at(int pid)
 {
-	g_autofree char *status = read_proc(pid, "status");
+	g_autofree char *status = fp_read_proc(pid, "status", NULL);
 
 	if (!status)
 		return (struct fp_liveness){ .pid = kill(pid, 0) == 0 || errno == EPERM ? pid : 0 };
@@ -56,7 +48,7 @@ static struct fp_liveness look_at(int pid)
 /* Its id in the innermost of several PID namespaces, or 0. */
 static int inner_pid(int pid)
 {
-	g_autofree char *status = read_proc(pid, "status");
+	g_autofree char *status = fp_read_proc(pid, "status", NULL);
 	const char *ids = status ? field(status, "\nNSpid:\t") : "";
 	const char *last = memrchr(ids, '\t', strcspn(ids, "\n"));
 

@@ -18,7 +18,7 @@
 /* Each confirmation is a rerun. More hits than this mean that the layout broke the program. */
 enum { MOST_CONFIRMATIONS = 8 };
 
-#define ENDED_OTHERWISE ", in a rerun that did not end as the first run did"
+#define ENDED_OTHERWISE "in a rerun that did not end as the first run did"
 
 /* Tried in order, until the program runs correctly with one. */
 static const struct alignment {
@@ -175,8 +175,7 @@ static struct agreement guard_ends(struct fp_series *series)
 			return (struct agreement){ .stopped = true };
 		if (sound || tried == last) {
 			note_coverage(series, evidence, "at the end, ",
-				      sound ? tried->coverage
-					    : "in a rerun that did not end as the first run did");
+				      sound ? tried->coverage : ENDED_OTHERWISE);
 			return (struct agreement){ .first = fp_rerun_outcome(rerun),
 						   .holds = sound };
 		}
@@ -248,11 +247,12 @@ static struct agreement check_all_modules(struct fp_series *series)
 	}
 	if (!fp_rerun_ended_in_time(series, rerun))
 		return (struct agreement){ .stopped = true };
-	fp_report_note(
-		series->report,
-		fp_report_printf(
-			series->report, "--thorough checked the accesses of system programs too%s",
-			rerun->launch->wait_status == series->first_status ? "" : ENDED_OTHERWISE));
+	fp_report_note(series->report,
+		       fp_report_printf(series->report,
+					"--thorough checked the accesses of system programs too%s",
+					rerun->launch->wait_status == series->first_status
+						? ""
+						: ", " ENDED_OTHERWISE));
 	return (struct agreement){ .first = fp_rerun_outcome(rerun), .holds = true };
 }
 
@@ -286,7 +286,7 @@ static void guard_starts(struct fp_series *series, struct agreement *agreement)
 	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, rerun);
 	bool sound = is_sound(series, rerun, evidence);
 	take_hits(series, evidence, sound);
-	note_coverage(series, evidence, "at the start", sound ? "" : ENDED_OTHERWISE);
+	note_coverage(series, evidence, "at the start", sound ? "" : ", " ENDED_OTHERWISE);
 }
 
 /* A whole line, since a stage can take minutes and a CI log shows nothing else meanwhile. */

@@ -1,6 +1,7 @@
 #include "report/run/tree.h"
 
 #include "lib/exec/preload.h"
+#include "report/text/file.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -9,20 +10,10 @@
 /* Among the fields of /proc/PID/stat that follow the command's name. */
 enum { FIELD_PARENT = 1, FIELD_START_TIME = 19 };
 
-/* For g_free(), or NULL. size may be NULL. */
-static char *read_proc(int pid, const char *name, size_t *size)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-	char *text = NULL;
-
-	g_file_get_contents(path, &text, size, NULL);
-	return text;
-}
-
 static bool is_preloaded(int pid)
 {
 	size_t size = 0;
-	g_autofree char *variables = read_proc(pid, "environ", &size);
+	g_autofree char *variables = fp_read_proc(pid, "environ", &size);
 
 	for (size_t i = 0; i < size; i += strlen(variables + i) + 1)
 		if (g_str_has_prefix(variables + i, FP_PRELOAD_VARIABLE "="))
@@ -32,7 +23,7 @@ static bool is_preloaded(int pid)
 
 char *fp_tree_name(int pid)
 {
-	g_autofree char *status = read_proc(pid, "stat", NULL);
+	g_autofree char *status = fp_read_proc(pid, "stat", NULL);
 	const char *end_of_name = status ? g_strrstr(status, ") ") : NULL;
 	g_auto(GStrv) fields = g_strsplit(end_of_name ? end_of_name + strlen(") ") : "", " ", -1);
 

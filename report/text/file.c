@@ -36,3 +36,12 @@ int fp_read_text_file(const char *path, size_t limit, GString *text)
 	fclose(file);
 	return failure;
 }
+
+char *fp_read_proc(int pid, const char *name, size_t *size)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+	char *text = NULL;
+
+	g_file_get_contents(path, &text, size, NULL);
+	return text;
+}

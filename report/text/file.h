@@ -1,4 +1,4 @@
-/* file.h - read a text file that the user has named. */
+/* file.h - read a text file that the user has named, or one of /proc. */
 #ifndef FP_TEXT_FILE_H
 #define FP_TEXT_FILE_H
 
@@ -9,5 +9,8 @@
 /* Appends the file, which may be a pipe, to text. Returns 0 or an errno: EFBIG past limit bytes.
  * Reading stops after a zero byte, which no text holds, so that /dev/zero is refused at once. */
 int fp_read_text_file(const char *path, size_t limit, GString *text);
+
+/* The contents of /proc/PID/name, for g_free(); or NULL. size may be NULL. */
+char *fp_read_proc(int pid, const char *name, size_t *size);
 
 #endif
