@@ -7,4 +7,4 @@ tests/victims/verdict/bugs-static: tests/victims/verdict/bugs.c
 
 check_PROGRAMS += tests/e2e/hidden
 victims: tests/victims/verdict/bugs tests/victims/verdict/kernel tests/victims/verdict/loads
-victims: tests/victims/verdict/hot tests/victims/verdict/stale
+victims: tests/victims/verdict/hot tests/victims/verdict/stale tests/victims/verdict/crowd

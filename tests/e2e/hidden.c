@@ -164,12 +164,24 @@ static void a_failed_dlmopen_leaves_nothing_unchecked(void **state G_GNUC_UNUSED
 	assert_clean(run_victim("verdict/loads namespace /nonexistent.so", ""));
 }
 
+/* Each is either checked or named as a gap, however many there are. */
+static void every_library_is_accounted_for(void **state G_GNUC_UNUSED)
+{
+	enum { LIBRARIES = 4200 };
+	const struct run *run = run_victim(
+		format_text("verdict/crowd $VICTIMS/verdict/extension.so %d", LIBRARIES), "");
+
+	assert_status(run, 0);
+	assert_true(json_array_size(json_at(run->json, "processes.0.coverage")) > LIBRARIES);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		harness_test(excusing_one_bug_hides_no_other),
 		harness_test(an_excused_hot_loop_is_cheap_and_hides_nothing),
 		harness_test(a_failed_dlmopen_leaves_nothing_unchecked),
+		harness_test(every_library_is_accounted_for),
 		harness_test(every_variant_of_an_entry_point_is_one),
 	};
 
