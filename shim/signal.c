@@ -8,6 +8,7 @@
 #include "lib/signal/handler.h"
 #include "lib/translate/translate.h"
 
+#include <sys/gmon.h>
 #include <sys/mman.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -66,6 +67,14 @@ FP_EXPORT sighandler_t sigset(int number, sighandler_t handler)
 FP_EXPORT int sigignore(int number)
 {
 	return change_action(number, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
+}
+
+/* A program that was built with -pg starts with this, in which glibc sets the sampling handler. */
+FP_EXPORT void __monstartup(unsigned long low, unsigned long high)
+{
+	FP_REAL(__monstartup)(low, high);
+	if (catching())
+		fp_action_adopt(SIGPROF, SIG_DFL);
 }
 
 FP_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)

@@ -115,6 +115,20 @@ static void code_without_unwind_tables_is_counted(void **state G_GNUC_UNUSED)
 	assert_contains(run->err, UNCHECKED, "untabled", "unwind tables");
 }
 
+static void gprof_gets_its_samples(void **state G_GNUC_UNUSED)
+{
+	require_program("gcc");
+	require_program("gprof");
+	write_scratch("busy.c", "#include <stdlib.h>\n#include <time.h>\n"
+				"int main(void) { int *count = calloc(1, sizeof(int));\n"
+				"while (clock() < CLOCKS_PER_SEC / 5) for (*count = 0; *count < "
+				"1000000;) ++*count;\n"
+				"free(count); }\n");
+	assert_status(run_shell("gcc -pg -o busy busy.c"), 0);
+	assert_clean(RUN(.command = "./busy"));
+	assert_contains(run_shell("gprof -b -p busy")->out, " main\n");
+}
+
 static const struct language {
 	const char *compiler, *arguments;
 } languages[] = {
@@ -146,6 +160,7 @@ int main(void)
 		harness_test(another_namespace_runs_as_natively),
 		harness_test(plugins_are_checked_from_their_constructors_on),
 		harness_test(earlier_handlers_are_wrapped_for_a_plugin),
+		harness_test(gprof_gets_its_samples),
 		harness_test(code_without_unwind_tables_is_counted),
 	};
 
