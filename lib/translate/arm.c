@@ -273,9 +273,13 @@ enum fp_obstacle fp_translate_arm(const struct fp_elf *object, bool relocated)
 					   fp_elf_value(object, DT_FLAGS) & DF_TEXTREL);
 	if (mprotect(code->stubs, (size_t)(code->cold.end - code->stubs),
 		     PROT_READ | PROT_WRITE | PROT_EXEC) != 0 ||
-	    !make_writable(code) || !fp_code_list(code)) {
+	    !make_writable(code)) {
 		fp_code_free(code);
 		return FP_OBSTACLE_CODE_NOT_WRITABLE;
+	}
+	if (!fp_code_list(code)) {
+		fp_code_free(code);
+		return FP_OBSTACLE_NO_ROOM;
 	}
 	fp_translate_deeply(arm_deeply, &(struct arming){ code, object });
 	return FP_OBSTACLE_NONE;

@@ -173,6 +173,7 @@ static void every_library_is_accounted_for(void **state G_GNUC_UNUSED)
 
 	assert_status(run, 0);
 	assert_true(json_array_size(json_at(run->json, "processes.0.coverage")) > LIBRARIES);
+	assert_lacks(run->err, "forbids writable code");
 }
 
 int main(void)
