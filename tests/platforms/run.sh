@@ -17,7 +17,7 @@ readonly root=$build/platforms/mounts/root libraries=usr/lib/x86_64-linux-gnu
 readonly all=(bare-package bare-tarball action debian-13 glibc-2.34 frame-pointers seccomp gvisor
 	linux-6.1)
 # Emulation is too slow for all the tests. These use the kernel most.
-readonly emulated=(allocator calls detection hosts leaks limits pinpoint private signals snapshot)
+readonly emulated=(allocator leaks limits private sequels signals)
 
 # shellcheck source-path=SCRIPTDIR
 . "$here/roots.sh"
