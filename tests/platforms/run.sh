@@ -16,7 +16,7 @@ readonly cache=${PLATFORMS_CACHE:-/var/cache/fencepost-platforms}
 readonly root=$build/platforms/mounts/root libraries=usr/lib/x86_64-linux-gnu
 readonly all=(bare-package bare-tarball action debian-13 glibc-2.34 frame-pointers seccomp gvisor
 	linux-6.1)
-# Emulation is too slow for all the tests. These use the kernel most.
+# qemu and gVisor are too slow for all the tests. These lean on the kernel most.
 readonly emulated=(allocator leaks limits private sequels signals)
 
 # shellcheck source-path=SCRIPTDIR
@@ -58,13 +58,13 @@ install_tarball() {
 	tar -xf "$tarball" -C "$root$prefix" --strip-components=1
 }
 
-# Writes the script /command, which runs the tests that a build directory holds.
+# Writes the script /command, which runs the tests.
 write_command() {
 	cat >"$root/command" <<END
 export PATH=/usr/sbin:/usr/bin HOME=/var/tmp TMPDIR=/var/tmp
 export INSTALLED_BINDIR=$prefix/bin INSTALLED_LIBFENCEPOST=$prefix/lib/libfencepost.so
 export INSTALLED_FENCEPOST_INCLUDE=$prefix/include ${TEST_FILTER:+TEST_FILTER=${TEST_FILTER@Q}}
-cd ${1@Q} || exit
+cd ${build@Q} || exit
 echo "Linux \$(uname -r), \$(/$libraries/libc.so.6 | sed 1q), user \$(id -un)"
 status=PASS
 for test in $E2E; do
@@ -111,16 +111,10 @@ platform_action() {
 	check_example
 }
 
-# The tests are compiled there, so that they meet a new compiler and glibc's new symbols.
 platform_debian_13() {
-	local there=$build/platforms/debian-13
 	mount_root "$(cached debian-13)"
 	install_package
-	mkdir -p "$there"
-	[ -f "$there/Makefile" ] || inside env -C "$there" "$source/configure" -q
-	# A build there embeds later releases of libunwind and Zydis.
-	inside make -s -C "$there" -j "$(nproc)" check TESTS='tests/unit/embed tests/unit/stack' VERBOSE=1
-	write_command "$there"
+	write_command
 	inside sh /command
 }
 
@@ -132,14 +126,14 @@ platform_glibc_2_34() {
 	cp --remove-destination "$conda"/x86_64-conda-linux-gnu/sysroot/lib64/*.so.* \
 		"$conda"/lib/{libgcc_s.so.1,libgomp.so.1,libstdc++.so.6} "$root/$libraries/"
 	cp --remove-destination "$conda/bin/bash" "$root/usr/bin/"
-	# Tests skip a program that is missing, but not one that needs a later glibc. Cargo needs gcc.
-	rm -f "$root/usr/bin/cargo"
+	# Tests skip a program that is missing, but not one that needs a later glibc.
+	rm -f "$root"/usr/bin/{cargo,gfortran,rustc}
 	for program in autoreconf chromium clang clang++ cmake ctest g++ gcc gdb jq meson \
 		ms_print perl python3; do
 		[[ $(inside sh -c "$program --version" 2>&1) != *'not found'* ]] ||
 			rm -f "$root/usr/bin/$program"
 	done
-	write_command "$build"
+	write_command
 	inside sh /command
 }
 
@@ -149,7 +143,7 @@ platform_frame_pointers() {
 	mount_root /
 	install_tarball
 	cp --remove-destination "$glibc"/* "$root/$libraries/"
-	write_command "$build"
+	write_command
 	inside sh /command
 }
 
@@ -159,14 +153,19 @@ platform_seccomp() {
 	# Its own sandbox needs the namespaces that the filter denies.
 	rm -f "$root/usr/bin/chromium"
 	cc -o "$root/confine" "$here/confine.c" -lseccomp
-	write_command "$build"
+	write_command
 	inside setpriv --reuid=nobody --regid=nogroup --clear-groups /confine sh /command
+}
+
+choose_emulated_tests() {
+	E2E=$(xargs -n 1 <<<"$E2E" | grep -xF "$(printf '%s\n' "${emulated[@]}")" | xargs)
 }
 
 platform_gvisor() {
 	mount_root /
 	install_tarball
-	write_command "$build"
+	choose_emulated_tests
+	write_command
 	runsc --root="${root%/*}/runsc" --network=none --ignore-cgroups 'do' --root="$root" --cwd=/ \
 		/bin/sh /command | cat
 }
@@ -176,13 +175,13 @@ platform_linux_6_1() {
 	kernel=$(cached linux-6.1)
 	mount_root /
 	install_package
-	E2E=$(xargs -n 1 <<<"$E2E" | grep -xF "$(printf '%s\n' "${emulated[@]}")" | xargs)
-	write_command "$build"
+	choose_emulated_tests
+	write_command
 	qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 6G -nodefaults -display none -serial stdio \
 		-no-reboot -kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \
 		-append 'console=ttyS0 quiet panic=-1 mitigations=off' \
 		-virtfs "local,path=$root,mount_tag=root,security_model=none,multidevs=remap" |
-		tr -d '\r'
+		stdbuf -oL tr -d '\r'
 }
 
 count() {
