@@ -181,6 +181,15 @@ static bool triage(struct event *event, const struct sigaction *action)
 	return fp_action_is_handler(action);
 }
 
+/* Decoding takes more stack than the program's handler may have. */
+static void supply_codes(void *argument)
+{
+	const struct event *event = argument;
+
+	if (fp_embed_zydis())
+		fp_fault_supply_codes(event->info, event->context);
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	struct event event = { number, info, context, FP_FAULT_FOREIGN, false, false };
@@ -189,8 +198,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	bool faulted = FP_SIGNAL(number) & FP_CRASH_SIGNALS && info->si_code > 0;
 	bool bad_address = faulted && FP_SIGNAL(number) & FP_FAULT_SIGNALS;
 
-	if (bad_address && FP_UNLIKELY(fp_fault_lacks_codes(context)) && fp_embed_zydis())
-		fp_fault_supply_codes(info, context);
+	if (bad_address && FP_UNLIKELY(fp_fault_lacks_codes(context)))
+		fp_sigstack_run(supply_codes, &event, context);
 	if (fp_debug_serve(info, context) || (bad_address && fp_translate_recover(info, context)) ||
 	    fp_translate_postpone(info, context)) {
 		errno = saved_errno;

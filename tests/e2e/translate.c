@@ -56,6 +56,10 @@ static void check_hazard(void **state)
 {
 	const struct hazard *hazard = *state;
 	const struct run *native = run_hazard(hazard, RUN_NATIVE, false);
+	/* `make platforms` also runs the victims under an older glibc than they were built for. */
+	if (g_regex_match_simple("GLIBC_.* not found", native->err, 0, 0))
+		skip();
+
 	const struct run *run = run_hazard(hazard, RUN_CLI, false);
 
 	assert_status(native, 0);

@@ -1,7 +1,6 @@
 /* fault_codes.c - work out a fault's trap number and error code, which gVisor leaves at zero. */
+#include "lib/arch/x86_64/code/zydis.h"
 #include "lib/arch/x86_64/fault.h"
-
-#include <Zydis/Zydis.h>
 
 enum { GENERAL_PROTECTION = 13, PAGE_FAULT = 14, WRITE = 2 };
 
@@ -13,21 +12,17 @@ static uintptr_t distance(uintptr_t a, greg_t b)
 /* Zydis reads no further than the instruction, which the processor has just fetched. */
 static bool is_write(const greg_t *registers, uintptr_t address)
 {
-	ZydisDecoder decoder;
-	ZydisDecodedInstruction instruction;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	struct fp_decoded decoded;
+	const ZydisDecodedOperand *operands = decoded.operands;
 
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, (const void *)registers[REG_RIP],
-						 ZYDIS_MAX_INSTRUCTION_LENGTH, &instruction,
-						 operands)))
+	if (!fp_zydis_decode((const uint8_t *)registers[REG_RIP], FP_LONGEST_INSTRUCTION, &decoded))
 		return false;
 	/* An explicit operand comes before the stack's. A string copy's destination comes first. */
-	for (size_t i = 0; i < instruction.operand_count; i++) {
+	for (size_t i = 0; i < decoded.instruction.operand_count; i++) {
 		if (operands[i].type != ZYDIS_OPERAND_TYPE_MEMORY)
 			continue;
 
-		bool copies = instruction.meta.category == ZYDIS_CATEGORY_STRINGOP &&
+		bool copies = decoded.instruction.meta.category == ZYDIS_CATEGORY_STRINGOP &&
 			      operands[i + 1].type == ZYDIS_OPERAND_TYPE_MEMORY;
 		return operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
 		       (!copies || distance(address, registers[REG_RDI]) <=
