@@ -286,12 +286,12 @@ static bool execute_arithmetic(const struct step *s)
 /* SSE and AVX share their opcodes, so those say what an instruction does in either form. */
 static bool execute_vector(const struct step *s)
 {
-	size_t last = s->z->operand_count_visible - 1U;
-	bool scalar = s->operands[last].size <= 64;
-
 	if (s->z->opcode_map != ZYDIS_OPCODE_MAP_0F || s->z->avx.mask.reg > ZYDIS_REGISTER_K0 ||
 	    s->z->meta.category == ZYDIS_CATEGORY_MMX || !s->z->operand_count_visible)
 		return false;
+
+	size_t last = s->z->operand_count_visible - 1U;
+	bool scalar = s->operands[last].size <= 64;
 	switch (s->z->opcode) {
 	case 0x10: /* movups, movss and the like */
 	case 0x11:
