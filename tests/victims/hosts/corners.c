@@ -194,8 +194,13 @@ static void fill_limit(size_t limit, size_t align)
 
 static void aligned_limit(void)
 {
-	CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){ 32 * MIB, 32 * MIB }) == 0);
+	const struct rlimit limit = { 32 * MIB, 32 * MIB };
+
+	CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
 	fill_limit(32 * MIB, PAGE);
+	/* The room that was granted for those blocks' overhead stays until a limit is next set or
+	 * met. */
+	CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
 	fill_limit(32 * MIB, 512);
 }
 
