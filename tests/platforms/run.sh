@@ -16,8 +16,10 @@ readonly cache=${PLATFORMS_CACHE:-/var/cache/fencepost-platforms}
 readonly root=$build/platforms/mounts/root libraries=usr/lib/x86_64-linux-gnu
 readonly all=(bare-package bare-tarball action debian-13 glibc-2.34 frame-pointers seccomp gvisor
 	linux-6.1)
-# qemu and gVisor are too slow for all the tests. These lean on the kernel most.
-readonly emulated=(allocator leaks limits private sequels signals)
+# qemu and gVisor are too slow for all the tests, so they get some that lean on the kernel. gVisor
+# fails cases of the other three: docs/limits.md says which.
+readonly gvisor_tests=(allocator private sequels)
+readonly qemu_tests=("${gvisor_tests[@]}" leaks limits signals)
 
 # shellcheck source-path=SCRIPTDIR
 . "$here/roots.sh"
@@ -114,6 +116,8 @@ platform_action() {
 platform_debian_13() {
 	mount_root "$(cached debian-13)"
 	install_package
+	# A victim is linked with this machine's.
+	cp -n "/$libraries"/libZydis.so.* "$root/$libraries/"
 	write_command
 	inside sh /command
 }
@@ -157,14 +161,14 @@ platform_seccomp() {
 	inside setpriv --reuid=nobody --regid=nogroup --clear-groups /confine sh /command
 }
 
-choose_emulated_tests() {
-	E2E=$(xargs -n 1 <<<"$E2E" | grep -xF "$(printf '%s\n' "${emulated[@]}")" | xargs)
+choose_tests() {
+	E2E=$(xargs -n 1 <<<"$E2E" | grep -xF "$(printf '%s\n' "$@")" | xargs)
 }
 
 platform_gvisor() {
 	mount_root /
 	install_tarball
-	choose_emulated_tests
+	choose_tests "${gvisor_tests[@]}"
 	write_command
 	runsc --root="${root%/*}/runsc" --network=none --ignore-cgroups 'do' --root="$root" --cwd=/ \
 		/bin/sh /command | cat
@@ -175,7 +179,7 @@ platform_linux_6_1() {
 	kernel=$(cached linux-6.1)
 	mount_root /
 	install_package
-	choose_emulated_tests
+	choose_tests "${qemu_tests[@]}"
 	write_command
 	qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 6G -nodefaults -display none -serial stdio \
 		-no-reboot -kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \

@@ -8,8 +8,8 @@ fn main() {
     });
     std::panic::set_hook(Box::new(|_| {}));
     let caught = std::panic::catch_unwind(|| panic!("unwound")).is_err();
-    let bytes = std::hint::black_box(vec![1u8; 13]);
+    let bytes = vec![1u8; 12 + usize::from(caught)];
     let offset = 11 + std::env::args().count();
-    std::hint::black_box(unsafe { *bytes.as_ptr().add(offset) });
+    unsafe { bytes.as_ptr().add(offset).read_volatile() };
     println!("{} {caught}", worker.join().unwrap());
 }
