@@ -64,7 +64,12 @@ unsigned fp_signatures_compare(const struct fp_signature *known, const struct fp
 	if (!kinds_agree(known->finding, found->finding) ||
 	    !known->paths[FP_ROLE_ERROR] != !found->paths[FP_ROLE_ERROR])
 		return FP_UNLIKE;
-	return compare_paths(known, found, FP_ROLE_ERROR);
+
+	enum fp_access old = known->finding->access, new = found->finding->access;
+	unsigned likeness = compare_paths(known, found, FP_ROLE_ERROR);
+
+	/* Without the text, a read and a write of one function would pass for the same line. */
+	return likeness & FP_LIKE_BY_NAME && old && new &&old != new ? FP_UNLIKE : likeness;
 }
 
 /* The pointer was read and then followed, mostly within one call of one function. */

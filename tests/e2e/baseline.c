@@ -17,6 +17,7 @@
 	"CALLED test_old(void)\n{\n\tfor (int i = 0; i < N; i++)\n\t\tknown();\n}\n" \
 	"CALLED test_new(void)\n{\n\tknown();\n}\n"
 #define TIMES(n) PROGRAM("#define N " #n "\n" KNOWN, "test_old();\n")
+#define PAST_END(statement) PROGRAM("", "char *c = malloc(8);\n" statement "\nfree(c);\n")
 #define TAIL_CALLS                                                                         \
 	PROGRAM("__attribute__((noinline)) void drop(void *q)\n{\n\tfree(q);\n}\n"         \
 		"__attribute__((noinline)) void *get(int n)\n{\n\treturn malloc(n);\n}\n", \
@@ -39,13 +40,18 @@ static const struct edit {
 	  .fixed = 0 },
 	{ "a second leak, sources gone", PROGRAM("", FIRST), PROGRAM("", FIRST FIRST),
 	  PLAIN " && rm t.c", .gating = 1, .fixed = 0 },
+	{ "a moved read, sources gone", PAST_END("p = c + c[8];"), PAST_END("\np = c + c[8];"),
+	  PLAIN " && rm t.c", .gating = 0, .fixed = 0 },
+	{ "a read and then a write, sources gone", PAST_END("p = c + c[8];"),
+	  PAST_END("\nc[8] = 0;"), PLAIN " && rm t.c", .gating = 1, .fixed = 1 },
 	{ "a second leak on the line", PROGRAM("", "p = malloc(8); p = 0;\n"),
 	  PROGRAM("", "p = malloc(8); p = malloc(8);\n"), PLAIN, .gating = 2, .fixed = 1 },
 	{ "a second caller", PROGRAM("", "take(8);\n"), PROGRAM("", "take(8);\ntake(8);\n"), PLAIN,
 	  .gating = 1, .fixed = 0 },
 	{ "one fixed, one new", PROGRAM("", FIRST), PROGRAM("", SECOND), PLAIN, .gating = 1,
 	  .fixed = 1 },
-	{ "fixed", PROGRAM("", FIRST SECOND), PROGRAM("", SECOND), PLAIN, .gating = 0, .fixed = 1 },
+	{ "fixed", PROGRAM("", FIRST SECOND), PROGRAM("", SECOND), PLAIN, .gating = 0, .fixed = 1,
+	  .report = "fixed since the baseline: leak: 1 block, in main" },
 	{ "another program", PROGRAM("", FIRST), PROGRAM("", ""), PLAIN " && mv t u", .gating = 0,
 	  .fixed = 0, .command = "./u" },
 	{ "a renamed binary", PROGRAM("", FIRST), PROGRAM("", FIRST), PLAIN " && mv t u",
@@ -79,7 +85,7 @@ static void check_with(const struct edit *row, const char *baseline)
 	assert_int_equal(count_findings(run, NULL), row->gating);
 	assert_int_equal(json_array_size(json_at(run->json, "fixed")), row->fixed);
 	if (row->fixed)
-		assert_contains(run->err, "fixed since the baseline: leak: ", "1 block", "t.c:");
+		assert_contains(run->err, "fixed since the baseline: ", "t.c:");
 	if (row->report)
 		assert_contains(run->err, row->report);
 }
