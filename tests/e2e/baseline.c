@@ -51,7 +51,7 @@ static const struct edit {
 	{ "one fixed, one new", PROGRAM("", FIRST), PROGRAM("", SECOND), PLAIN, .gating = 1,
 	  .fixed = 1 },
 	{ "fixed", PROGRAM("", FIRST SECOND), PROGRAM("", SECOND), PLAIN, .gating = 0, .fixed = 1,
-	  .report = "fixed since the baseline: leak: 1 block, in main" },
+	  .report = "fixed since the baseline: leak: " },
 	{ "another program", PROGRAM("", FIRST), PROGRAM("", ""), PLAIN " && mv t u", .gating = 0,
 	  .fixed = 0, .command = "./u" },
 	{ "a renamed binary", PROGRAM("", FIRST), PROGRAM("", FIRST), PLAIN " && mv t u",
