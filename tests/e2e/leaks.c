@@ -185,9 +185,20 @@ static void a_lost_block_shows_where_its_holder_was_freed(void **state)
 	assert_int_equal(json_array_size(json_at(leak_from(run, "head"), "stacks.origin")), 0);
 }
 
+/* Lazy binding would overwrite the spill slots, on some processors. */
+static void a_spilled_pointer_hides_no_leak(void **state)
+{
+	const struct run *run = RUN(.victim = "leak/shapes-O2 then_errx", .env = "LD_BIND_NOW=1");
+
+	(void)state;
+	assert_status(run, STATUS_FINDINGS);
+	assert_string_equal(json_text_at(leak_from(run, "head"), "leak.class"), "definite");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		harness_test(a_spilled_pointer_hides_no_leak),
 		harness_test(a_thread_that_will_not_stop_is_not_accused),
 		harness_test(a_reachable_block_shows_what_holds_it),
 		harness_test(a_lost_block_shows_where_its_holder_was_freed),

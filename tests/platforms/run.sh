@@ -18,7 +18,7 @@ readonly all=(bare-package bare-tarball action debian-13 glibc-2.34 frame-pointe
 	linux-6.1)
 # qemu and gVisor are too slow for all the tests, so they get some that lean on the kernel. gVisor
 # fails cases of the other three: docs/limits.md says which.
-readonly gvisor_tests=(allocator private sequels)
+readonly gvisor_tests=(allocator private follow_on)
 readonly qemu_tests=("${gvisor_tests[@]}" leaks limits signals)
 
 # shellcheck source-path=SCRIPTDIR

@@ -221,6 +221,7 @@ void fp_check_assemble(struct fp_check *check, struct fp_leeway leeway, const vo
 		check->giving_up = fp_assemble_hook(cold);
 	fp_assemble_callout(cold, data);
 	fp_assemble_jump(cold, (uintptr_t)hot->at);
+	fp_assemble_scrub(hot, check->borrowed);
 }
 
 /* Whole granules are overwritten, so that two threads cannot undo each other's work. */
