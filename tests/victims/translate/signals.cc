@@ -35,7 +35,7 @@ asm(".text; .p2align 4; probe: .cfi_startproc; mov $7, %esi; stc\n"
     ".section .data.rel.ro; places: .quad probe_load, probe_failed; .text");
 extern "C" const greg_t places[2];
 
-static void skip_load(int, siginfo_t *info, void *context)
+static void skip_load(int /*signal*/, siginfo_t *info, void *context)
 {
 	void *frames[4];
 	bool listed = false;
@@ -71,6 +71,7 @@ static APART long load_with_cleanup(long *volatile *place, long value)
 {
 	Noisy noisy{ value };
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the handler throws. */
 	return **place + value;
 }
 
@@ -166,6 +167,7 @@ static void set_saved_context()
 
 static volatile int steps;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it. */
 static APART void step_through(volatile long *cell)
 {
 	asm volatile("lea -128(%%rsp), %%rsp; pushf; orl $0x100, (%%rsp); popf\n"
@@ -195,7 +197,8 @@ template <int N> static APART long one_of_many(const long *cells)
 	return sum + cells[(sum + N) & 7];
 }
 
-template <int... N> static long all_of(const long *cells, std::integer_sequence<int, N...>)
+template <int... N>
+static long all_of(const long *cells, std::integer_sequence<int, N...> /*indexes*/)
 {
 	return (one_of_many<N>(cells) + ...);
 }
@@ -209,7 +212,7 @@ static long run_all()
 	return all_of(shared, std::make_integer_sequence<int, 240>());
 }
 
-static void *join_crowd(void *)
+static void *join_crowd(void * /*unused*/)
 {
 	pthread_barrier_wait(&gate);
 	return reinterpret_cast<void *>(run_all());
