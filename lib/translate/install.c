@@ -138,11 +138,14 @@ static void mark_what_stays(struct installer *in, bool with_runs)
 		memcpy(in->image + graph->size, graph->bytes + graph->size, graph->padding);
 		memset(in->uses + graph->size, TAKEN, graph->padding);
 	}
-	for (node = graph->nodes + 1; node->offset < graph->size; node++) {
+	for (node = graph->nodes; node->offset < graph->size; node++) {
 		const struct fp_graph_node *end =
 			node->entry && node->reached ? run_in_place(node) : NULL;
 
-		if (end && (with_runs || end->offset - node->offset < FP_JUMP_SIZE))
+		/* The first run stays only for want of room for a jump, as in a small wrapper,
+		 * which would otherwise trap at each call through a pointer. */
+		if (end &&
+		    ((with_runs && node->offset) || end->offset - node->offset < FP_JUMP_SIZE))
 			keep(in, node, end);
 	}
 }

@@ -32,6 +32,7 @@ static const struct hazard {
 	{ "code-O2 map-in-shadow", .gap = NULL },
 	{ "code-O2 map-over-shadow", .gap = "no room", true },
 	{ "assembly all", .gap = "2 functions" },
+	{ "assembly wrapper", .gap = "1 function" }, /* first_entry */
 	{ "code-O2 rseq", .gap = "1 function" },
 	{ "code-O2 zydis", .gap = NULL },
 	{ "code-O2 plugins", .gap = NULL },

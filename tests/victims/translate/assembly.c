@@ -1,5 +1,8 @@
-/* assembly.c - functions that no compiler would write. */
+/* assembly.c - functions whose exact bytes matter. */
 #include "tests/victims/translate/hazard.h"
+
+#include <signal.h>
+#include <sys/syscall.h>
 
 int with_table(const int *index), first_entry(const int *value), answers_in_flags(const int *value);
 extern int (*const second_entry)(const int *value);
@@ -25,7 +28,41 @@ static void assembly(void)
 	free(cell);
 }
 
+/* Its call comes too early for a jump, and it has no five bytes to spare elsewhere. */
+int wrapper(const int *value);
+__asm__(".text; .p2align 4; 4: .cfi_startproc; ret; .cfi_endproc\n"
+	".p2align 4; wrapper: .cfi_startproc; push %rbx; .cfi_adjust_cfa_offset 8\n"
+	"mov %rdi, %rbx; call 4b; mov 4(%rbx), %eax; pop %rbx; .cfi_adjust_cfa_offset -8\n"
+	"ret; .cfi_endproc; .p2align 4");
+
+/* Unseen by the library, so that a trap is fatal. */
+static void mask_faults(long how)
+{
+	static const unsigned long faults = 1UL << (SIGSEGV - 1);
+	long number = SYS_rt_sigprocmask;
+
+	__asm__ volatile("mov $8, %%r10d; syscall"
+			 : "+a"(number)
+			 : "D"(how), "S"(&faults), "d"(0L)
+			 : "rcx", "r10", "r11", "memory");
+}
+
+static void call_through_pointer(void)
+{
+	int (*volatile pointer)(const int *value) = wrapper;
+	int *cell = calloc(2, sizeof(*cell));
+
+	mask_faults(SIG_BLOCK);
+	for (int i = 0; i < 2; i++)
+		printf("%d\n", pointer(cell));
+	mask_faults(SIG_UNBLOCK);
+	free(cell);
+}
+
 int main(int argc, char **argv)
 {
-	return run_hazard(&(struct hazard){ "all", assembly }, 1, argc, argv);
+	static const struct hazard hazards[] = { { "all", assembly },
+						 { "wrapper", call_through_pointer } };
+
+	return run_hazard(hazards, sizeof(hazards) / sizeof(*hazards), argc, argv);
 }
