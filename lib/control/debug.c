@@ -20,11 +20,15 @@ enum { POLL_MS = 10 };
 
 static void pause_translation(void);
 
-static void do_nothing(void)
+/* Exported, since gdb cannot step out of a function whose symbol has been stripped. */
+__attribute__((visibility("default"))) void fencepost_do_nothing(void);
+
+void fencepost_do_nothing(void)
 {
 }
 
-static volatile struct fp_debuggee debuggee = { .pause = pause_translation, .nothing = do_nothing };
+static volatile struct fp_debuggee debuggee = { .pause = pause_translation,
+						.nothing = fencepost_do_nothing };
 static struct sockaddr_un cli;
 static atomic_int asker; /* the process that has asked for gdb; a forked child gets its own */
 static volatile int answered;

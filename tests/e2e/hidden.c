@@ -168,6 +168,11 @@ static void a_failed_dlmopen_leaves_nothing_unchecked(void **state G_GNUC_UNUSED
 static void every_library_is_accounted_for(void **state G_GNUC_UNUSED)
 {
 	enum { LIBRARIES = 4200 };
+
+	/* Without _dl_find_object(), each look-up walks all the libraries. */
+	if (g_str_equal(gnu_get_libc_version(), "2.34"))
+		skip();
+
 	const struct run *run = run_victim(
 		format_text("verdict/crowd $VICTIMS/verdict/extension.so %d", LIBRARIES), "");
 

@@ -155,7 +155,7 @@ platform_seccomp() {
 	mount_root /
 	install_package
 	# Its own sandbox needs the namespaces that the filter denies.
-	rm -f "$root/usr/bin/chromium"
+	rm -f "$root"/usr/bin/{chromedriver,chromium}
 	cc -o "$root/confine" "$here/confine.c" -lseccomp
 	write_command
 	inside setpriv --reuid=nobody --regid=nogroup --clear-groups /confine sh /command
