@@ -161,13 +161,16 @@ static bool recover_from_trap(struct fp_code *code, ucontext_t *context)
 	uintptr_t pc = *pc_of(context);
 	struct fp_function *function = fp_function_at(code, pc);
 	static _Thread_local uintptr_t retried;
+	static _Thread_local uint64_t patchings_then;
 
 	if (!function || !fp_translator_lock())
 		return false;
 
 	bool traps = *(const uint8_t *)pc == FP_TRAP_BYTE;
-	bool ours = traps ? fp_function_is_patched(function) : retried != pc;
+	bool ours = traps ? fp_function_is_patched(function)
+			  : retried != pc || patchings_then != code->patchings;
 	retried = !traps && ours ? pc : 0;
+	patchings_then = code->patchings;
 	if (traps && ours && !resume(context, false))
 		fp_function_keep_native(code, function, FP_OBSTACLE_IRREGULAR_FUNCTION);
 	fp_translator_unlock();

@@ -85,6 +85,7 @@ struct fp_code {
 	bool pausing;		/* what is made native now is only paused */
 	uintptr_t untabled[64]; /* some functions without unwind tables that have been counted */
 	bool *open_pages;	/* for each of the text: has the program made it writable? */
+	uint64_t patchings;	/* each may have put a trap in and taken it out again */
 	struct fp_coverage coverage;
 };
 

@@ -214,6 +214,7 @@ void fp_install(struct fp_graph *graph, struct fp_copy *copy)
 				0 };
 	size_t head = function->was_armed ? FP_JUMP_SIZE : 0;
 
+	code->patchings++;
 	/* One that is too short for a jump serves indirect calls as it is, and is spared a trap. */
 	if (copy->size < FP_JUMP_SIZE && !graph->is_part)
 		memcpy(in.image, graph->bytes, in.size);
@@ -240,6 +241,7 @@ void fp_uninstall(struct fp_code *code, struct fp_function *function)
 	uint8_t *start = (uint8_t *)fp_function_start(code, function);
 	const struct fp_copy *copy = fp_code_data(code, function->copy);
 
+	code->patchings++;
 	if (function->state == FP_FUNCTION_ARMED)
 		replace_entry(start, function->first_bytes, FP_JUMP_SIZE);
 	if (fp_function_is_patched(function)) {
