@@ -219,6 +219,15 @@ class List(PageTest):
         self.find("#search").send_keys("eak", Keys.HOME, "l", Keys.DOWN)
         self.assertEqual((self.text("#shown"), self.position()), ("10,000 of 10,001 findings", 2))
 
+    def test_rows_outlast_a_scroll(self) -> None:
+        self.open(report(MANY) + "#findings?paths=all")
+        third = self.find("#row-2")
+        for top, first in [(120, "row-2"), (0, "row-0")]:
+            self.browser.execute_script("byId('list').scrollTop = arguments[0]", top)
+            self.wait_for(lambda: self.browser.execute_script("return byId('rows').firstChild.id") == first)
+        third.click()
+        self.assertEqual(self.position(), 3)
+
     def test_one_cause_is_one_row(self) -> None:
         self.open(report(MANY))
         self.assertEqual(self.text("#shown"), "10,001 of 10,001 findings, 2 causes")

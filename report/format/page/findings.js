@@ -23,13 +23,19 @@ function drawRow(paths, index) {
 	return row;
 }
 
+/** A row that stays in sight stays the same element, or a click on it would be lost whenever the
+ * list scrolls between the press and the release. */
 function drawRows() {
 	const { scrollTop, clientHeight } = byId("list");
 	const first = Math.floor(scrollTop / ROW_HEIGHT);
 	const count = Math.ceil(clientHeight / ROW_HEIGHT) + 1;
+	const rows = byId("rows");
+	const inSight = listing.rows.slice(first, first + count)
+		.map((paths, index) => byId(`row-${first + index}`) ?? drawRow(paths, first + index));
 
-	byId("rows").replaceChildren(...listing.rows.slice(first, first + count)
-		.map((paths, index) => drawRow(paths, first + index)));
+	for (const row of [...rows.children].filter((drawn) => !inSight.includes(drawn)))
+		row.remove();
+	inSight.forEach((row, index) => row.isConnected || rows.insertBefore(row, rows.children[index] ?? null));
 }
 
 function revealChosenRow() {
@@ -38,6 +44,7 @@ function revealChosenRow() {
 
 	list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
 	list.setAttribute("aria-activedescendant", `row-${listing.chosen}`);
+	byId("rows").replaceChildren();
 	drawRows();
 }
 
