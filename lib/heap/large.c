@@ -82,12 +82,25 @@ void fp_large_expect_locks(void)
 	may_be_locked = true;
 }
 
+/* A buffer that is allocated in a loop would have all of its pages faulted in each time. One that
+ * is larger than any before it is more likely a step in the growth of an array. */
+static bool stays_resident(size_t size)
+{
+	static atomic_size_t largest_freed;
+
+	if (size > FP_MAX(fp_options.quarantine, LARGEST_KEPT_RESIDENT))
+		return false;
+	if (size <= FP_MAX(largest_freed, FP_FILLED))
+		return true;
+	largest_freed = size + size / 8;
+	return false;
+}
+
 void fp_large_put(struct fp_run *run)
 {
 	if (may_be_locked)
 		munlock((void *)run->start, fp_run_size(run));
-	/* A buffer that is allocated in a loop would have all of its pages faulted in each time. */
-	if (run->span.size > FP_MAX(fp_options.quarantine, LARGEST_KEPT_RESIDENT))
+	if (!stays_resident(run->span.size))
 		discard((struct fp_range){ run->span.data + FP_FILLED, run->end });
 	fp_lock_acquire(&lock, FP_RANK_LARGE);
 	fp_run_list_append(&freed, run);

@@ -66,8 +66,13 @@ void fp_shading_resized(const struct fp_block *block, size_t old_size)
 void fp_shading_freed(const struct fp_block *block)
 {
 	forbid(block->span, block->data, block->size);
-	/* The freed fill has covered what reported writes left in the fences. */
-	if (!block->span->guarded)
+	/* A guarded block is about to be closed, and may stay so for long: the rest of it needs no
+	 * shadow. In any other, the freed fill has covered what reported writes left in the fences.
+	 */
+	if (block->span->guarded)
+		fp_shadow_release(
+			(struct fp_range){ block->data + FP_FILLED, block->data + block->size });
+	else
 		fp_shading_surround(block);
 }
 

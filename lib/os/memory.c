@@ -263,14 +263,15 @@ size_t fp_memory_list(struct fp_range *ranges, size_t capacity)
 	return count;
 }
 
-/* Objects are cut from chunks, and recycled by size. Page faults are the main cost of a short run,
- * so all chunks but the first are huge pages. */
-enum { GRAIN = 64, COARSE_GRAIN = 32 * 1024, FIRST_CHUNK = 512 * 1024 };
+/* Objects are cut from chunks, and recycled by size. A huge page saves faults but is resident
+ * whole, so chunks are huge only once the unused part of one matters little. */
+enum { GRAIN = 64, COARSE_GRAIN = 32 * 1024, SMALL_CHUNK = 512 * 1024 };
+#define HUGE_CHUNKS_FROM (4 * FP_MIB)
 
 static struct {
 	struct fp_lock lock;
 	char *next;
-	size_t left;
+	size_t left, mapped;
 	void *unused[COARSE_GRAIN / GRAIN + FP_META_LARGEST_CUT / COARSE_GRAIN];
 } meta;
 
@@ -293,13 +294,15 @@ static bool add_chunk(size_t size)
 	if (start) {
 		meta.next = start;
 		meta.left = size;
+		meta.mapped += size;
 	}
 	return start;
 }
 
 static void *cut(size_t size)
 {
-	if (meta.left < size && !add_chunk(meta.next ? FP_HUGE_PAGE : FIRST_CHUNK) &&
+	if (meta.left < size &&
+	    !add_chunk(meta.mapped < HUGE_CHUNKS_FROM ? SMALL_CHUNK : FP_HUGE_PAGE) &&
 	    !add_chunk(fp_align_up(size, FP_PAGE)))
 		return NULL;
 	meta.next += size;

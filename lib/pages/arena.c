@@ -24,9 +24,11 @@ static void *map_plain(size_t size)
 		       : fp_memory_map_aligned(size, FP_UNIT, PROT_READ | PROT_WRITE);
 }
 
-struct fp_arena fp_plain_arena = { .map = map_plain,
-				   .first_chunk = FP_MIB,
-				   .largest_chunk = 8 * FP_MIB };
+/* A chunk's shadow, and its huge pages, take memory before the program needs it. So it is small
+ * beside the heap so far. */
+struct fp_arena fp_plain_arena = {
+	.map = map_plain, .growth_shift = 3, .first_chunk = FP_MIB, .largest_chunk = 8 * FP_MIB
+};
 
 void fp_run_list_append(struct fp_run_list *list, struct fp_run *run)
 {
@@ -189,10 +191,11 @@ static struct fp_run *add_chunk(struct fp_arena *arena, size_t size)
 	return run;
 }
 
-/* Doubles the arena, or near a limit adds just what is needed. */
+/* Adds a chunk, or near a limit just what is needed. */
 static struct fp_run *grow(struct fp_arena *arena, size_t size)
 {
-	size_t chunk = (size_t)1 << fp_log2(FP_MAX(2 * arena->mapped, arena->first_chunk));
+	size_t share = arena->mapped >> arena->growth_shift;
+	size_t chunk = (size_t)1 << fp_log2(FP_MAX(share, arena->first_chunk));
 
 	chunk = FP_MIN(chunk, arena->largest_chunk);
 	struct fp_run *run = chunk > size ? add_chunk(arena, chunk) : NULL;

@@ -59,6 +59,7 @@ void fp_run_list_remove(struct fp_run_list *list, struct fp_run *run);
 struct fp_arena {
 	/* Maps size bytes at a unit boundary, in the state in which this arena keeps free runs. */
 	void *(*map)(size_t size);
+	unsigned growth_shift; /* a chunk is about as large as mapped >> this */
 	size_t first_chunk, largest_chunk;
 	size_t mapped;
 	uint64_t occupied; /* a bit for each list that is not empty */

@@ -45,15 +45,25 @@ static void put(uintptr_t granule, uint8_t bits, unsigned shade)
 		*shadow ^= changed;
 }
 
-static void discard(uint8_t *start, uint8_t *end)
+void fp_shadow_release(struct fp_range range)
 {
-	uint8_t *first = (uint8_t *)fp_align_up((uintptr_t)start, FP_PAGE);
-	uint8_t *last = (uint8_t *)fp_align_down((uintptr_t)end, FP_PAGE);
+	uintptr_t first =
+		fp_align_up((uintptr_t)fp_shadow_of(range.start + FP_GRANULE - 1), FP_PAGE);
+	uintptr_t last = fp_align_down((uintptr_t)fp_shadow_of(range.end), FP_PAGE);
 	int saved = errno;
 
-	if (madvise(first, (size_t)(last - first), MADV_DONTNEED) != 0)
-		memset(first, 0, (size_t)(last - first));
+	if (first < last && madvise((void *)first, last - first, MADV_DONTNEED) != 0)
+		memset((void *)first, 0, last - first);
 	errno = saved;
+}
+
+static void discard(struct fp_range granules)
+{
+	uint8_t *start = fp_shadow_of(granules.start), *end = fp_shadow_of(granules.end);
+	uint8_t *first = (uint8_t *)fp_align_up((uintptr_t)start, FP_PAGE);
+	uint8_t *last = (uint8_t *)fp_align_down((uintptr_t)end, FP_PAGE);
+
+	fp_shadow_release(granules);
 	memset(start, 0, (size_t)(first - start));
 	memset(last, 0, (size_t)(end - last));
 }
@@ -74,7 +84,7 @@ void fp_shadow_paint(struct fp_range range, enum fp_shade shade)
 
 	size_t size = (last - first) / FP_GRANULE;
 	if (shade == FP_SHADE_SET && size >= DISCARDED_FROM)
-		discard(fp_shadow_of(first), fp_shadow_of(last));
+		discard((struct fp_range){ first, last });
 	else
 		memset(fp_shadow_of(first), (int)shade, size);
 }

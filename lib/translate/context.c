@@ -13,6 +13,8 @@
 enum { STACKS = 64, UNLOCKED = 0, LOCKED, AWAITED };
 #define STACK_SIZE (256 * FP_KIB)
 #define WORKSPACE_SIZE (1024 * FP_MIB)
+/* Enough for all but the few largest functions of a program, whose pages go back to the kernel. */
+#define WORKSPACE_KEPT (256 * FP_KIB)
 
 /* The kernel clears its page in a forked child, in which the threads that held these do not exist.
  */
@@ -68,6 +70,10 @@ void *fp_workspace_take(size_t size)
 
 void fp_workspace_reset(void)
 {
+	char *kept_end = workspace + WORKSPACE_KEPT;
+
+	if (workspace_next > kept_end)
+		madvise(kept_end, (size_t)(workspace_next - kept_end), MADV_DONTNEED);
 	workspace_next = workspace;
 }
 
