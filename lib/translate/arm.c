@@ -104,12 +104,14 @@ static enum fp_function_state classify(struct fp_code *code, struct fp_function 
 void fp_arm_note_function(struct fp_code *code, uintptr_t address)
 {
 	size_t room = fp_frames_readable(&code->frames, address).end - address;
-	size_t row = fp_frames_find(&code->frames, address);
 
 	if (!fp_range_has(code->segments, address) || room < LINKAGE_BYTES ||
-	    (row != code->frames.count &&
-	     address - fp_frames_start(&code->frames, row) < code->functions[row].size) ||
 	    fp_patch_is_linkage((const uint8_t *)address))
+		return;
+
+	size_t row = fp_frames_find(&code->frames, address);
+	if (row != code->frames.count &&
+	    address - fp_frames_start(&code->frames, row) < code->functions[row].size)
 		return;
 
 	uintptr_t *counted = &code->untabled[fp_hash_mix(0, address) % FP_COUNT(code->untabled)];

@@ -114,8 +114,7 @@ static void link_outside(struct emitter *e, const struct fp_graph_node *node, fp
 
 	struct fp_checkpoint *point = new_point(e, node, FP_CHECKPOINT_EXIT);
 	/* The jump has happened by now, so this must not be taken for the instruction again. */
-	e->cold.now = (struct fp_origin){ .offset = node->offset };
-	fp_assemble_origin(&e->cold);
+	fp_assemble_begin(&e->cold, node->offset, false);
 	point->exit.target = target;
 	point->exit.hook = fp_assemble_hook(&e->cold);
 	fp_link_set(link, (uintptr_t)point->exit.hook);

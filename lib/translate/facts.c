@@ -132,7 +132,7 @@ static void number_accesses(struct fp_flow_facts *flow)
 	for (uint32_t i = 0; i < graph->count; i++) {
 		const struct fp_instruction *instruction = &graph->nodes[i].instruction;
 
-		if (!can_have_bit(graph, instruction))
+		if (!graph->nodes[i].candidate || !can_have_bit(graph, instruction))
 			continue;
 
 		uint64_t key = key_of(instruction);
@@ -258,7 +258,7 @@ static bool pass(struct fp_flow_facts *flow)
 	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
 		if (node->leader)
 			fp_facts_enter(flow, node, &facts);
-		if (facts.known)
+		if (facts.known && !node->idle)
 			again |= fp_facts_leave(flow, node, &facts);
 	}
 	return again;

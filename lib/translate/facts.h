@@ -72,6 +72,15 @@ static inline fp_accesses fp_facts_hoisted_at(const struct fp_flow_facts *flow,
 		       : 0;
 }
 
+/* The registers and flags of which no fact outlasts the instruction. */
+static inline fp_registers fp_facts_voided_by(const struct fp_graph *graph,
+					      const struct fp_instruction *instruction)
+{
+	if (fp_instruction_is_call(instruction))
+		return (FP_ALL_REGISTERS & ~FP_CALLEE_SAVED) | fp_facts_stack_registers(graph);
+	return instruction->flow >= FP_FLOW_RETURN ? FP_ALL_REGISTERS : 0;
+}
+
 /* Is the operand certainly not in the heap? */
 bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,
 		       const struct fp_instruction *instruction);

@@ -68,7 +68,7 @@ static enum fp_obstacle analyse(struct fp_graph *graph, bool with_first_bytes)
 	graph->function->has_own_red_zone =
 		graph->has_calls && !graph->below_stack_pointer && !entry.mid_frame;
 	/* Most small functions need nothing, and stay where they are. */
-	if (!fp_plan_is_needed(graph) && fp_graph_may_stay(graph) && !with_first_bytes)
+	if (!fp_plan_find_candidates(graph) && fp_graph_may_stay(graph) && !with_first_bytes)
 		return FP_OBSTACLE_NONE;
 	fp_liveness_find(graph);
 	fp_plan_make(graph);

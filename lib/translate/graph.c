@@ -25,6 +25,8 @@ static bool is_inside(const struct fp_graph *graph, uintptr_t address)
 
 static bool decode(struct fp_graph *graph)
 {
+	/* Copied, since compilers clear a structure of this size with a slow string instruction. */
+	static const struct fp_graph_node blank = { .target = FP_NO_NODE };
 	uint32_t count = 0;
 
 	graph->node_at = memset(fp_workspace_take(graph->size * sizeof(uint32_t)), 0,
@@ -33,7 +35,8 @@ static bool decode(struct fp_graph *graph)
 	for (uint32_t offset = 0; offset < graph->size; count++) {
 		struct fp_graph_node *node = &graph->nodes[count];
 
-		*node = (struct fp_graph_node){ .offset = offset, .target = FP_NO_NODE };
+		memcpy(node, &blank, sizeof(*node));
+		node->offset = offset;
 		if (!fp_instruction_decode(graph->bytes + offset, graph->size - offset,
 					   &node->instruction))
 			return false;
@@ -76,16 +79,29 @@ static bool link_jump(struct fp_graph *graph, struct fp_graph_node *node)
 	return true;
 }
 
-/* An address within a function, other than its start, is a second entry or a table. */
-static void note_reference(struct fp_graph *graph, uintptr_t address)
+/* An address within a function, other than its start, is a second entry or a table. Returns the
+ * function, if any. */
+static struct fp_function *note_reference(struct fp_graph *graph, uintptr_t address)
 {
-	struct fp_function *other = fp_range_has(graph->code->text, address)
-					    ? fp_function_at(graph->code, address)
-					    : NULL;
+	struct fp_function *other = fp_function_at(graph->code, address);
 
 	graph->has_unarmed_callee |= other && !other->was_armed;
 	if (other && other->was_armed && address != fp_function_start(graph->code, other))
 		fp_function_keep_native(graph->code, other, FP_OBSTACLE_IRREGULAR_FUNCTION);
+	return other;
+}
+
+static bool note_call(struct fp_graph *graph, struct fp_graph_node *node)
+{
+	uintptr_t target = fp_node_target(graph, node);
+	bool is_own = is_inside(graph, target);
+	const struct fp_function *callee = is_own ? graph->function : note_reference(graph, target);
+
+	if (!callee)
+		fp_arm_note_function(graph->code, target);
+	else if (target == (is_own ? graph->start : fp_function_start(graph->code, callee)))
+		node->callee = fp_code_offset(graph->code, callee);
+	return !is_own || node->callee;
 }
 
 static bool is_read_soon(const struct fp_graph *graph, const struct fp_graph_node *node)
@@ -258,12 +274,7 @@ static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
 	case FP_FLOW_JUMP:
 		return link_jump(graph, node);
 	case FP_FLOW_CALL:
-		if (is_inside(graph, fp_node_target(graph, node)))
-			return fp_node_target(graph, node) == graph->start;
-		note_reference(graph, fp_node_target(graph, node));
-		if (!fp_function_at(graph->code, fp_node_target(graph, node)))
-			fp_arm_note_function(graph->code, fp_node_target(graph, node));
-		return true;
+		return note_call(graph, node);
 	case FP_FLOW_INDIRECT_JUMP:
 		graph->has_indirect_jump |= instruction->operand.base != FP_GPR_PC;
 		return true;

@@ -177,14 +177,11 @@ static void link_calls(struct fp_graph *graph)
 	struct fp_code *code = graph->code;
 
 	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
-		if (node->instruction.flow != FP_FLOW_CALL || !node->reached)
+		if (!node->callee || !node->reached)
 			continue;
 
-		uintptr_t target = fp_node_target(graph, node);
-		struct fp_function *callee = fp_function_at(code, target);
+		struct fp_function *callee = fp_code_data(code, node->callee);
 		fp_link *link = (fp_link *)(fp_node_address(graph, node + 1) - sizeof(*link));
-		if (!callee || target != fp_function_start(code, callee))
-			continue;
 		/* It has no jump of its own, so only its callers can lead to its copy. */
 		if (callee->state == FP_FUNCTION_UNARMED)
 			fp_link_set(link, (uintptr_t)fp_function_stub(code, callee));

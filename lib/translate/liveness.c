@@ -39,7 +39,8 @@ static fp_registers lost_at(const struct fp_code *code, uintptr_t address)
 static fp_registers live_at_callee(const struct fp_graph *graph, const struct fp_graph_node *node)
 {
 	uintptr_t target = fp_node_target(graph, node);
-	struct fp_function *callee = fp_function_at(graph->code, target);
+	struct fp_function *callee = node->callee ? fp_code_data(graph->code, node->callee)
+						  : fp_function_at(graph->code, target);
 
 	if (!callee || target != fp_function_start(graph->code, callee))
 		return FP_ALL_REGISTERS & ~(callee ? 0 : lost_at(graph->code, target));

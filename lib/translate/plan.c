@@ -218,25 +218,40 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 	fp_groups_follow(&planner->groups, instruction);
 }
 
-bool fp_plan_is_needed(const struct fp_graph *graph)
+static bool is_candidate(const struct fp_graph *graph, const struct fp_graph_node *node)
 {
 	const struct fp_facts nothing = { .not_heap = fp_facts_stack_registers(graph) };
-	bool needed = false;
+	const struct fp_instruction *instruction = &node->instruction;
 
-	for (const struct fp_graph_node *node = graph->nodes; node->offset < graph->size; node++) {
+	return (instruction->role && !fp_facts_rule_out(graph, &nothing, instruction)) ||
+	       node->request || opens_frame(graph, node) || may_let_kernel_write(graph, node) ||
+	       (fp_translator.suspect_value && is_comparison(instruction));
+}
+
+/* Most instructions only prepare a call or a return, which voids what was known of the registers
+ * that they write. */
+bool fp_plan_find_candidates(struct fp_graph *graph)
+{
+	fp_registers voided = 0; /* before any candidate or branch can look at them */
+	bool found = false;
+
+	for (struct fp_graph_node *node = graph->nodes + graph->count; node-- != graph->nodes;) {
 		const struct fp_instruction *instruction = &node->instruction;
+		bool candidate = is_candidate(graph, node);
+		bool idle = !candidate & (instruction->flow == FP_FLOW_NEXT) & (voided != 0) &
+			    !(instruction->writes & ~voided);
 
-		needed |= (instruction->role && !fp_facts_rule_out(graph, &nothing, instruction)) ||
-			  node->request || opens_frame(graph, node) ||
-			  may_let_kernel_write(graph, node);
-		if (!fp_translator.suspect_value)
-			continue;
-		needed |= is_comparison(instruction);
-		if (instruction->immediate_size >= sizeof(uint32_t) &&
+		node->candidate = candidate;
+		node->idle = idle;
+		found |= candidate;
+		if (!idle)
+			voided = candidate ? 0 : fp_facts_voided_by(graph, instruction);
+		voided = node->leader ? 0 : voided;
+		if (instruction->immediate_size >= sizeof(uint32_t) && fp_translator.suspect_value &&
 		    (uint32_t)instruction->immediate == fp_translator.suspect_value)
 			fp_translator.suspect_is_constant();
 	}
-	return needed;
+	return found;
 }
 
 void fp_plan_make(struct fp_graph *graph)
@@ -254,6 +269,8 @@ void fp_plan_make(struct fp_graph *graph)
 				     FP_GROUPS_ON_WAY_IN);
 			fp_facts_enter(&planner.flow, node, &planner.facts);
 		}
+		if (node->idle)
+			continue;
 		plan_node(&planner, node);
 		plan_hoisted(&planner, node, fp_facts_hoisted_at(&planner.flow, node),
 			     FP_GROUPS_BEFORE_JUMP);

@@ -14,9 +14,9 @@ struct fp_planned {
 /* A smaller one lies within the red zone, which is cleared as a function is first entered. */
 #define FP_SMALLEST_CLEARED_FRAME (FP_RED_ZONE - 16)
 
-/* A quick look. False if the function certainly gets no checkpoint. */
-bool fp_plan_is_needed(const struct fp_graph *graph);
-/* Fills in each node's planned and accessed. Needs liveness. */
+/* A quick look, which sets each node's candidate and idle. False if there is no candidate. */
+bool fp_plan_find_candidates(struct fp_graph *graph);
+/* Fills in each node's planned and accessed. Needs candidates and liveness. */
 void fp_plan_make(struct fp_graph *graph);
 
 #endif

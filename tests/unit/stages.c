@@ -95,6 +95,7 @@ static const char *checks_of(struct fp_range code)
 	const char *checks = "";
 
 	dead_at_start(code);
+	fp_plan_find_candidates(&graph);
 	fp_plan_make(&graph);
 	for (uint32_t i = 0; i < graph.count; i++)
 		for (const struct fp_planned *p = graph.nodes[i].planned; p; p = p->next)

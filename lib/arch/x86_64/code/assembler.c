@@ -127,9 +127,11 @@ static void move_stack_pointer(struct fp_assembler *a, int32_t distance)
 
 void fp_assemble_step_over_red_zone(struct fp_assembler *a)
 {
+	struct fp_origin origin = a->now;
+
 	move_stack_pointer(a, -FP_RED_ZONE);
-	a->now.stepped = true;
-	fp_assemble_origin(a);
+	origin.stepped = true;
+	fp_assemble_origin(a, origin);
 }
 
 /* FP_RSP for an empty slot. */
@@ -140,9 +142,11 @@ static enum fp_gpr spilled_in(struct fp_origin origin, unsigned slot)
 
 void fp_assemble_spill(struct fp_assembler *a, unsigned slot, enum fp_gpr gpr)
 {
+	struct fp_origin origin = a->now;
+
 	fp_assemble_memory(a, FP_X86_STORE, 8, gpr, fp_spill_slot(slot));
-	a->now.spilled |= (gpr ^ FP_RSP) << SLOT_BITS * slot;
-	fp_assemble_origin(a);
+	origin.spilled |= (gpr ^ FP_RSP) << SLOT_BITS * slot;
+	fp_assemble_origin(a, origin);
 }
 
 /* The slot goes on holding the value, so the origin may go on saying so until the next one. */
@@ -157,13 +161,15 @@ void fp_assemble_reload(struct fp_assembler *a, unsigned slot)
 /* pushf and popf would take several times as long. */
 void fp_assemble_save_flags(struct fp_assembler *a, fp_registers live)
 {
+	struct fp_origin origin = a->now;
+
 	FP_ASSEMBLE(a, 0x9f); /* lahf */
 	if (live & FP_OVERFLOW_FLAG)
 		FP_ASSEMBLE(a, 0x0f, 0x90, 0xc0); /* seto al */
 	fp_assemble_memory(a, FP_X86_STORE, 4, FP_RAX, fp_spill_slot(FP_SPILL_EXTRA));
-	a->now.flags = true;
-	a->now.overflow_flag = (live & FP_OVERFLOW_FLAG) != 0;
-	fp_assemble_origin(a);
+	origin.flags = true;
+	origin.overflow_flag = (live & FP_OVERFLOW_FLAG) != 0;
+	fp_assemble_origin(a, origin);
 }
 
 void fp_assemble_give_back(struct fp_assembler *a)

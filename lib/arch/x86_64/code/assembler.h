@@ -66,21 +66,22 @@ static inline void fp_assemble_32(struct fp_assembler *a, uint32_t value)
 	fp_assemble_bytes(a, &value, sizeof(value));
 }
 
-/* Records a->now for the code that follows. */
-static inline void fp_assemble_origin(struct fp_assembler *a)
+/* Records origin for the code that follows, and makes it a->now. */
+static inline void fp_assemble_origin(struct fp_assembler *a, struct fp_origin origin)
 {
-	a->now.at = (uint64_t)(a->at - a->start);
-	if (a->origin_count && a->origins[a->origin_count - 1].at == a->now.at &&
-	    a->origins[a->origin_count - 1].offset == a->now.offset)
-		a->origin_count--;
-	a->origins[a->origin_count++] = a->now;
+	size_t count = a->origin_count;
+
+	origin.at = (uint64_t)(a->at - a->start);
+	if (count && a->now.at == origin.at && a->now.offset == origin.offset)
+		count--;
+	a->origins[count] = a->now = origin;
+	a->origin_count = count + 1;
 }
 
 /* What follows is for the instruction at offset: its check, or the instruction itself. */
 static inline void fp_assemble_begin(struct fp_assembler *a, uint32_t offset, bool checking)
 {
-	a->now = (struct fp_origin){ .offset = offset, .checking = checking };
-	fp_assemble_origin(a);
+	fp_assemble_origin(a, (struct fp_origin){ .offset = offset, .checking = checking });
 }
 
 /* The last four bytes of a jump, a call or an instruction with a relative operand. */

@@ -204,8 +204,7 @@ void fp_check_assemble(struct fp_check *check, struct fp_leeway leeway, const vo
 		masks.count = widen(masks.faulty, masks.count);
 
 	borrow(hot, check, leeway);
-	cold->now = hot->now;
-	fp_assemble_origin(cold);
+	fp_assemble_origin(cold, hot->now);
 	check->hook = fp_assemble_hook(cold);
 	check->filter = hot->at;
 
@@ -275,8 +274,7 @@ static void leave_any_alignment(struct fp_assembler *a, const struct fp_check *c
 		fp_assemble_give_back(a);
 	}
 	fp_assemble_jump(a, (uintptr_t)target);
-	a->now = inside;
-	fp_assemble_origin(a);
+	fp_assemble_origin(a, inside);
 }
 
 /* Shifts the masks to where the address lies within its granule. */
@@ -330,8 +328,7 @@ uintptr_t fp_check_assemble_refinement(const struct fp_check *check, struct fp_a
 	fp_link *misaligned = NULL;
 
 	find_masks(check, &masks);
-	cold->now = check->borrowed;
-	fp_assemble_origin(cold);
+	fp_assemble_origin(cold, check->borrowed);
 	fp_assemble_align(cold, 16, 15);
 
 	uintptr_t start = (uintptr_t)cold->at;

@@ -75,8 +75,7 @@ void fp_move_indirect_jump(const struct fp_instruction *instruction, struct fp_l
 
 	fp_link *unknown = fp_assemble_branch(hot, FP_IF_ZERO, 0);
 	fp_assemble_relative(hot, FP_X86_ADD_FROM, 8, gpr, &table->self);
-	cold->now = hot->now;
-	fp_assemble_origin(cold);
+	fp_assemble_origin(cold, hot->now);
 	fp_link_set(outside, (uintptr_t)cold->at);
 	fp_assemble_relative(cold, FP_X86_ADD_FROM, 8, gpr, &table->start);
 	fp_assemble_jump(cold, (uintptr_t)hot->at);
