@@ -1,5 +1,6 @@
 #include "lib/control/sampling.h"
 
+#include "lib/arch/x86_64/page.h"
 #include "lib/control/rerun/rerun.h"
 #include "lib/detect/access/access.h"
 #include "lib/detect/focus_id.h"
@@ -23,7 +24,10 @@ enum {
 	ONE_BEFORE_IN = 4,
 	/* A site is known by SITE_SLOT_BITS of its hash for its slot, and more for its tag. */
 	SITE_SLOT_BITS = 14,
-	SITE_PROBES = 16,
+	SITE_PROBES = 20,
+	/* The first probes stay in the table's first page, which is all that a short run needs. */
+	NEAR_PROBES = 4,
+	NEAR_SITES = FP_PAGE / sizeof(uint32_t),
 	COUNT_BITS = 8,
 	COUNT_MASK = (1 << COUNT_BITS) - 1
 };
@@ -72,7 +76,8 @@ static unsigned count_site(fp_stack_id stack, unsigned wanted, bool always)
 	uint32_t tag = (uint32_t)(hash >> 32) & ~(uint32_t)COUNT_MASK;
 
 	for (size_t probe = 0; probe < SITE_PROBES; probe++) {
-		_Atomic uint32_t *site = &sites[(hash + probe) % FP_COUNT(sites)];
+		size_t range = probe < NEAR_PROBES ? NEAR_SITES : FP_COUNT(sites);
+		_Atomic uint32_t *site = &sites[(hash + probe) % range];
 		uint32_t entry = atomic_load_explicit(site, memory_order_relaxed);
 		if (entry && (entry & ~(uint32_t)COUNT_MASK) != tag)
 			continue;

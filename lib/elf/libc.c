@@ -9,9 +9,10 @@ bool fp_is_libc(const struct link_map *map)
 
 void *fp_glibc_address(const char *name)
 {
-	const struct link_map *map = _r_debug.r_map;
+	static const struct link_map *_Atomic libc;
 
-	while (map && !fp_is_libc(map))
-		map = map->l_next;
-	return map ? fp_elf_address(FP_ELF_OF(map), name) : NULL;
+	for (const struct link_map *map = _r_debug.r_map; map && !libc; map = map->l_next)
+		if (fp_is_libc(map))
+			libc = map;
+	return libc ? fp_elf_address(FP_ELF_OF(libc), name) : NULL;
 }

@@ -56,11 +56,14 @@ static const Elf64_Sym *search_gnu(const struct gnu_table *table, const struct s
 	enum { LAST_OF_BUCKET = 1 };
 	const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
 	const uint32_t *chains = buckets + table->buckets;
+	uint32_t hash = gnu_hash(name);
 
-	for (uint32_t i = buckets[gnu_hash(name) % table->buckets]; i; i++) {
-		if (defines(symbols, i, name))
+	for (uint32_t i = buckets[hash % table->buckets]; i; i++) {
+		uint32_t link = chains[i - table->first_symbol];
+
+		if ((link | LAST_OF_BUCKET) == (hash | LAST_OF_BUCKET) && defines(symbols, i, name))
 			return &symbols->table[i];
-		if (chains[i - table->first_symbol] & LAST_OF_BUCKET)
+		if (link & LAST_OF_BUCKET)
 			break;
 	}
 	return NULL;

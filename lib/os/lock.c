@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,7 +45,14 @@ static void take(struct fp_lock *lock)
 static _Thread_local unsigned held_of_rank[FP_RANK_COUNT];
 #endif
 
-void fp_lock_acquire(struct fp_lock *lock, enum fp_rank rank __attribute__((unused)))
+/* A lone thread leaves the lock unwritten, or each fork would have its page copied twice. Only
+ * under the outermost locks can the program's own code run, and start another thread. */
+static bool is_needed(enum fp_rank rank)
+{
+	return !__libc_single_threaded || rank <= FP_RANK_API;
+}
+
+void fp_lock_acquire(struct fp_lock *lock, enum fp_rank rank)
 {
 	held++;
 #ifdef FP_DEBUG
@@ -52,7 +60,8 @@ void fp_lock_acquire(struct fp_lock *lock, enum fp_rank rank __attribute__((unus
 		FP_ASSERT(!held_of_rank[later]);
 	held_of_rank[rank]++;
 #endif
-	take(lock);
+	if (is_needed(rank))
+		take(lock);
 #ifdef FP_DEBUG
 	lock->rank = rank;
 #endif
@@ -63,7 +72,8 @@ void fp_lock_release(struct fp_lock *lock)
 #ifdef FP_DEBUG
 	held_of_rank[lock->rank]--;
 #endif
-	if (atomic_exchange(&lock->word, UNLOCKED) == CONTENDED)
+	if (atomic_load_explicit(&lock->word, memory_order_relaxed) != UNLOCKED &&
+	    atomic_exchange(&lock->word, UNLOCKED) == CONTENDED)
 		futex(lock, FUTEX_WAKE_PRIVATE, 1);
 	held--;
 	if (FP_UNLIKELY(fp_defer.waiting))

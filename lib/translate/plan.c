@@ -247,7 +247,8 @@ bool fp_plan_find_candidates(struct fp_graph *graph)
 		if (!idle)
 			voided = candidate ? 0 : fp_facts_voided_by(graph, instruction);
 		voided = node->leader ? 0 : voided;
-		if (instruction->immediate_size >= sizeof(uint32_t) && fp_translator.suspect_value &&
+		if (instruction->immediate_size >= sizeof(uint32_t) &&
+		    fp_translator.suspect_value &&
 		    (uint32_t)instruction->immediate == fp_translator.suspect_value)
 			fp_translator.suspect_is_constant();
 	}
