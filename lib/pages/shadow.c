@@ -174,16 +174,37 @@ static void copy_word(struct fp_range range, uintptr_t source)
 	flip(shadow, changed << 2 * (range.start % FP_GRANULE));
 }
 
-void fp_shadow_copy(struct fp_range range, uintptr_t source)
+/* Calls copy for each piece of at most piece bytes, in an order that suits any overlap. */
+FP_INLINE void copy_in_pieces(struct fp_range range, uintptr_t source, size_t piece,
+			      void (*copy)(struct fp_range range, uintptr_t source))
 {
 	size_t size = range.end - range.start;
 	bool backwards = range.start - source < size;
 
 	for (size_t done = 0, part; done < size; done += part) {
-		part = FP_MIN(size - done, FP_SHADOW_WORD_BYTES);
+		part = FP_MIN(size - done, piece);
 
 		size_t at = backwards ? size - done - part : done;
-		copy_word((struct fp_range){ range.start + at, range.start + at + part },
-			  source + at);
+		copy((struct fp_range){ range.start + at, range.start + at + part }, source + at);
 	}
+}
+
+static bool has_unset(uintptr_t start, size_t size)
+{
+	return fp_shadow_find((struct fp_range){ start, start + size }, FP_SHADE_UNSET) <
+	       start + size;
+}
+
+/* Most of a long copy is from set bytes to set ones, which is quick to see. */
+static void copy_unless_set(struct fp_range range, uintptr_t source)
+{
+	size_t size = range.end - range.start;
+
+	if (size < FP_PAGE || has_unset(source, size) || has_unset(range.start, size))
+		copy_in_pieces(range, source, FP_SHADOW_WORD_BYTES, copy_word);
+}
+
+void fp_shadow_copy(struct fp_range range, uintptr_t source)
+{
+	copy_in_pieces(range, source, FP_PAGE, copy_unless_set);
 }

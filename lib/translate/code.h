@@ -31,7 +31,8 @@ enum fp_function_state {
 struct fp_function {
 	uint8_t state;
 	bool was_armed : 1;
-	bool spared : 1; /* a jump at its start would cover a second entry, or a relocation */
+	bool spared : 1;      /* a jump at its start would cover a second entry, or a relocation */
+	bool is_compiled : 1; /* certainly not assembly; found out together with lost */
 	bool has_own_red_zone : 1; /* it is dead on entry, since the function's calls overwrite it
 				    */
 	uint8_t first_bytes[FP_JUMP_SIZE];

@@ -201,7 +201,7 @@ static void note_stack_use(struct fp_graph *graph, const struct fp_graph_node *n
 	bool copies_pointer =
 		instruction->operation == FP_OP_MOVE && instruction->source == FP_STACK_POINTER;
 
-	if (copies_pointer && instruction->destination == FP_FRAME_POINTER && node->offset &&
+	if (fp_instruction_sets_frame_pointer(instruction) && node->offset &&
 	    node[-1].instruction.operation == FP_OP_PUSH && !graph->has_calls &&
 	    node[-1].instruction.destination == FP_FRAME_POINTER)
 		graph->has_frame_pointer = true;

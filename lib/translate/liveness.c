@@ -2,7 +2,8 @@
  *
  * The ABI proves little within a module: a compiler that sees both sides of a call keeps values in
  * any register that the callee leaves alone, and assembly answers in flags. So a register is dead
- * only where it is about to be overwritten.
+ * only where it is about to be overwritten. No compiler passes flags in or out, so those are also
+ * dead at both ends of a function that is plainly a compiler's.
  */
 #include "lib/translate/context.h"
 #include "lib/translate/function.h"
@@ -11,11 +12,17 @@
 /* How far into a callee we look for what it overwrites. */
 enum { CALLEE_INSTRUCTIONS = 10 };
 
-/* What the code at address overwrites before it reads it, branches or calls. */
-static fp_registers lost_at(const struct fp_code *code, uintptr_t address)
+/* What code does before it first branches or calls. */
+struct opening {
+	fp_registers lost; /* overwritten before it is read */
+	bool is_compiled;  /* it makes a frame and stores its argument there, as at -O0 */
+};
+
+static struct opening opening_at(const struct fp_code *code, uintptr_t address)
 {
+	struct opening opening = { 0 };
 	fp_registers read = 0;
-	fp_registers lost = 0;
+	bool has_frame = false;
 
 	for (size_t i = 0; i < CALLEE_INSTRUCTIONS; i++) {
 		uint8_t bytes[FP_LONGEST_INSTRUCTION + 1];
@@ -24,16 +31,30 @@ static fp_registers lost_at(const struct fp_code *code, uintptr_t address)
 		if (!fp_code_read(code, address, bytes))
 			break;
 		if (i == 0 && fp_patch_is_linkage(bytes))
-			return FP_LOST_IN_PLT;
+			return (struct opening){ .lost = FP_LOST_IN_PLT };
 		if (!fp_instruction_decode(bytes, FP_LONGEST_INSTRUCTION, &instruction))
 			break;
 		read |= instruction.reads;
-		lost |= instruction.kills & ~read;
+		has_frame |= fp_instruction_sets_frame_pointer(&instruction);
+		opening.is_compiled |= has_frame && fp_instruction_stores_argument(&instruction);
+		opening.lost |= (instruction.kills | (opening.is_compiled ? FP_FLAGS : 0)) & ~read;
 		if (instruction.flow != FP_FLOW_NEXT)
 			break;
 		address += instruction.length;
 	}
-	return lost;
+	return opening;
+}
+
+static const struct fp_function *looked_at(const struct fp_code *code, struct fp_function *function,
+					   uintptr_t start)
+{
+	if (!function->lost) {
+		struct opening opening = opening_at(code, start);
+
+		function->lost = opening.lost | FP_REGISTER(FP_STACK_POINTER);
+		function->is_compiled = opening.is_compiled;
+	}
+	return function;
 }
 
 static fp_registers live_at_callee(const struct fp_graph *graph, const struct fp_graph_node *node)
@@ -43,10 +64,8 @@ static fp_registers live_at_callee(const struct fp_graph *graph, const struct fp
 						  : fp_function_at(graph->code, target);
 
 	if (!callee || target != fp_function_start(graph->code, callee))
-		return FP_ALL_REGISTERS & ~(callee ? 0 : lost_at(graph->code, target));
-	if (!callee->lost)
-		callee->lost = lost_at(graph->code, target) | FP_REGISTER(FP_STACK_POINTER);
-	return FP_ALL_REGISTERS & ~callee->lost;
+		return FP_ALL_REGISTERS & ~(callee ? 0 : opening_at(graph->code, target).lost);
+	return FP_ALL_REGISTERS & ~looked_at(graph->code, callee, target)->lost;
 }
 
 /* What is live on the ways out of a node that do not stay in the function. */
@@ -64,6 +83,12 @@ static fp_registers live_outside(const struct fp_graph *graph, const struct fp_g
 	case FP_FLOW_INDIRECT_CALL:
 	case FP_FLOW_INDIRECT_JUMP:
 		return FP_GENERAL_REGISTERS;
+	case FP_FLOW_RETURN:
+		return graph->has_frame_pointer &&
+				       looked_at(graph->code, graph->function, graph->start)
+					       ->is_compiled
+			       ? FP_GENERAL_REGISTERS
+			       : FP_ALL_REGISTERS;
 	default:
 		return FP_ALL_REGISTERS;
 	}

@@ -146,6 +146,20 @@ static inline bool fp_instruction_falls_through(const struct fp_instruction *ins
 	return instruction->flow <= FP_FLOW_BRANCH || fp_instruction_is_call(instruction);
 }
 
+static inline bool fp_instruction_sets_frame_pointer(const struct fp_instruction *instruction)
+{
+	return instruction->operation == FP_OP_MOVE && instruction->source == FP_STACK_POINTER &&
+	       instruction->destination == FP_FRAME_POINTER;
+}
+
+/* The first one, below the frame pointer. */
+static inline bool fp_instruction_stores_argument(const struct fp_instruction *instruction)
+{
+	return instruction->operation == FP_OP_MOVE && instruction->source == FP_RDI &&
+	       instruction->operand.base == FP_FRAME_POINTER &&
+	       instruction->operand.displacement < 0;
+}
+
 /* Where a direct branch leads, or the address of an operand that is relative to the instruction.
  * Otherwise 0. */
 static inline uintptr_t fp_instruction_target(const struct fp_instruction *instruction,
