@@ -4,9 +4,6 @@
 #include "lib/os/memory.h"
 #include "lib/os/scratch.h"
 
-#include <errno.h>
-#include <sys/mman.h>
-
 enum { FIRST_SLOTS = 64 };
 
 static size_t length_of(const struct fp_map *map)
@@ -22,14 +19,10 @@ static void fill(struct fp_map_slot *slot, uint64_t key, uint64_t value)
 
 static void release(const struct fp_map *map, struct fp_map_slot *slots, size_t size)
 {
-	int saved = errno;
-
 	if (!map->concurrent)
 		fp_scratch_free(slots, size);
-	else if (size > FP_META_LARGEST_CUT)
-		madvise(slots, size,
-			MADV_DONTNEED); /* a reader who is still there finds it empty */
-	errno = saved;
+	else if (size > FP_META_LARGEST_CUT) /* a reader who is still there finds it empty */
+		fp_memory_discard(fp_range_at(slots, size));
 }
 
 static bool resize(struct fp_map *map, size_t length, void *(*allocate)(size_t size))

@@ -6,6 +6,7 @@
 #include "lib/heap/run.h"
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
+#include "lib/os/memory.h"
 
 #include <sys/mman.h>
 
@@ -34,13 +35,12 @@ struct fp_block fp_run_publish_block(struct fp_run *run, struct fp_range slot, u
 	return fp_span_block(&run->span, 0);
 }
 
-/* Makes range zero, without touching its whole pages if the kernel will have them back. */
+/* Makes the rest of a run zero, without touching its whole pages if the kernel will have them back.
+ */
 static void discard(struct fp_range range)
 {
-	uintptr_t first = fp_align_up(range.start, FP_PAGE);
-
-	if (first < range.end && madvise((void *)first, range.end - first, MADV_DONTNEED) == 0)
-		range.end = first;
+	if (fp_memory_discard(range))
+		range.end = fp_align_up(range.start, FP_PAGE);
 	fp_bytes_fill(range, 0);
 }
 

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-#define SMALLEST_SLAB (64 * FP_KIB)
+#define USUAL_SLAB (64 * FP_KIB)
 enum { SHARDS = 8, FEWEST_SLOTS = 4, WORD_BITS = 64, CACHE_LINE = 64 };
 
 /* A slab is in neither list while threads hold all of its slots. */
@@ -62,10 +62,12 @@ static struct fp_run *take_run(size_t size)
 	return run ? run : fp_arena_take(&fp_plain_arena, size, true);
 }
 
-static struct fp_run *new_slab(unsigned size_class)
+/* Most classes only ever hold a few blocks, so the first slab of each is as small as can be. */
+static struct fp_run *new_slab(unsigned size_class, bool is_first)
 {
 	size_t slot_size = fp_class_slot(size_class);
-	struct fp_run *run = take_run(FP_MAX(SMALLEST_SLAB, FEWEST_SLOTS * slot_size));
+	struct fp_run *run =
+		take_run(is_first ? slot_size : FP_MAX(USUAL_SLAB, FEWEST_SLOTS * slot_size));
 	if (!run)
 		return NULL;
 
@@ -150,8 +152,10 @@ size_t fp_slab_take(unsigned shard, unsigned size_class, struct fp_slot *slots, 
 	if (!stock->partial.first) {
 		struct fp_run *run = pop_empty(stock);
 		if (!run) {
+			bool is_first = !stock->bytes;
+
 			fp_lock_release(&stock->lock);
-			run = new_slab(size_class);
+			run = new_slab(size_class, is_first);
 			if (!run)
 				return 0;
 			fp_slab_of(run)->shard = shard;

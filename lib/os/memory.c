@@ -188,6 +188,17 @@ void fp_memory_unmap(void *start, size_t size)
 	errno = saved;
 }
 
+bool fp_memory_discard(struct fp_range range)
+{
+	uintptr_t first = fp_align_up(range.start, FP_PAGE);
+	uintptr_t last = fp_align_down(range.end, FP_PAGE);
+	int saved = errno;
+	bool discarded = first >= last || madvise((void *)first, last - first, MADV_DONTNEED) == 0;
+
+	errno = saved;
+	return discarded;
+}
+
 void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection)
 {
 	int flags =
@@ -333,6 +344,10 @@ void fp_meta_free(void *object, size_t size)
 		fp_memory_unmap(object, size);
 		return;
 	}
+
+	/* A table that has been outgrown may never be wanted again. */
+	if (size >= COARSE_GRAIN)
+		fp_memory_discard((struct fp_range){ (uintptr_t)object, (uintptr_t)object + size });
 
 	void **list = list_for(rounded(size));
 	fp_lock_acquire(&meta.lock, FP_RANK_META);

@@ -26,6 +26,9 @@ void *fp_memory_resize(void *old, size_t old_size, size_t new_size);
 /* Unmaps any whole pages of ours. */
 void fp_memory_unmap(void *start, size_t size);
 
+/* Gives the kernel the whole pages within range, which then read as zero. False if it refuses. */
+bool fp_memory_discard(struct fp_range range);
+
 /* Address space of which little will be touched, at exactly this address unless that is 0. NULL if
  * it is taken or forbidden. */
 void *fp_memory_map_sparse(uintptr_t address, size_t size, int protection);

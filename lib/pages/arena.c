@@ -191,14 +191,14 @@ static struct fp_run *add_chunk(struct fp_arena *arena, size_t size)
 	return run;
 }
 
-/* Adds a chunk, or near a limit just what is needed. */
+/* Adds a chunk; or just what is needed, near a limit or if a second such run would not fit. */
 static struct fp_run *grow(struct fp_arena *arena, size_t size)
 {
 	size_t share = arena->mapped >> arena->growth_shift;
 	size_t chunk = (size_t)1 << fp_log2(FP_MAX(share, arena->first_chunk));
 
 	chunk = FP_MIN(chunk, arena->largest_chunk);
-	struct fp_run *run = chunk > size ? add_chunk(arena, chunk) : NULL;
+	struct fp_run *run = chunk >= 2 * size ? add_chunk(arena, chunk) : NULL;
 	return run ? run : add_chunk(arena, size);
 }
 

@@ -45,16 +45,11 @@ static void put(uintptr_t granule, uint8_t bits, unsigned shade)
 		*shadow ^= changed;
 }
 
-void fp_shadow_release(struct fp_range range)
+bool fp_shadow_release(struct fp_range range)
 {
-	uintptr_t first =
-		fp_align_up((uintptr_t)fp_shadow_of(range.start + FP_GRANULE - 1), FP_PAGE);
-	uintptr_t last = fp_align_down((uintptr_t)fp_shadow_of(range.end), FP_PAGE);
-	int saved = errno;
-
-	if (first < last && madvise((void *)first, last - first, MADV_DONTNEED) != 0)
-		memset((void *)first, 0, last - first);
-	errno = saved;
+	return fp_memory_discard(
+		(struct fp_range){ (uintptr_t)fp_shadow_of(fp_align_up(range.start, FP_GRANULE)),
+				   (uintptr_t)fp_shadow_of(range.end) });
 }
 
 static void discard(struct fp_range granules)
@@ -63,7 +58,8 @@ static void discard(struct fp_range granules)
 	uint8_t *first = (uint8_t *)fp_align_up((uintptr_t)start, FP_PAGE);
 	uint8_t *last = (uint8_t *)fp_align_down((uintptr_t)end, FP_PAGE);
 
-	fp_shadow_release(granules);
+	if (!fp_shadow_release(granules))
+		first = last;
 	memset(start, 0, (size_t)(first - start));
 	memset(last, 0, (size_t)(end - last));
 }

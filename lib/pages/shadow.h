@@ -34,8 +34,9 @@ void fp_shadow_give_up(struct fp_range pages);
 bool fp_shadow_covers(uintptr_t address);
 
 void fp_shadow_paint(struct fp_range range, enum fp_shade shade);
-/* Gives the kernel the whole pages of range's shadow, which then allow everything. */
-void fp_shadow_release(struct fp_range range);
+/* Gives the kernel the whole pages of range's shadow, which then allow everything. False if it
+ * refuses. */
+bool fp_shadow_release(struct fp_range range);
 /* So many bytes, aligned to that, have a huge page's worth of shadow. */
 #define FP_SHADOW_HUGE (FP_HUGE_PAGE * FP_GRANULE)
 /* Forbids whole pages that have just been mapped, with fewer page faults. */

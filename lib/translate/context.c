@@ -70,10 +70,8 @@ void *fp_workspace_take(size_t size)
 
 void fp_workspace_reset(void)
 {
-	char *kept_end = workspace + WORKSPACE_KEPT;
-
-	if (workspace_next > kept_end)
-		madvise(kept_end, (size_t)(workspace_next - kept_end), MADV_DONTNEED);
+	fp_memory_discard((struct fp_range){ (uintptr_t)workspace + WORKSPACE_KEPT,
+					     (uintptr_t)workspace_next });
 	workspace_next = workspace;
 }
 
