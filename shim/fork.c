@@ -9,7 +9,7 @@
 #include "lib/heap/heap.h"
 #include "lib/leak/leak.h"
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/seccomp.h"
 #include "lib/os/signals.h"
 #include "lib/process/ending.h"
@@ -58,13 +58,13 @@ static void lock(void)
 	fp_session_enter();
 	fp_session_forking();
 	fp_stack_lock();
-	fp_memory_lock();
+	fp_meta_lock();
 }
 
 static void unlock(bool child)
 {
 	if (forking.locked) {
-		fp_memory_unlock();
+		fp_meta_unlock();
 		fp_stack_unlock();
 		if (child)
 			fp_session_forked();

@@ -6,8 +6,6 @@
 
 #include <dlfcn.h>
 
-#define FP_EXPORT __attribute__((visibility("default")))
-
 /* Exports function as what programs that were linked with a very old glibc call name. */
 #define FP_FIRST_VERSION "GLIBC_2.2.5"
 #define FP_OLD_VERSION(name, function) __asm__(".symver " #function ", " #name "@" FP_FIRST_VERSION)

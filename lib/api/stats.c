@@ -3,6 +3,7 @@
 #include "lib/heap/block.h"
 #include "lib/heap/usage.h"
 #include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <fencepost.h>
 

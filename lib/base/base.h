@@ -13,6 +13,7 @@
 #define FP_NOINLINE __attribute__((noinline))
 #define FP_COLD __attribute__((cold, noinline))
 #define FP_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define FP_EXPORT __attribute__((visibility("default")))
 /* On extern variables: reach them directly, not through the GOT. */
 #define FP_HIDDEN __attribute__((visibility("hidden")))
 

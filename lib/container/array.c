@@ -1,6 +1,6 @@
 #include "lib/container/array.h"
 
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <string.h>
 

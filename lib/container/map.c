@@ -2,6 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/scratch.h"
 
 enum { FIRST_SLOTS = 64 };

@@ -1,6 +1,6 @@
 #include "lib/container/table.h"
 
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 /* The map has no key 0, so those rows are chained with those of 1. */
 static uint64_t map_key(uint64_t key)

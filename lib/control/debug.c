@@ -21,7 +21,7 @@ enum { POLL_MS = 10 };
 static void pause_translation(void);
 
 /* Exported, since gdb cannot step out of a function whose symbol has been stripped. */
-__attribute__((visibility("default"))) void fencepost_do_nothing(void);
+FP_EXPORT void fencepost_do_nothing(void);
 
 void fencepost_do_nothing(void)
 {

@@ -1,7 +1,7 @@
 #include "lib/heap/cache.h"
 
 #include "lib/options/options.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <stdatomic.h>
 #include <string.h>

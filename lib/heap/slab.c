@@ -5,7 +5,7 @@
 #include "lib/heap/events.h"
 #include "lib/heap/run.h"
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/pages/arena.h"
 #include "lib/pages/shadow.h"
 

@@ -2,7 +2,7 @@
 
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <pthread.h>
 

@@ -6,6 +6,7 @@
 #include "lib/container/map.h"
 #include "lib/glibc/nptl.h"
 #include "lib/heap/heap.h"
+#include "lib/os/meta.h"
 #include "lib/os/seccomp.h"
 #include "lib/os/signals.h"
 #include "lib/procfs/waiting.h"
@@ -225,9 +226,9 @@ static bool stop_others(bool rare)
 	world.phase++;
 
 	fp_stack_lock();
-	fp_memory_lock();
+	fp_meta_lock();
 	bool stopped = stop_all();
-	fp_memory_unlock();
+	fp_meta_unlock();
 	fp_map_each(&world.threads, find_call, NULL);
 	fp_stack_unlock();
 	return stopped;

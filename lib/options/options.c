@@ -3,7 +3,7 @@
 #include "lib/base/text.h"
 #include "lib/glibc/startup.h"
 #include "lib/options/table.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/say.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@ libcommon_la_SOURCES += \
 	lib/os/file.h \
 	lib/os/lock.c lib/os/lock.h \
 	lib/os/memory.c lib/os/memory.h \
+	lib/os/meta.c lib/os/meta.h \
 	lib/os/say.c lib/os/say.h \
 	lib/os/seccomp.c lib/os/seccomp.h \
 	lib/os/signals.h

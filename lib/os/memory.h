@@ -1,4 +1,4 @@
-/* memory.h - fencepost's own memory.
+/* memory.h - fencepost's own mappings.
  *
  * Everything that the library maps comes from here, so that the leak scan can leave it out of the
  * roots. All calls preserve errno and are thread-safe; none is signal-safe if fp_lock_any_held().
@@ -46,15 +46,7 @@ void fp_memory_stock_up(void);
 /* Copies up to capacity of our ranges, in order of address, and returns how many there are. */
 size_t fp_memory_list(struct fp_range *ranges, size_t capacity);
 
-/* Larger objects have a mapping of their own. */
-#define FP_META_LARGEST_CUT (512 * FP_KIB)
-
-/* Zeroed objects of any size, aligned to 64 bytes if they are that large; NULL when out of memory.
- */
-void *fp_meta_alloc(size_t size);
-void fp_meta_free(void *object, size_t size);
-
-/* Bracket fork and the stopping of threads. They are the innermost locks. */
+/* For fp_meta_lock(). */
 void fp_memory_lock(void);
 void fp_memory_unlock(void);
 

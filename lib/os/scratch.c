@@ -1,6 +1,6 @@
 #include "lib/os/scratch.h"
 
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/os/bpf.h"
 #include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <errno.h>
 #include <stdatomic.h>

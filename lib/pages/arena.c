@@ -2,6 +2,7 @@
 
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/pages/shadow.h"
 
 #include <sys/mman.h>

@@ -6,7 +6,7 @@
 #include "lib/exec/preload.h"
 #include "lib/glibc/startup.h"
 #include "lib/options/options.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/seccomp.h"
 #include "lib/record/session.h"
 

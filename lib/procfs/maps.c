@@ -2,6 +2,7 @@
 
 #include "lib/arch/x86_64/page.h"
 #include "lib/base/text.h"
+#include "lib/os/meta.h"
 #include "lib/os/seccomp.h"
 #include "lib/procfs/proc.h"
 

@@ -11,6 +11,7 @@
 #include "lib/options/options.h"
 #include "lib/os/lock.h"
 #include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/scratch.h"
 #include "lib/profile/ledger.h"
 #include "lib/profile/timeline.h"

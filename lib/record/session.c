@@ -5,7 +5,7 @@
 #include "lib/glibc/startup.h"
 #include "lib/options/select.h"
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/say.h"
 #include "lib/os/signals.h"
 

@@ -3,7 +3,7 @@
 #include "lib/container/vector.h"
 #include "lib/elf/file.h"
 #include "lib/os/file.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <string.h>
 

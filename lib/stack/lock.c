@@ -2,7 +2,7 @@
 
 #include "lib/arch/x86_64/switch.h"
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/os/signals.h"
 
 enum { FIRST_CHUNK = 2048, LARGEST_CHUNK = 128 * 1024, STACK_SIZE = 128 * 1024 };

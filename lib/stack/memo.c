@@ -1,7 +1,7 @@
 #include "lib/stack/memo.h"
 
 #include "lib/os/lock.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/stack/lock.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "lib/embed/embed.h"
 #include "lib/os/memory.h"
+#include "lib/os/meta.h"
 
 #include <errno.h>
 #include <sys/mman.h>

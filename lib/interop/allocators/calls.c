@@ -7,7 +7,7 @@
 #include "lib/detect/misuse/misuse.h"
 #include "lib/interop/allocators/table.h"
 #include "lib/malloc/malloc.h"
-#include "lib/os/memory.h"
+#include "lib/os/meta.h"
 #include "lib/record/session.h"
 
 #include <errno.h>

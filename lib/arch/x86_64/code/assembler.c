@@ -192,9 +192,10 @@ void fp_assemble_scrub(struct fp_assembler *a, struct fp_origin borrowed)
 	for (unsigned slot = 0; borrowed.spilled >> SLOT_BITS * slot; slot++) {
 		struct fp_operand upper_half = fp_spill_slot(slot);
 
-		if (spilled_in(borrowed, slot) == FP_RSP)
+		if (spilled_in(borrowed, slot) == spilled_in(a->now, slot))
 			continue;
-		upper_half.displacement += 4 - (borrowed.stepped ? FP_RED_ZONE : 0);
+		upper_half.displacement +=
+			4 - (borrowed.stepped > a->now.stepped ? FP_RED_ZONE : 0);
 		fp_assemble_memory(a, FP_X86_STORE_CONSTANT, 4, 0, upper_half);
 		fp_assemble_32(a, 0);
 	}

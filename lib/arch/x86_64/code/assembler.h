@@ -172,8 +172,8 @@ void fp_assemble_reload(struct fp_assembler *a, unsigned slot);
 void fp_assemble_save_flags(struct fp_assembler *a, fp_registers live);
 /* Gives back all that is borrowed. */
 void fp_assemble_give_back(struct fp_assembler *a);
-/* Spoils the copies that were spilled under an origin, once they are given back. A stale pointer
- * there would end up in some later frame, and hide a leak. */
+/* Spoils the copies that were spilled under an origin, and have since been given back. A stale
+ * pointer there would end up in some later frame, and hide a leak. */
 void fp_assemble_scrub(struct fp_assembler *a, struct fp_origin borrowed);
 
 /* A callout with nothing borrowed. Its handler finds data by fp_callout_data(), or for a stub NULL.

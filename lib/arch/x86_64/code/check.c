@@ -270,9 +270,11 @@ static void leave_any_alignment(struct fp_assembler *a, const struct fp_check *c
 	if (a->now.stepped == check->borrowed.stepped) {
 		fp_assemble_reload(a, SLOT_SHIFT);
 		fp_assemble_reload(a, SLOT_MASK);
+		fp_assemble_origin(a, check->borrowed);
 	} else {
 		fp_assemble_give_back(a);
 	}
+	fp_assemble_scrub(a, inside);
 	fp_assemble_jump(a, (uintptr_t)target);
 	fp_assemble_origin(a, inside);
 }

@@ -83,12 +83,17 @@ void fp_move_indirect_jump(const struct fp_instruction *instruction, struct fp_l
 	fp_assemble_give_back(cold);
 	fp_assemble_callout(cold, data);
 
-	/* The slot may now lie below the red zone for one instruction. A thread that a signal meets
+	/* The slot may now lie below the red zone for a moment. A thread that a signal meets
 	 * there is taken back, and looks its target up again. */
 	fp_assemble_memory(hot, FP_X86_STORE, 8, gpr, target);
 	if (hot->now.stepped)
 		target.displacement -= FP_RED_ZONE;
+
+	struct fp_origin borrowed = hot->now;
 	fp_assemble_give_back(hot);
+	/* The register that holds the target holds no pointer to a block. */
+	if (gpr != instruction->destination)
+		fp_assemble_scrub(hot, borrowed);
 	fp_assemble_memory(hot, FP_X86_INDIRECT, 4, FP_X86_JMP, target);
 }
 
