@@ -34,9 +34,9 @@
 	FP_CHECKED(type, name, parameters, __VA_ARGS__; return FP_REAL(name) arguments)
 
 /* FP_CHECKED for a call that may wait. A leak scan may meet its frame, where pointers that earlier
- * calls left in the unused patches would hide lost blocks. */
+ * calls left in the unused repairs would hide lost blocks. */
 #define FP_WAITING(type, name, parameters, ...)                                           \
-	FP_CHECKED(type, name, parameters, memset(call.patches, 0, sizeof(call.patches)); \
+	FP_CHECKED(type, name, parameters, memset(call.repairs, 0, sizeof(call.repairs)); \
 		   __VA_ARGS__)
 
 /* Defines slow_NAME, for an entry point to end with. The compiler makes that a jump, so the entry

@@ -52,7 +52,7 @@ TO_LOG(__syslog_chk, __vsyslog_chk, (int priority, int flag, const char *format)
 		__attribute__((unused)) int flag = (fortified) ? va_arg(arguments, int) : 0; \
 		const char *format = va_arg(arguments, const char *);                        \
 		fp_call_format(&call, format, arguments, FP_NARROW, NULL);                   \
-		if (!call.patch_count)                                                       \
+		if (!call.repair_count)                                                      \
 			return (struct fp_onward){ .function = (void *)FP_REAL(name) };      \
 		return (struct fp_onward){ .result = FP_REAL(list_name)(FP_LIST passed,      \
 									arguments) };        \

@@ -4,13 +4,13 @@ libcommon_la_SOURCES += \
 	lib/arch/x86_64/page.h
 
 libcore_la_SOURCES += \
-	lib/arch/x86_64/borrow.c lib/arch/x86_64/borrow.h \
 	lib/arch/x86_64/caller.h \
 	lib/arch/x86_64/fault.c lib/arch/x86_64/fault.h \
 	lib/arch/x86_64/fault_codes.c \
 	lib/arch/x86_64/forward.h \
 	lib/arch/x86_64/frame.h \
 	lib/arch/x86_64/interrupted.c lib/arch/x86_64/interrupted.h \
+	lib/arch/x86_64/kernel_action.c lib/arch/x86_64/kernel_action.h \
 	lib/arch/x86_64/peek.c lib/arch/x86_64/peek.h \
 	lib/arch/x86_64/registers.h \
 	lib/arch/x86_64/scrub.h \

@@ -152,7 +152,7 @@ static int protection_at(const struct fp_elf *object, uintptr_t address)
 	return PROT_NONE;
 }
 
-static void patch(const struct fp_elf *object, uintptr_t address, uintptr_t value)
+static void overwrite(const struct fp_elf *object, uintptr_t address, uintptr_t value)
 {
 	void *page = (void *)fp_align_down(address, FP_PAGE);
 	int protection = protection_at(object, address);
@@ -168,7 +168,7 @@ static void patch(const struct fp_elf *object, uintptr_t address, uintptr_t valu
 
 void fp_elf_redirect_export(const struct fp_elf *object, const Elf64_Sym *symbol, uintptr_t target)
 {
-	patch(object, (uintptr_t)&symbol->st_value, target - object->bias);
+	overwrite(object, (uintptr_t)&symbol->st_value, target - object->bias);
 }
 
 size_t fp_elf_symbol_count(const struct fp_elf *object)

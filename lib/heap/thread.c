@@ -73,7 +73,7 @@ FP_COLD static struct fp_thread *adopt(void)
 	thread->live_status = live.status;
 	thread->fast_end = 0;
 	fp_cache_count_threads(1);
-	thread->borrowed = departed;
+	thread->temporary = departed;
 	if (!departed) {
 		fp_self = thread; /* first, because setting a key may allocate */
 		if (threads.has_key)
@@ -89,7 +89,7 @@ struct fp_thread *fp_thread_enter(void)
 
 void fp_thread_leave(struct fp_thread *thread)
 {
-	if (FP_UNLIKELY(thread && thread->borrowed))
+	if (FP_UNLIKELY(thread && thread->temporary))
 		retire(thread);
 }
 

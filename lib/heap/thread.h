@@ -17,7 +17,7 @@ struct fp_thread {
 	uint64_t skipped; /* numbers below next_request that were in no batch of its own, or void */
 	uint64_t guarded_blocks;
 	struct fp_profile_batch *profile; /* for lib/profile/; the heap never looks at it */
-	bool borrowed;
+	bool temporary;
 	struct fp_thread *next, *next_idle;
 };
 
@@ -25,7 +25,7 @@ struct fp_thread {
 extern FP_HIDDEN _Thread_local struct fp_thread *fp_self;
 
 /* Starts the heap and gives this thread a state, if need be. NULL if memory has run out. Pair it
- * with fp_thread_leave(): a thread that is past its destructors only borrows one. */
+ * with fp_thread_leave(): a thread that is past its destructors gets one only for the call. */
 struct fp_thread *fp_thread_enter(void);
 void fp_thread_leave(struct fp_thread *thread);
 

@@ -30,7 +30,7 @@ void fp_interop_start(void)
 {
 	fp_symbols_start();
 	fp_leak_set_review(review_leak);
-	fp_access_on_request(fp_client_request_answer);
+	fp_access_on_client_request(fp_client_request_answer);
 }
 
 static bool is_users(const char *file)

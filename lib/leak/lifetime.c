@@ -1,5 +1,5 @@
 /* What the leak scan does as a process starts and ends. */
-#include "lib/arch/x86_64/borrow.h"
+#include "lib/arch/x86_64/kernel_action.h"
 #include "lib/control/limit/space.h"
 #include "lib/detect/fence/check.h"
 #include "lib/heap/usage.h"
@@ -51,7 +51,7 @@ static bool may_ignore_requests(void)
 void fp_leak_before_exec(void)
 {
 	if (may_ignore_requests())
-		fp_borrow_ignore(FP_SIGNAL_SETXID);
+		fp_kernel_action_ignore(FP_SIGNAL_SETXID);
 }
 
 void fp_leak_after_exec(void)

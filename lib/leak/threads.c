@@ -1,7 +1,7 @@
 #include "lib/leak/threads.h"
 
-#include "lib/arch/x86_64/borrow.h"
 #include "lib/arch/x86_64/interrupted.h"
+#include "lib/arch/x86_64/kernel_action.h"
 #include "lib/arch/x86_64/peek.h"
 #include "lib/container/map.h"
 #include "lib/glibc/nptl.h"
@@ -91,7 +91,7 @@ static bool wait_until_resumed(const ucontext_t *context, int *call)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	if (info->si_code != SI_QUEUE) {
-		fp_borrow_forward(&world.setxid, number, info, context);
+		fp_kernel_action_forward(&world.setxid, number, info, context);
 		return;
 	}
 
@@ -116,7 +116,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 void fp_threads_take_signal(void)
 {
-	fp_borrow_signal(FP_SIGNAL_SETXID, on_signal, ALL_BUT_FAULTS, &world.setxid);
+	fp_kernel_action_install(FP_SIGNAL_SETXID, on_signal, ALL_BUT_FAULTS, &world.setxid);
 }
 
 void fp_threads_listen(void (*handler)(uint64_t value, const ucontext_t *context))
@@ -242,8 +242,8 @@ bool fp_threads_stop(bool rare)
 	world.mask = mask;
 	/* A handler that ends the process has its own signal blocked. */
 	fp_signals_restore(ALL_BUT_FAULTS);
-	fp_borrow_signal(SIGSEGV, on_fault, 0, &world.segv);
-	fp_borrow_signal(SIGBUS, on_fault, 0, &world.bus);
+	fp_kernel_action_install(SIGSEGV, on_fault, 0, &world.segv);
+	fp_kernel_action_install(SIGBUS, on_fault, 0, &world.bus);
 	return stop_others(rare);
 }
 
@@ -251,8 +251,8 @@ void fp_threads_resume(void)
 {
 	uint64_t mask = world.mask;
 
-	fp_borrow_restore(SIGSEGV, &world.segv);
-	fp_borrow_restore(SIGBUS, &world.bus);
+	fp_kernel_action_restore(SIGSEGV, &world.segv);
+	fp_kernel_action_restore(SIGBUS, &world.bus);
 	if (world.phase % 2) {
 		world.phase++;
 		futex(&world.phase, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);

@@ -305,7 +305,7 @@ static int watch(void *unused)
 }
 
 /* As a grandchild in a session of its own, it is out of the way of the program's wait() and of a
- * signal to its group. It borrows the main thread's TLS, since another thread's may be unmapped. */
+ * signal to its group. It uses the main thread's TLS, since another thread's may be unmapped. */
 static int start_watchdog(void *unused)
 {
 	(void)unused;

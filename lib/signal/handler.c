@@ -1,7 +1,7 @@
 #include "lib/signal/handler.h"
 
-#include "lib/arch/x86_64/borrow.h"
 #include "lib/arch/x86_64/fault.h"
+#include "lib/arch/x86_64/kernel_action.h"
 #include "lib/arch/x86_64/peek.h"
 #include "lib/control/debug.h"
 #include "lib/control/failure.h"
@@ -234,13 +234,13 @@ static void on_cancellation(int number, siginfo_t *info, void *context)
 	if (fp_translate_postpone(info, context))
 		return;
 	fp_translate_to_original(context);
-	fp_borrow_forward(&cancellation, number, info, context);
+	fp_kernel_action_forward(&cancellation, number, info, context);
 	fp_translate_resume(context);
 }
 
 void fp_handler_wrap_cancellation(void)
 {
-	fp_borrow_wrap(__SIGRTMIN, on_cancellation, &cancellation);
+	fp_kernel_action_wrap(__SIGRTMIN, on_cancellation, &cancellation);
 }
 
 bool fp_handler_started(void)

@@ -249,12 +249,12 @@ static bool note_node(struct fp_graph *graph, struct fp_graph_node *node)
 	note_stack_use(graph, node);
 	graph->sets_direction |= instruction->operation == FP_OP_DIRECTION;
 	if (instruction->operation == FP_OP_SHIFT &&
-	    fp_move_is_request(graph->bytes + node->offset, graph->size - node->offset)) {
+	    fp_move_is_client_request(graph->bytes + node->offset, graph->size - node->offset)) {
 		/* It may do anything to the heap, and has a default answer that must be kept. */
-		node->request = true;
+		node->client_request = true;
 		node->instruction.operation = FP_OP_SYNCHRONIZE;
-		node->instruction.reads |= FP_REQUEST_READS;
-		node->instruction.writes |= FP_REQUEST_WRITES;
+		node->instruction.reads |= FP_CLIENT_REQUEST_READS;
+		node->instruction.writes |= FP_CLIENT_REQUEST_WRITES;
 	}
 	if ((instruction->has_operand && !note_operand(graph, node)) ||
 	    starts_restartable(graph, node))

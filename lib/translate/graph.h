@@ -24,12 +24,12 @@ struct fp_graph_node {
 	bool reached : 1; /* from a root or a label; otherwise it may well be data */
 	bool exposed : 1; /* code that runs in place may jump here */
 	bool loop : 1;	  /* a jump leads back to it */
-	bool accessed : 1;  /* its access is checked, here or earlier */
-	bool request : 1;   /* begins a client request */
-	bool candidate : 1; /* it may need a checkpoint, depending on the facts */
-	bool idle : 1;	    /* no candidate, and what it does to the facts is soon void */
-	uint32_t facts;	    /* the number of a leader */
-	uint32_t callee; /* in the module's data: the function that a call leads to the start of */
+	bool accessed : 1;	 /* its access is checked, here or earlier */
+	bool client_request : 1; /* one of Valgrind's begins here */
+	bool candidate : 1;	 /* it may need a checkpoint, depending on the facts */
+	bool idle : 1;		 /* no candidate, and what it does to the facts is soon void */
+	uint32_t facts;		 /* the number of a leader */
+	uint32_t callee; /* whose start a call leads to, as an offset in the module's data */
 	struct fp_planned *planned; /* what comes before it */
 	uint8_t *copy;
 };

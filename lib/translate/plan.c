@@ -211,8 +211,8 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 			0U - (uint32_t)instruction->immediate;
 	if (instruction->operation == FP_OP_SYNCHRONIZE)
 		fp_groups_close(&planner->groups);
-	if (node->request)
-		fp_planned_add(graph, node, FP_CHECKPOINT_REQUEST);
+	if (node->client_request)
+		fp_planned_add(graph, node, FP_CHECKPOINT_CLIENT_REQUEST);
 	if (may_let_kernel_write(graph, node))
 		fp_planned_add(graph, node, FP_CHECKPOINT_SYSTEM_CALL);
 	fp_groups_follow(&planner->groups, instruction);
@@ -224,7 +224,8 @@ static bool is_candidate(const struct fp_graph *graph, const struct fp_graph_nod
 	const struct fp_instruction *instruction = &node->instruction;
 
 	return (instruction->role && !fp_facts_rule_out(graph, &nothing, instruction)) ||
-	       node->request || opens_frame(graph, node) || may_let_kernel_write(graph, node) ||
+	       node->client_request || opens_frame(graph, node) ||
+	       may_let_kernel_write(graph, node) ||
 	       (fp_translator.suspect_value && is_comparison(instruction));
 }
 

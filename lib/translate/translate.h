@@ -20,12 +20,11 @@
 #include <signal.h>
 
 enum fp_checkpoint_kind {
-	FP_CHECKPOINT_ACCESS,  /* check's filter has failed; lanes may say which of its bytes count
-				*/
-	FP_CHECKPOINT_LANES,   /* has no filter; check has the operand and the role */
-	FP_CHECKPOINT_VALUE,   /* the instruction is about to compare what looks like the fill */
-	FP_CHECKPOINT_REQUEST, /* a client request of Valgrind's */
-	FP_CHECKPOINT_SYSTEM_CALL, /* that the program makes without libc */
+	FP_CHECKPOINT_ACCESS, /* check's filter has failed; lanes may say which bytes count */
+	FP_CHECKPOINT_LANES,  /* has no filter; check has the operand and the role */
+	FP_CHECKPOINT_VALUE,  /* the instruction is about to compare what looks like the fill */
+	FP_CHECKPOINT_CLIENT_REQUEST, /* a client request of Valgrind's */
+	FP_CHECKPOINT_SYSTEM_CALL,    /* that the program makes without libc */
 	/* The translator's own. */
 	FP_CHECKPOINT_FRAME,
 	FP_CHECKPOINT_EXIT,

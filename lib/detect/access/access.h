@@ -20,6 +20,6 @@ void fp_access_opened(const char *path);
 
 /* Has answer called at each client request of Valgrind's, with the program's general registers,
  * which it may change. It runs on the program's stack, like a function that the program calls. */
-void fp_access_on_request(void (*answer)(ucontext_t *context));
+void fp_access_on_client_request(void (*answer)(ucontext_t *context));
 
 #endif

@@ -8,7 +8,7 @@
 
 static void (*answer_request)(ucontext_t *context);
 
-void fp_access_on_request(void (*answer)(ucontext_t *context))
+void fp_access_on_client_request(void (*answer)(ucontext_t *context))
 {
 	answer_request = answer;
 }
@@ -114,13 +114,13 @@ static void answer(void *context)
 void fp_judge_checkpoint(struct fp_checkpoint *point, struct fp_callout_frame *frame)
 {
 	/* The shadow has been given up while this thread was in a copy. */
-	if (!fp_shadow_on && point->kind != FP_CHECKPOINT_REQUEST)
+	if (!fp_shadow_on && point->kind != FP_CHECKPOINT_CLIENT_REQUEST)
 		return;
 	if (point->kind == FP_CHECKPOINT_VALUE)
 		fp_judge_comparison(point, fp_callout_context(frame));
 	else if (point->kind == FP_CHECKPOINT_SYSTEM_CALL)
 		fp_judge_system_call(fp_callout_context(frame));
-	else if (point->kind != FP_CHECKPOINT_REQUEST)
+	else if (point->kind != FP_CHECKPOINT_CLIENT_REQUEST)
 		judge_accesses(point, frame);
 	else if (answer_request)
 		fp_callout_deeply(answer, fp_callout_context(frame), NULL);

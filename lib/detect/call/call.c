@@ -23,21 +23,21 @@ void fp_call_report(const struct fp_call *call, const void *buffer, size_t size,
 	fp_guard_end_excuse(buffer, size);
 }
 
-static struct fp_patch *add_patch(struct fp_call *call, struct fp_patch patch)
+static struct fp_repair *add_repair(struct fp_call *call, struct fp_repair repair)
 {
-	call->patches[call->patch_count] = patch;
-	return &call->patches[call->patch_count++];
+	call->repairs[call->repair_count] = repair;
+	return &call->repairs[call->repair_count++];
 }
 
 /* NULL if there can be none; the call then goes ahead on the buffer itself. */
-static struct fp_patch *add_stand_in(struct fp_call *call, const void *buffer, size_t size,
-				     size_t room)
+static struct fp_repair *add_stand_in(struct fp_call *call, const void *buffer, size_t size,
+				      size_t room)
 {
-	if (call->patch_count == FP_CALL_PATCHES || fp_lock_any_held())
+	if (call->repair_count == FP_CALL_REPAIRS || fp_lock_any_held())
 		return NULL;
 
-	struct fp_patch patch = { (char *)buffer, size, room, .stand_in = fp_memory_map(size) };
-	return patch.stand_in ? add_patch(call, patch) : NULL;
+	struct fp_repair repair = { (char *)buffer, size, room, .stand_in = fp_memory_map(size) };
+	return repair.stand_in ? add_repair(call, repair) : NULL;
 }
 
 /* The reported write goes ahead after all. The damage that it leaves is no second finding. */
@@ -53,15 +53,15 @@ static FP_COLD void *overruns(struct fp_call *call, const void *buffer, size_t s
 {
 	fp_call_report(call, buffer, size, access);
 
-	struct fp_patch *patch =
+	struct fp_repair *repair =
 		size > LARGEST_OVERRUN ? NULL : add_stand_in(call, buffer, size, room);
-	if (!patch && access == FP_ACCESS_WRITE)
+	if (!repair && access == FP_ACCESS_WRITE)
 		excuse_damage((const char *)buffer + room, size - room);
-	if (!patch)
+	if (!repair)
 		return (void *)buffer;
 	if (access == FP_ACCESS_WRITE)
-		patch->stored = room;
-	return memcpy(patch->stand_in, buffer, room);
+		repair->stored = room;
+	return memcpy(repair->stand_in, buffer, room);
 }
 
 void *fp_call_reads(struct fp_call *call, const void *buffer, size_t size)
@@ -84,31 +84,31 @@ void *fp_call_writes(struct fp_call *call, void *buffer, size_t size)
 void *fp_call_offers(struct fp_call *call, void *buffer, size_t bound)
 {
 	size_t room = fp_call_room(call, buffer, bound);
-	const struct fp_patch *patch =
+	const struct fp_repair *repair =
 		bound <= room ? NULL : add_stand_in(call, buffer, bound, room);
 
-	return patch ? patch->stand_in : buffer;
+	return repair ? repair->stand_in : buffer;
 }
 
-static void note_stored(const struct fp_call *call, struct fp_patch *patch, size_t size)
+static void note_stored(const struct fp_call *call, struct fp_repair *repair, size_t size)
 {
-	size = FP_MIN(size, patch->size);
-	if (size > patch->room)
-		fp_call_report(call, patch->buffer, size, FP_ACCESS_WRITE);
-	patch->stored = FP_MIN(size, patch->room);
+	size = FP_MIN(size, repair->size);
+	if (size > repair->room)
+		fp_call_report(call, repair->buffer, size, FP_ACCESS_WRITE);
+	repair->stored = FP_MIN(size, repair->room);
 }
 
 void fp_call_stored(struct fp_call *call, const void *offered, size_t size)
 {
 	if (!offered)
 		return;
-	for (unsigned i = 0; i < call->patch_count; i++) {
-		struct fp_patch *patch = &call->patches[i];
+	for (unsigned i = 0; i < call->repair_count; i++) {
+		struct fp_repair *repair = &call->repairs[i];
 
-		if (patch->stand_in == offered) {
-			note_stored(call, patch, size);
-			size = patch->stored;
-			fp_call_wrote(call, patch->buffer, size);
+		if (repair->stand_in == offered) {
+			note_stored(call, repair, size);
+			size = repair->stored;
+			fp_call_wrote(call, repair->buffer, size);
 		}
 	}
 	fp_call_received(call, offered, size);
@@ -116,8 +116,8 @@ void fp_call_stored(struct fp_call *call, const void *offered, size_t size)
 
 size_t fp_call_limit(const struct fp_call *call, const void *offered, size_t limit)
 {
-	for (unsigned i = 0; i < call->patch_count; i++)
-		if (offered && call->patches[i].stand_in == offered)
+	for (unsigned i = 0; i < call->repair_count; i++)
+		if (offered && call->repairs[i].stand_in == offered)
 			return FP_UNBOUNDED;
 	return limit;
 }
@@ -128,50 +128,50 @@ void *fp_call_offers_text(struct fp_call *call, void *buffer, size_t bound, enum
 {
 	size_t room = fp_access_room(buffer);
 	size_t size = fp_bytes(bound, width);
-	struct fp_patch *patch = size <= room ? NULL : add_stand_in(call, buffer, size, room);
+	struct fp_repair *repair = size <= room ? NULL : add_stand_in(call, buffer, size, room);
 
 	if (fp_call_minds_text(buffer, room)) {
 		call->text = buffer;
 		call->text_bound = FP_MIN(size, room) / width;
 		call->text_width = width;
 	}
-	if (!patch)
+	if (!repair)
 		return buffer;
-	patch->width = width;
-	patch->stored = fp_align_down(room, width);
-	memset(patch->stand_in + patch->stored, FP_FILL_FENCE, width);
-	return memcpy(patch->stand_in, buffer, patch->stored);
+	repair->width = width;
+	repair->stored = fp_align_down(room, width);
+	memset(repair->stand_in + repair->stored, FP_FILL_FENCE, width);
+	return memcpy(repair->stand_in, buffer, repair->stored);
 }
 
-static void check_text(const struct fp_call *call, struct fp_patch *patch)
+static void check_text(const struct fp_call *call, struct fp_repair *repair)
 {
-	char *excess = patch->stand_in + patch->stored;
-	size_t fitting = patch->stored;
+	char *excess = repair->stand_in + repair->stored;
+	size_t fitting = repair->stored;
 	size_t length =
-		fp_string_length(excess, (patch->size - fitting) / patch->width, patch->width);
+		fp_string_length(excess, (repair->size - fitting) / repair->width, repair->width);
 
-	if (length == 1 && (unsigned char)excess[patch->width - 1] == FP_FILL_FENCE)
+	if (length == 1 && (unsigned char)excess[repair->width - 1] == FP_FILL_FENCE)
 		return;
-	note_stored(call, patch, fitting + (length + 1) * patch->width);
+	note_stored(call, repair, fitting + (length + 1) * repair->width);
 	if (fitting)
-		memset(excess - patch->width, 0, patch->width);
+		memset(excess - repair->width, 0, repair->width);
 }
 
 /* Reports the range, and makes its few bytes after room ours until the call ends, if it can. */
-static bool borrow(struct fp_call *call, const void *buffer, size_t size, size_t room,
-		   enum fp_access access)
+static bool overstep(struct fp_call *call, const void *buffer, size_t size, size_t room,
+		     enum fp_access access)
 {
-	if (call->patch_count == FP_CALL_PATCHES) {
+	if (call->repair_count == FP_CALL_REPAIRS) {
 		fp_call_report(call, buffer, size, access);
 		if (access == FP_ACCESS_WRITE)
 			excuse_damage(buffer, size);
 		return false;
 	}
 
-	struct fp_patch *patch =
-		add_patch(call, (struct fp_patch){ (char *)buffer, size, .room = room });
+	struct fp_repair *repair =
+		add_repair(call, (struct fp_repair){ (char *)buffer, size, .room = room });
 	fp_call_report_range(buffer, size, access, &call->caller);
-	memcpy(&patch->borrowed, patch->buffer + room, size - room);
+	memcpy(&repair->saved, repair->buffer + room, size - room);
 	return true;
 }
 
@@ -180,20 +180,20 @@ void fp_call_unterminated(struct fp_call *call, const void *text, size_t room, e
 	size_t whole = fp_align_down(room, width);
 
 	if (!fp_call_ends_at_unset(call, text, room, width) &&
-	    borrow(call, text, whole + width, whole, FP_ACCESS_READ))
+	    overstep(call, text, whole + width, whole, FP_ACCESS_READ))
 		memset((char *)text + whole, 0, width);
 }
 
 void fp_call_overwrites(struct fp_call *call, void *buffer, size_t size)
 {
-	borrow(call, buffer, size, fp_access_room(buffer), FP_ACCESS_WRITE);
+	overstep(call, buffer, size, fp_access_room(buffer), FP_ACCESS_WRITE);
 }
 
 void *fp_call_duplicate(struct fp_call *call, const void *original, size_t size)
 {
-	const struct fp_patch *patch = add_stand_in(call, original, size, size);
+	const struct fp_repair *repair = add_stand_in(call, original, size, size);
 
-	return patch ? memcpy(patch->stand_in, original, size) : NULL;
+	return repair ? memcpy(repair->stand_in, original, size) : NULL;
 }
 
 static FP_COLD void explain_wild(const struct fp_call *call)
@@ -220,19 +220,19 @@ void fp_call_undo(struct fp_call *call)
 {
 	if (call->wild)
 		explain_wild(call);
-	while (call->patch_count) {
-		struct fp_patch *patch = &call->patches[--call->patch_count];
+	while (call->repair_count) {
+		struct fp_repair *repair = &call->repairs[--call->repair_count];
 
-		if (!patch->stand_in) {
-			memcpy(patch->buffer + patch->room, &patch->borrowed,
-			       patch->size - patch->room);
-			fp_guard_end_excuse(patch->buffer, patch->size);
+		if (!repair->stand_in) {
+			memcpy(repair->buffer + repair->room, &repair->saved,
+			       repair->size - repair->room);
+			fp_guard_end_excuse(repair->buffer, repair->size);
 			continue;
 		}
-		if (patch->width)
-			check_text(call, patch);
-		memcpy(patch->buffer, patch->stand_in, patch->stored);
-		fp_memory_unmap(patch->stand_in, patch->size);
+		if (repair->width)
+			check_text(call, repair);
+		memcpy(repair->buffer, repair->stand_in, repair->stored);
+		fp_memory_unmap(repair->stand_in, repair->size);
 	}
 	if (call->text_width)
 		note_text(call);

@@ -20,35 +20,35 @@
 enum fp_width { FP_NARROW = 1, FP_WIDE = sizeof(wchar_t) };
 
 #define FP_UNBOUNDED SIZE_MAX
-#define FP_CALL_PATCHES 6
+#define FP_CALL_REPAIRS 6
 
 /* Something done to a call's arguments, to be undone afterwards. */
-struct fp_patch {
+struct fp_repair {
 	char *buffer;
 	size_t size, room;
-	char *stand_in;	     /* size bytes; NULL if those after room are borrowed instead */
-	size_t stored;	     /* bytes of the stand-in that go back to the buffer */
+	char *stand_in; /* size bytes; NULL if those after room are used instead, and restored */
+	size_t stored;	/* bytes of the stand-in that go back to the buffer */
 	enum fp_width width; /* of text, else 0 */
-	uint64_t borrowed;   /* what they held */
+	uint64_t saved;	     /* what they held */
 };
 
 struct fp_call {
 	struct fp_caller caller;
 	const void *wild; /* an argument that is no address at all, or NULL */
 	int fd;		  /* set by the calls that send output */
-	unsigned patch_count;
+	unsigned repair_count;
 	/* A buffer that has been offered for a string; none if the width is 0. */
 	enum fp_width text_width;
 	const void *text;
 	size_t text_bound;
-	struct fp_patch patches[FP_CALL_PATCHES];
+	struct fp_repair repairs[FP_CALL_REPAIRS];
 };
 
 void fp_call_undo(struct fp_call *call);
 
 FP_INLINE void fp_call_end(struct fp_call *call)
 {
-	if (FP_UNLIKELY(call->patch_count || call->text_width || call->wild))
+	if (FP_UNLIKELY(call->repair_count || call->text_width || call->wild))
 		fp_call_undo(call);
 }
 
@@ -58,7 +58,7 @@ FP_INLINE void fp_call_end(struct fp_call *call)
 	call.caller = *FP_CALLER_NAMED(name);                      \
 	call.wild = NULL;                                          \
 	call.text_width = 0;                                       \
-	call.patch_count = 0
+	call.repair_count = 0
 
 /* count * size, or SIZE_MAX if that overflows. */
 static inline size_t fp_bytes(size_t count, size_t size)

@@ -192,7 +192,7 @@ long fp_call_kernel(struct fp_call *call, long number, long *arguments, fp_syste
 			fp_call_stored(call, (void *)arguments[i],
 				       FP_MIN((size_t)(int)result * uses[i].size,
 					      size_of(uses[i], arguments)));
-		else if (refused && uses[i].use > FP_ARGUMENT_STRING && !call->patch_count)
+		else if (refused && uses[i].use > FP_ARGUMENT_STRING && !call->repair_count)
 			refused = !retry_with_room(call, arguments, i, make, context, &result);
 	}
 	if (fp_call_minds_bytes() && (int)result >= 0)

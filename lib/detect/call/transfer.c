@@ -151,14 +151,14 @@ struct msghdr *fp_call_message(struct fp_call *call, const struct msghdr *messag
 		return header;
 
 	struct msghdr checked = *header;
-	unsigned patches = call->patch_count;
+	unsigned repairs = call->repair_count;
 
 	checked.msg_iov =
 		(struct iovec *)fp_call_vector(call, header->msg_iov, header->msg_iovlen, access);
 	checked.msg_name = exchange(call, header->msg_name, header->msg_namelen, access);
 	checked.msg_control = exchange(call, header->msg_control, header->msg_controllen, access);
 
-	struct msghdr *copy = call->patch_count == patches
+	struct msghdr *copy = call->repair_count == repairs
 				      ? NULL
 				      : fp_call_duplicate(call, &checked, sizeof(checked));
 	return copy ? copy : header;

@@ -14,7 +14,7 @@ struct fp_client_request {
 	uintptr_t roots; /* from here up, the stack holds the program's registers and frames */
 };
 
-/* For fp_access_on_request(). */
+/* For fp_access_on_client_request(). */
 void fp_client_request_answer(ucontext_t *context);
 
 /* The two families with state of their own. Each returns whether the request is one of its. */

@@ -12,7 +12,10 @@ __asm__(".text; .p2align 4; with_table: .cfi_startproc\n"
 	".p2align 4; first_entry: .cfi_startproc; add $4, %rdi\n"
 	"2: mov (%rdi), %eax; add %eax, %eax; ret; .cfi_endproc\n"
 	".p2align 4; 3: .cfi_startproc; cmpl $9, (%rdi); mov 4(%rdi), %r11d; ret; .cfi_endproc\n"
-	".p2align 4; answers_in_flags: .cfi_startproc; mov $5, %r10d; call 3b\n"
+	".p2align 4; 4: .cfi_startproc; push %rbp; mov %rsp, %rbp; stc; mov 4(%rdi), %r9d\n"
+	"pop %rbp; ret; .cfi_endproc\n"
+	".p2align 4; answers_in_flags: .cfi_startproc; mov $5, %r10d; call 4b\n"
+	"adc %r9d, %r10d; call 3b\n"
 	"mov (%rdi), %eax; adc %r11d, %eax; add %r10d, %eax; ret; .cfi_endproc\n"
 	".section .data.rel.ro; .balign 8; second_entry: .quad 2b; .text");
 

@@ -104,12 +104,13 @@ uintptr_t fp_move_jump_target(const struct fp_instruction *instruction, const uc
 		       : *fp_context_gpr(context, instruction->destination);
 }
 
-bool fp_move_is_request(const uint8_t *bytes, size_t available)
+bool fp_move_is_client_request(const uint8_t *bytes, size_t available)
 {
 	/* Four rotations of rdi that add up to 128 bits, and xchg rbx, rbx. */
-	static const uint8_t sequence[FP_REQUEST_SIZE] = { 0x48, 0xc1, 0xc7, 3,	   0x48, 0xc1, 0xc7,
-							   13,	 0x48, 0xc1, 0xc7, 61,	 0x48, 0xc1,
-							   0xc7, 51,   0x48, 0x87, 0xdb };
+	static const uint8_t sequence[FP_CLIENT_REQUEST_SIZE] = { 0x48, 0xc1, 0xc7, 3,	  0x48,
+								  0xc1, 0xc7, 13,   0x48, 0xc1,
+								  0xc7, 61,   0x48, 0xc1, 0xc7,
+								  51,	0x48, 0x87, 0xdb };
 
 	return available >= sizeof(sequence) && memcmp(bytes, sequence, sizeof(sequence)) == 0;
 }

@@ -41,13 +41,14 @@ void fp_move_indirect_jump(const struct fp_instruction *instruction, struct fp_l
 uintptr_t fp_move_jump_target(const struct fp_instruction *instruction, const ucontext_t *context);
 
 /* Valgrind's client request: a sequence that does nothing on a real processor. */
-#define FP_REQUEST_SIZE 19
+#define FP_CLIENT_REQUEST_SIZE 19
 /* rax points to the request and its arguments; rdx has the default answer, and takes ours. */
-#define FP_REQUEST_ARGUMENTS FP_RAX
-#define FP_REQUEST_ANSWER FP_RDX
-#define FP_REQUEST_READS (FP_REGISTER(FP_REQUEST_ARGUMENTS) | FP_REGISTER(FP_REQUEST_ANSWER))
-#define FP_REQUEST_WRITES FP_REGISTER(FP_REQUEST_ANSWER)
-bool fp_move_is_request(const uint8_t *bytes, size_t available);
+#define FP_CLIENT_REQUEST_ARGUMENTS FP_RAX
+#define FP_CLIENT_REQUEST_ANSWER FP_RDX
+#define FP_CLIENT_REQUEST_READS \
+	(FP_REGISTER(FP_CLIENT_REQUEST_ARGUMENTS) | FP_REGISTER(FP_CLIENT_REQUEST_ANSWER))
+#define FP_CLIENT_REQUEST_WRITES FP_REGISTER(FP_CLIENT_REQUEST_ANSWER)
+bool fp_move_is_client_request(const uint8_t *bytes, size_t available);
 
 #define FP_SYSTEM_CALL_ARGUMENTS                                                                 \
 	(FP_REGISTER(FP_RDI) | FP_REGISTER(FP_RSI) | FP_REGISTER(FP_RDX) | FP_REGISTER(FP_R10) | \

@@ -1,4 +1,4 @@
-#include "lib/arch/x86_64/borrow.h"
+#include "lib/arch/x86_64/kernel_action.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -7,16 +7,16 @@
 
 /* Unwinders and debuggers know a signal frame by these very instructions. They look up the byte
  * before a return address, so that byte must belong to no other function. */
-void fp_borrow_return(void) FP_HIDDEN;
+void fp_kernel_action_return(void) FP_HIDDEN;
 __asm__(".pushsection .text\n"
 	"nop\n"
-	".globl fp_borrow_return\n"
-	".hidden fp_borrow_return\n"
-	"fp_borrow_return:\n"
+	".globl fp_kernel_action_return\n"
+	".hidden fp_kernel_action_return\n"
+	"fp_kernel_action_return:\n"
 	"movq $15, %rax\n"
 	"syscall\n"
 	".popsection");
-static_assert(SYS_rt_sigreturn == 15, "as in fp_borrow_return");
+static_assert(SYS_rt_sigreturn == 15, "as in fp_kernel_action_return");
 
 static void exchange(int number, const struct fp_kernel_action *action,
 		     struct fp_kernel_action *old)
@@ -24,8 +24,8 @@ static void exchange(int number, const struct fp_kernel_action *action,
 	syscall(SYS_rt_sigaction, number, action, old, sizeof(action->mask));
 }
 
-void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
-		      struct fp_kernel_action *displaced)
+void fp_kernel_action_install(int number, fp_handler *handler, uint64_t mask,
+			      struct fp_kernel_action *displaced)
 {
 	struct fp_kernel_action old = { 0 };
 
@@ -38,12 +38,12 @@ void fp_borrow_signal(int number, fp_handler *handler, uint64_t mask,
 		 &(struct fp_kernel_action){
 			 .handler = handler,
 			 .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-			 .restorer = old.restorer ? old.restorer : fp_borrow_return,
+			 .restorer = old.restorer ? old.restorer : fp_kernel_action_return,
 			 .mask = mask },
 		 NULL);
 }
 
-void fp_borrow_wrap(int number, fp_handler *handler, struct fp_kernel_action *displaced)
+void fp_kernel_action_wrap(int number, fp_handler *handler, struct fp_kernel_action *displaced)
 {
 	exchange(number, NULL, displaced);
 
@@ -53,18 +53,18 @@ void fp_borrow_wrap(int number, fp_handler *handler, struct fp_kernel_action *di
 		exchange(number, &wrapper, NULL);
 }
 
-void fp_borrow_restore(int number, const struct fp_kernel_action *displaced)
+void fp_kernel_action_restore(int number, const struct fp_kernel_action *displaced)
 {
 	exchange(number, displaced, NULL);
 }
 
-void fp_borrow_ignore(int number)
+void fp_kernel_action_ignore(int number)
 {
 	exchange(number, &(struct fp_kernel_action){ .disposition = SIG_IGN }, NULL);
 }
 
-void fp_borrow_forward(const struct fp_kernel_action *displaced, int number, siginfo_t *info,
-		       void *context)
+void fp_kernel_action_forward(const struct fp_kernel_action *displaced, int number, siginfo_t *info,
+			      void *context)
 {
 	if (displaced->disposition != SIG_DFL && displaced->disposition != SIG_IGN)
 		displaced->handler(number, info, context);
