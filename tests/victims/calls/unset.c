@@ -117,6 +117,18 @@ static void copies(void)
 	free(copy);
 }
 
+/* Long stretches of set bytes are passed over, but the one unset byte among them is carried. */
+static void long_copy(void)
+{
+	enum { LENGTH = 40000, HOLE = 30001 };
+	char *text = memset(malloc(LENGTH), 'a', HOLE + !bug);
+
+	memset(text + HOLE + 1, 'a', LENGTH - HOLE - 1);
+	text = realloc(text, 2 * LENGTH);
+	result = (uintptr_t)memchr(text, 'b', LENGTH); /* @long_copy */
+	free(text);
+}
+
 /* Each of these stores four bytes that equal the fill, and so does not stand out. The bug compares
  * one byte more. */
 #define STORES(size, ...)                                                                    \
@@ -297,8 +309,8 @@ static void mutex(void)
 	free(lock);
 }
 
-MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(stores), CASE(encoded), CASE(random_bytes),
-     CASE(unterminated), CASE(short_source), CASE(sent), CASE(sorted), CASE(copied_piece),
-     CASE(size_query), CASE(mutex))
+MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(long_copy), CASE(stores), CASE(encoded),
+     CASE(random_bytes), CASE(unterminated), CASE(short_source), CASE(sent), CASE(sorted),
+     CASE(copied_piece), CASE(size_query), CASE(mutex))
 // NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 // NOLINTEND(cert-err34-c,clang-analyzer-core.*,clang-analyzer-unix.Malloc)
