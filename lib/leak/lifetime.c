@@ -11,6 +11,8 @@
 #include "lib/os/lock.h"
 #include "lib/os/scratch.h"
 #include "lib/os/signals.h"
+#include "lib/record/session.h"
+#include "lib/stack/location.h"
 
 #include <errno.h>
 #include <sys/single_threaded.h>
@@ -71,12 +73,20 @@ static FP_NOINLINE void record_totals(const struct fp_scan_totals *totals)
 	fp_scratch_free(usage, sizeof(*usage));
 }
 
+/* Shells fork by the thousand, and each child would trace its parent's whole heap, to find leaks
+ * that are not even listed. */
+static bool is_worth_scanning(void)
+{
+	return !(fp_session.start.flags & FP_START_FORKED) || fp_session_is_users() ||
+	       fp_location_saw_user || fp_options.system_leaks;
+}
+
 static void check_all(enum fp_ending ending, const ucontext_t *context)
 {
-	struct fp_scan_state scan;
+	struct fp_scan_state scan = { .totals.scan = FP_SCAN_NONE };
 
 	/* The scan first: checking leaves the addresses of blocks on a stack that may be a root. */
-	for (bool retry = false;; retry = true) {
+	for (bool retry = false; is_worth_scanning(); retry = true) {
 		scan = (struct fp_scan_state){ .context = context,
 					       .only_counts = ending == FP_ENDING_CRASH,
 					       .frames_out =

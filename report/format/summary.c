@@ -99,7 +99,10 @@ static void append_processes(GString *out, const struct fp_report *report)
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct fp_report_process *process = report->processes->pdata[i];
 
-		scans[process->leak_scan]++;
+		/* A system program's forked child ends without a scan, and misses nothing by it. */
+		if (!process->system || process->user_code || fp_process_died(process) ||
+		    !process->ended)
+			scans[process->leak_scan]++;
 	}
 	g_string_append(out, "; ");
 	fp_append_count(out, report->processes->len, "process");

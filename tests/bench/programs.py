@@ -118,7 +118,7 @@ def main() -> int:
         sys.exit(f"missing: {', '.join(missing)}; ./bootstrap bench installs what is needed")
     if "distribution" in plans:
         workloads.generate(Path.cwd())
-    if "libtool" in plans.get("processes", {}):
+    if {"libtool", "libtool-build"} & set(plans.get("processes", {})):
         workloads.build_libtool_project(Path("libtool"))
 
     times: Costs = {}

@@ -66,6 +66,7 @@ def print_targets(times: Costs, memory: Costs) -> None:
     compare("a short test, against ASan rebuilt", "fencepost/asan", "≤", 1, ["gtest-O0"])
     compare("system programs, against the other build", "fencepost/other", "≤", 1, DISTRIBUTION)
     compare("libtool's `make check`, against native", "fencepost/native", "≤", 2, ["libtool"])
+    compare("the same, if it also builds the tests", "fencepost/native", "≤", 2, ["libtool-build"])
     if start_up := times.get("llvm", {}).get("fencepost"):
         add("start-up with LLVM's library, in ms", start_up, "≤", 150)
     if lines:

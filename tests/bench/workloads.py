@@ -52,6 +52,7 @@ PROCESSES: dict[str, str] = {
     "llvm": "./llvm blocks 1",
     "fork": "./paths forks 1000",
     "libtool": "make -s -C libtool check",
+    "libtool-build": "sh -c 'touch libtool/test*.c && make -s -C libtool check'",
 }
 ENVIRONMENT: dict[str, str] = {
     "LC_ALL": "C",
@@ -109,7 +110,7 @@ def generate(directory: Path) -> None:
 
 
 def build_libtool_project(directory: Path) -> None:
-    """A library and ten small tests, built beforehand: `make check` then only runs them."""
+    """A library and ten small tests, built beforehand."""
     if (directory / "test-suite.log").exists():
         return
     tests = [f"test{i}" for i in range(10)]

@@ -181,6 +181,18 @@ static void an_extension_makes_the_process_the_users(void **state G_GNUC_UNUSED)
 	assert_lacks(run->err, "only system programs");
 }
 
+static void a_system_programs_child_is_scanned_on_request(void **state G_GNUC_UNUSED)
+{
+	const char *victim = "verdict/endings raw_fork leak";
+	const struct run *run = run_victim(victim, "--system-prefix=$VICTIMS");
+
+	assert_clean(run);
+	assert_lacks(run->err, "leak");
+	assert_finding(run_victim(victim, "--system-prefix=$VICTIMS --system-leaks"), "leak");
+	assert_status(run_victim("verdict/endings raw_fork error", "--system-prefix=$VICTIMS"),
+		      STATUS_FINDINGS);
+}
+
 static void options_name_the_users_programs(void **state G_GNUC_UNUSED)
 {
 	static const char *const options[] = { "--user", "--only", "--require" };
@@ -218,6 +230,7 @@ int main(void)
 		harness_test(notices_a_spawn_that_it_could_not_examine),
 		harness_test(reports_by_preload_without_libc),
 		harness_test(an_extension_makes_the_process_the_users),
+		harness_test(a_system_programs_child_is_scanned_on_request),
 		harness_test(options_name_the_users_programs),
 		harness_test(a_report_cut_anywhere_is_not_clean),
 	};
