@@ -117,6 +117,14 @@ static int probe(const char *path)
 	return eaccess(directory, W_OK | X_OK) == 0 ? 0 : errno;
 }
 
+/* Returns 0 or an errno. A number that is free now could be that of a file of ours by the end. */
+static int probe_descriptor(int fd)
+{
+	int flags = fcntl(fd, F_GETFL);
+
+	return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
+}
+
 bool fp_output_check(const struct fp_options *options, GError **error)
 {
 	g_autoptr(GArray) outputs = list_outputs(options, NULL);
@@ -126,11 +134,16 @@ bool fp_output_check(const struct fp_options *options, GError **error)
 	for (guint i = 0; i < outputs->len; i++) {
 		struct output *output = &g_array_index(outputs, struct output, i);
 		g_autofree char *path = expand(output->pattern, getpid());
-		int failure = path && descriptor_of(path) < 0 ? probe(path) : 0;
+
+		if (!path)
+			continue;
+
+		int fd = descriptor_of(path);
+		int failure = fd < 0 ? probe(path) : probe_descriptor(fd);
 
 		if (failure)
 			return fail(error, output->pattern, g_strerror(failure));
-		if (!path || g_str_has_prefix(path, "/dev/"))
+		if (g_str_has_prefix(path, "/dev/"))
 			continue;
 
 		char *plain = g_canonicalize_filename(path, NULL);
