@@ -125,6 +125,17 @@ static int probe_descriptor(int fd)
 	return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
 }
 
+static bool holds_suppressions(const struct fp_options *options, const char *path)
+{
+	struct stat output, input;
+
+	for (size_t i = 0; i < options->suppressions.count; i++)
+		if (stat(path, &output) == 0 && stat(options->suppressions.items[i], &input) == 0 &&
+		    output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+			return true;
+	return false;
+}
+
 bool fp_output_check(const struct fp_options *options, GError **error)
 {
 	g_autoptr(GArray) outputs = list_outputs(options, NULL);
@@ -145,6 +156,10 @@ bool fp_output_check(const struct fp_options *options, GError **error)
 			return fail(error, output->pattern, g_strerror(failure));
 		if (g_str_has_prefix(path, "/dev/"))
 			continue;
+		/* Entries are generated only for what is not suppressed, so the others would go. */
+		if (holds_suppressions(options, path))
+			return fail(error, output->pattern,
+				    "its suppressions are in use, and would be lost");
 
 		char *plain = g_canonicalize_filename(path, NULL);
 		const struct output *rival = g_hash_table_lookup(writers, plain);

@@ -78,9 +78,22 @@ static void bad_file_stops_the_run(G_GNUC_UNUSED void **state)
 	}
 }
 
+static void a_file_in_use_is_not_overwritten(G_GNUC_UNUSED void **state)
+{
+	write_scratch("ours", "leak:written_by_hand\n");
+
+	const struct run *run =
+		run_victim("formats/bugs", "--suppressions=ours --gen-suppressions=./ours");
+
+	assert_status(run, STATUS_UNCHECKED);
+	assert_contains(run->err, "cannot write ./ours: ", "suppressions");
+	assert_string_equal(read_scratch("ours"), "leak:written_by_hand\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		harness_test(a_file_in_use_is_not_overwritten),
 		harness_test(valgrinds_own_entries_work),
 		harness_test(generated_entries_round_trip),
 		harness_test(distribution_files_hide_nothing_of_ours),
