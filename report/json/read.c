@@ -268,7 +268,7 @@ static void read_reasons(struct reader *reader)
 		const char *reason = fp_cursor_string(in);
 
 		if (reason)
-			g_ptr_array_add(in->report->unchecked, (gpointer)reason);
+			fp_report_add_reason(in->report, "%s", reason);
 		reader->has_reason = true;
 	}
 }
@@ -372,10 +372,7 @@ static void read_report(struct reader *reader)
 	 * others. */
 	if (!reader->has_reason && (reader->verdict == FP_VERDICT_UNCHECKED ||
 				    in->report->processes->len == reader->first_process))
-		g_ptr_array_add(in->report->unchecked,
-				(gpointer)fp_report_printf(in->report,
-							   "%s is the report of an unchecked run",
-							   in->path));
+		fp_report_add_reason(in->report, "%s is the report of an unchecked run", in->path);
 }
 
 GString *fp_json_load(const char *path, GError **error)

@@ -13,9 +13,9 @@
 
 struct fp_report_store {
 	GStringChunk *strings;
-	GHashTable *stacks; /* a set, which owns them */
-	GHashTable *folded; /* the findings as a set, by fp_fold_equal(); it owns them */
-	GHashTable *notes;  /* a set */
+	GHashTable *stacks;	     /* a set, which owns them */
+	GHashTable *folded;	     /* the findings as a set, by fp_fold_equal(); it owns them */
+	GHashTable *notes, *reasons; /* sets */
 	GPtrArray *copies;
 	GPtrArray *no_processes;
 };
@@ -106,6 +106,7 @@ struct fp_report *fp_report_new(void)
 		.stacks = g_hash_table_new_full(hash_stack, same_stack, g_free, NULL),
 		.folded = g_hash_table_new_full(fp_fold_hash, fp_fold_equal, free_finding, NULL),
 		.notes = g_hash_table_new(NULL, NULL),
+		.reasons = g_hash_table_new(NULL, NULL),
 		.copies = g_ptr_array_new_with_free_func(g_free),
 		.no_processes = g_ptr_array_new(),
 	};
@@ -128,6 +129,7 @@ void fp_report_free(struct fp_report *report)
 	g_hash_table_unref(report->store->folded);
 	g_hash_table_unref(report->store->stacks);
 	g_hash_table_unref(report->store->notes);
+	g_hash_table_unref(report->store->reasons);
 	g_ptr_array_unref(report->store->copies);
 	g_ptr_array_unref(report->store->no_processes);
 	g_string_chunk_free(report->store->strings);
@@ -183,6 +185,20 @@ void fp_report_note(struct fp_report *report, const char *note)
 {
 	if (g_hash_table_add(report->store->notes, (gpointer)note))
 		g_ptr_array_add(report->notes, (gpointer)note);
+}
+
+void fp_report_add_reason(struct fp_report *report, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	gpointer reason = (gpointer)fp_report_string(report, text);
+
+	if (g_hash_table_add(report->store->reasons, reason))
+		g_ptr_array_add(report->unchecked, reason);
 }
 
 struct fp_report_process *fp_report_add_process(struct fp_report *report)

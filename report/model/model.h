@@ -199,6 +199,9 @@ const struct fp_report_stack *fp_report_stack(struct fp_report *report,
 /* Adds an interned string to the notes, unless it is there. */
 void fp_report_note(struct fp_report *report, const char *note);
 
+/* Adds a reason why the run cannot be called clean, unless it is there. */
+void fp_report_add_reason(struct fp_report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* An empty process, for the caller to fill in. */
 struct fp_report_process *fp_report_add_process(struct fp_report *report);
 /* Adds a copy of finding, seen in process, or folds it into an equal one. Ignores its processes,

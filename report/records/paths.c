@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 struct search {
-	struct fp_reader *reader;
+	struct fp_report *report;
 	GPtrArray *files;
 	GHashTable *seen; /* "device:inode" */
 };
@@ -55,7 +55,7 @@ static bool consider(struct search *search, const FTSENT *entry)
 	bool named = entry->fts_level == FTS_ROOTLEVEL;
 
 	if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
-		fp_reader_add_reason(search->reader, "cannot read %s: %s", path,
+		fp_report_add_reason(search->report, "cannot read %s: %s", path,
 				     g_strerror(entry->fts_errno));
 		return true;
 	}
@@ -80,7 +80,7 @@ static void search_path(struct search *search, char *path)
 	if (tree)
 		fts_close(tree);
 	if (!found)
-		fp_reader_add_reason(search->reader, "%s holds no records and no JSON report",
+		fp_report_add_reason(search->report, "%s holds no records and no JSON report",
 				     path);
 }
 
@@ -93,7 +93,7 @@ static void read_file(struct fp_reader *reader, struct fp_report *report, const 
 		/* Records may hold what a JSON report calls fixed. */
 		g_ptr_array_set_size(report->fixed, 0);
 	} else if (!fp_json_read(report, path, &error)) {
-		fp_reader_add_reason(reader, "%s", error->message);
+		fp_report_add_reason(report, "%s", error->message);
 	}
 }
 
@@ -101,7 +101,7 @@ void fp_paths_read(struct fp_reader *reader, struct fp_report *report, char *con
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { reader, files, seen };
+	struct search search = { report, files, seen };
 
 	for (; *paths; paths++)
 		search_path(&search, *paths);

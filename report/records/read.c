@@ -15,7 +15,6 @@
 
 struct fp_reader {
 	struct fp_decoding to;
-	GHashTable *reasons; /* those already in the report */
 	struct fp_outcomes outcomes;
 	unsigned skipped; /* programs that ran with the library idle */
 };
@@ -33,7 +32,6 @@ struct fp_reader *fp_reader_new(struct fp_report *report, const struct fp_option
 	struct fp_reader *reader = g_new0(struct fp_reader, 1);
 
 	reader->to = (struct fp_decoding){ report, options, fp_symbols_new(report, options), 0 };
-	reader->reasons = g_hash_table_new(NULL, NULL);
 	fp_outcomes_init(&reader->outcomes, report, options);
 	return reader;
 }
@@ -41,7 +39,6 @@ struct fp_reader *fp_reader_new(struct fp_report *report, const struct fp_option
 void fp_reader_free(struct fp_reader *reader)
 {
 	fp_symbols_free(reader->to.symbols);
-	g_hash_table_unref(reader->reasons);
 	fp_outcomes_clear(&reader->outcomes);
 	g_free(reader);
 }
@@ -49,19 +46,6 @@ void fp_reader_free(struct fp_reader *reader)
 void fp_reader_select_snapshot(struct fp_reader *reader, uint32_t snapshot)
 {
 	reader->to.snapshot = snapshot;
-}
-
-void fp_reader_add_reason(struct fp_reader *reader, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_autofree char *text = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-
-	void *reason = (void *)fp_report_string(reader->to.report, text);
-	if (g_hash_table_add(reader->reasons, reason))
-		g_ptr_array_add(reader->to.report->unchecked, reason);
 }
 
 static void free_image(void *pointer)
@@ -166,8 +150,8 @@ static void add_unchecked(struct fp_reader *reader, const char *executable, cons
 	}
 
 	g_autofree char *name = g_path_get_basename(executable);
-	fp_reader_add_reason(reader, "%s was not checked: %s; --skip=%s lets it pass", executable,
-			     cause, name);
+	fp_report_add_reason(reader->to.report, "%s was not checked: %s; --skip=%s lets it pass",
+			     executable, cause, name);
 }
 
 static void read_unchecked(struct file *file, const struct fp_record_head *head)
@@ -284,7 +268,7 @@ static void list_image(void *pointer, void *context)
 	/* A snapshot's process is meant to be running, and its scan is not among its records. */
 	const char *gap = reader->to.snapshot ? NULL : fp_outcomes_add(&reader->outcomes, image);
 	if (gap)
-		fp_reader_add_reason(reader, "%s", gap);
+		fp_report_add_reason(reader->to.report, "%s", gap);
 	if (image->replaced && !image->has_findings)
 		return;
 	image->listed = fp_report_add_process(reader->to.report);
@@ -322,7 +306,8 @@ void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void 
 	}
 	fp_profile_decode(&reader->to, images);
 	if (file.fault)
-		fp_reader_add_reason(reader, "records were lost from %s: %s", name, file.fault);
+		fp_report_add_reason(reader->to.report, "records were lost from %s: %s", name,
+				     file.fault);
 }
 
 void fp_reader_add_file(struct fp_reader *reader, const char *path)
@@ -336,7 +321,7 @@ void fp_reader_add_file(struct fp_reader *reader, const char *path)
 		fp_reader_add_bytes(reader, path, g_mapped_file_get_contents(file),
 				    g_mapped_file_get_length(file));
 	else
-		fp_reader_add_reason(reader, "cannot read %s: %s", path,
+		fp_report_add_reason(reader->to.report, "cannot read %s: %s", path,
 				     error ? error->message : g_strerror(errno));
 }
 
@@ -352,12 +337,12 @@ void fp_reader_finish(struct fp_reader *reader)
 	const struct fp_list *required = &reader->to.options->require;
 
 	if (!report->processes->len && !report->unchecked->len && reader->skipped)
-		fp_reader_add_reason(reader, "nothing was checked: every program was skipped, or "
+		fp_report_add_reason(report, "nothing was checked: every program was skipped, or "
 					     "is a system program that cannot be checked");
 	for (size_t i = 0; i < required->count; i++) {
 		const char *gap = fp_outcomes_require(&reader->outcomes, required->items[i]);
 
 		if (gap)
-			fp_reader_add_reason(reader, "%s", gap);
+			fp_report_add_reason(report, "%s", gap);
 	}
 }

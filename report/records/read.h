@@ -24,9 +24,6 @@ void fp_reader_add_file(struct fp_reader *reader, const char *path);
 void fp_reader_add_bytes(struct fp_reader *reader, const char *name, const void *bytes,
 			 size_t size);
 
-/* Adds a reason why the run cannot be called clean, unless the report has it. */
-void fp_reader_add_reason(struct fp_reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Do the records so far tell of any program, checked or not? */
 bool fp_reader_saw_program(const struct fp_reader *reader);
 

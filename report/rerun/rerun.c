@@ -106,11 +106,7 @@ static bool launch(struct fp_rerun *rerun, const struct fp_series *series,
 
 static void give_up(struct fp_series *series, const char *cause)
 {
-	const char *reason =
-		fp_report_printf(series->report, "the reruns are incomplete: %s", cause);
-
-	if (!g_ptr_array_find(series->report->unchecked, reason, NULL))
-		g_ptr_array_add(series->report->unchecked, (void *)reason);
+	fp_report_add_reason(series->report, "the reruns are incomplete: %s", cause);
 }
 
 struct fp_rerun *fp_rerun_start(struct fp_series *series, const struct fp_options *options,

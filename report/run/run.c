@@ -63,7 +63,7 @@ static void take_over(void *context)
 {
 	struct run *run = context;
 
-	fp_reader_add_reason(run->pipeline.reader, "the run was killed before %s ended",
+	fp_report_add_reason(run->pipeline.report, "the run was killed before %s ended",
 			     run->launch->ended ? "all its processes" : "the program");
 	fp_launch_inherit(run->launch);
 	fp_reader_add_file(run->pipeline.reader, run->launch->records);

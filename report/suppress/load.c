@@ -90,8 +90,7 @@ static void apply_own(struct fp_report *report, const struct fp_own_suppressions
 	if (fp_suppressions_parse(set, own->origin, own->text, strlen(own->text), &error))
 		fp_suppressions_apply(set, report);
 	else
-		g_ptr_array_add(report->unchecked,
-				(void *)fp_report_string(report, error->message));
+		fp_report_add_reason(report, "%s", error->message);
 	report->findings = all;
 	fp_suppressions_free(set);
 }

@@ -173,7 +173,6 @@ static const char *find_gap(const struct fp_report *report, const struct fp_opti
 	return NULL;
 }
 
-/* A JSON report has these reasons already. */
 static void add_deaths(struct fp_report *report)
 {
 	g_autoptr(GHashTable) deaths = g_hash_table_new(NULL, NULL);
@@ -181,20 +180,14 @@ static void add_deaths(struct fp_report *report)
 	for (guint i = 0; i < report->processes->len; i++) {
 		const struct fp_report_process *process = report->processes->pdata[i];
 
-		if (process->launched && fp_process_died(process))
-			g_hash_table_add(deaths, (gpointer)fp_process_death(report, process));
+		if (!process->launched || !fp_process_died(process))
+			continue;
+
+		const char *death = fp_process_death(report, process);
+
+		g_hash_table_add(deaths, (gpointer)death);
+		fp_report_add_reason(report, "%s", death);
 	}
-
-	g_autoptr(GList) reasons =
-		g_list_sort(g_hash_table_get_keys(deaths), (GCompareFunc)g_strcmp0);
-	g_autoptr(GPtrArray) earlier = report->unchecked;
-
-	report->unchecked = g_ptr_array_new();
-	for (guint i = 0; i < earlier->len; i++)
-		if (!g_hash_table_contains(deaths, earlier->pdata[i]))
-			g_ptr_array_add(report->unchecked, earlier->pdata[i]);
-	for (const GList *reason = reasons; reason; reason = reason->next)
-		g_ptr_array_add(report->unchecked, reason->data);
 	report->deaths = g_hash_table_size(deaths);
 }
 
@@ -229,10 +222,10 @@ void fp_report_judge(struct fp_report *report, struct fp_judge *judge)
 	g_ptr_array_sort(report->findings, compare_findings);
 	group_by_cause(report);
 
-	const char *gap = fp_report_string(report, find_gap(report, options));
+	const char *gap = find_gap(report, options);
 
 	if (gap)
-		g_ptr_array_add(report->unchecked, (gpointer)gap);
+		fp_report_add_reason(report, "%s", gap);
 	add_deaths(report);
 	if (any_gates)
 		report->verdict = FP_VERDICT_FINDINGS;

@@ -163,9 +163,19 @@ static void hostile_text_stays_text(G_GNUC_UNUSED void **state)
 	assert_contains(check("xml", "r.xml"), HOSTILE_FILE);
 }
 
+static void jobs_that_share_a_reason_give_it_once(G_GNUC_UNUSED void **state)
+{
+	const struct run *run = run_shell("fencepost --require=absent --json=a true; cp a b;"
+					  "fencepost report --require=absent --json=merged a b");
+
+	assert_status(run, STATUS_UNCHECKED);
+	assert_int_equal(json_array_size(json_at(read_scratch_json("merged"), "unchecked")), 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		harness_test(jobs_that_share_a_reason_give_it_once),
 		harness_test(sarif_points_at_the_users_line),
 		harness_test(sarif_follows_the_schema),
 		harness_test(junit_has_a_case_for_each_command),
