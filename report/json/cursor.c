@@ -11,13 +11,10 @@
 
 struct fp_cursor fp_cursor_start(struct fp_report *report, const char *path, const GString *text)
 {
-	size_t mark =
-		g_str_has_prefix(text->str, FP_BYTE_ORDER_MARK) ? strlen(FP_BYTE_ORDER_MARK) : 0;
-
 	return (struct fp_cursor){ .report = report,
 				   .path = path,
 				   .start = text->str,
-				   .next = text->str + mark,
+				   .next = fp_skip_byte_order_mark(text->str),
 				   .end = text->str + text->len };
 }
 

@@ -90,8 +90,7 @@ static bool advance(struct parser *parser)
 		parser->number++;
 		*end = '\0';
 		/* Files that were joined with cat have these in the middle. */
-		if (g_str_has_prefix(line, FP_BYTE_ORDER_MARK))
-			line += strlen(FP_BYTE_ORDER_MARK);
+		line = fp_skip_byte_order_mark(line);
 		parser->line = g_strstrip(line);
 		if (*line != '\0' && *line != '#')
 			return true;

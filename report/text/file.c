@@ -5,6 +5,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+char *fp_skip_byte_order_mark(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return (char *)text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0);
+}
+
 static int read_stream(FILE *file, size_t limit, GString *text)
 {
 	char buffer[BUFSIZ];

@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-#define FP_BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* Returns text without the mark that some editors put at the start of a file. */
+char *fp_skip_byte_order_mark(const char *text);
 
 /* Appends the file, which may be a pipe, to text. Returns 0 or an errno: EFBIG past limit bytes.
  * Reading stops after a zero byte, which no text holds, so that /dev/zero is refused at once. */

@@ -2,6 +2,7 @@
  */
 #include "report/run/pipeline.h"
 #include "report/run/run.h"
+#include "report/text/file.h"
 #include "report/valgrind/translate.h"
 
 #include <string.h>
@@ -69,7 +70,9 @@ static bool add_file(const char *directory, GError **error)
 		fp_print_error("%s is not yours alone, and was not read", path);
 		return true;
 	}
-	return g_file_get_contents(path, &text, NULL, error) && add_text(text, path, error);
+	if (!g_file_get_contents(path, &text, NULL, error))
+		return false;
+	return add_text(fp_skip_byte_order_mark(text), path, error);
 }
 
 static bool add_defaults(GError **error)
