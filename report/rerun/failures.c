@@ -79,7 +79,7 @@ void fp_check_failures(struct fp_series *series)
 {
 	struct fp_options options = fp_series_options(series);
 	g_autoptr(FpRerun) reference = fp_rerun(series, &options, &(struct fp_rerun_config){ 0 });
-	if (!reference)
+	if (!reference || !fp_rerun_ended_in_time(series, reference))
 		return;
 
 	g_autoptr(FpEvidence) evidence = fp_evidence_new(series, reference);

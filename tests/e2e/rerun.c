@@ -156,6 +156,12 @@ static void reruns_that_time_out_leave_the_run_unchecked(void **state G_GNUC_UNU
 
 	assert_status(run, STATUS_UNCHECKED);
 	assert_contains(run->err, "ran out of time");
+
+	/* The rerun that only lists the allocations. */
+	run = RUN(.command = "sh -c 'mkdir ran || sleep 50'",
+		  .options = "--fail-each --rerun-timeout=1");
+	assert_status(run, STATUS_UNCHECKED);
+	assert_contains(run->err, "ran out of time");
 }
 
 static void a_rerun_that_hangs_is_no_finding(void **state)
