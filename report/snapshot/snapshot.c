@@ -63,16 +63,25 @@ static bool check_listening(pid_t pid, GError **error)
 	return true;
 }
 
-/* After `fencepost -- server &`, the id that the user has is that of fencepost itself. */
-static pid_t process_meant(pid_t pid)
+static bool runs_our_executable(pid_t pid)
 {
 	g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
 	g_autofree char *executable = g_file_read_link(link, NULL);
 	g_autofree char *ours = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *children = read_proc(pid, "children");
 
-	if (children && executable && g_strcmp0(executable, ours) == 0)
-		return (pid_t)g_ascii_strtoll(children, NULL, 10);
+	return executable && g_strcmp0(executable, ours) == 0;
+}
+
+/* After `fencepost -- server &`, the id that the user has is that of fencepost itself. */
+static pid_t process_meant(pid_t pid)
+{
+	g_autofree char *children = runs_our_executable(pid) ? read_proc(pid, "children") : NULL;
+	char *rest = children;
+
+	/* Forks of its own, which copy the input or serve --debug, start before the program. */
+	for (pid_t child; rest && (child = (pid_t)g_ascii_strtoll(rest, &rest, 10));)
+		if (!runs_our_executable(child))
+			return child;
 
 	/* The id of a thread stands for its process. */
 	pid_t group = (pid_t)read_status(pid, "\nTgid:", 10);

@@ -157,9 +157,20 @@ static void only_the_owner_can_ask(void **state)
 	assert_contains(run->err, "another user");
 }
 
+/* With reruns, the command's first child is the one that copies the input. */
+static void the_commands_id_stands_for_its_program(G_GNUC_UNUSED void **state)
+{
+	const struct run *run = with_server("fencepost --thorough --", "",
+					    "snap 1.json $job; kill $job; wait $job; exit 0");
+
+	assert_int_equal(json_array_size(json_at(read_scratch_json("1.json"), "processes")), 1);
+	assert_lacks(run->err, "not running under fencepost");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		harness_test(the_commands_id_stands_for_its_program),
 		harness_test(the_second_snapshot_names_the_stack_that_grew),
 		harness_test(the_first_snapshot_shows_the_largest_holders),
 		harness_test(a_snapshot_has_the_profile_so_far),
