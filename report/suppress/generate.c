@@ -1,6 +1,7 @@
 /* generate.c - write suppressions for findings. */
 #include "report/suppress/entry.h"
 #include "report/suppress/suppress.h"
+#include "report/text/safe.h"
 
 #include <string.h>
 
@@ -8,18 +9,16 @@
 /* Older Valgrind releases refuse longer entries. */
 #define MAX_LINES 24
 
-/* A byte that would not survive as part of a line becomes a wildcard. */
+/* A byte that would not survive as part of a line, or that a terminal would act on, becomes a
+ * wildcard. */
 static void append_line(GString *text, const char *prefix, const char *name)
 {
 	g_string_append_printf(text, INDENT "%s", prefix);
 	for (const char *at = name; *at;) {
-		const char *end;
-
-		g_utf8_validate(at, -1, &end);
-		for (; at < end; at++) {
+		for (const char *end = at + fp_safe_length(at); at < end; at++) {
 			bool stripped = *at == ' ' && (at == name || at[1] == '\0');
 
-			g_string_append_c(text, g_ascii_iscntrl(*at) || stripped ? '?' : *at);
+			g_string_append_c(text, stripped ? '?' : *at);
 		}
 		if (*at) {
 			g_string_append_c(text, '?');

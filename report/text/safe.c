@@ -14,8 +14,7 @@ static bool is_harmless(gunichar character)
 	       (character < FIRST_ISOLATE || character > LAST_ISOLATE);
 }
 
-/* How many bytes at the start of text may be shown as they are. */
-static size_t harmless_length(const char *text)
+size_t fp_safe_length(const char *text)
 {
 	const char *end = text;
 
@@ -31,7 +30,7 @@ static size_t harmless_length(const char *text)
 void fp_append_safe(GString *out, const char *text)
 {
 	while (text && *text) {
-		size_t length = harmless_length(text);
+		size_t length = fp_safe_length(text);
 
 		g_string_append_len(out, text, (gssize)length);
 		text += length;
@@ -54,7 +53,7 @@ void fp_append_word(GString *out, const char *word)
 
 	if (*word && !word[strspn(word, plain)]) {
 		g_string_append(out, word);
-	} else if (!word[harmless_length(word)]) {
+	} else if (!word[fp_safe_length(word)]) {
 		g_autofree char *quoted = g_shell_quote(word);
 
 		g_string_append(out, quoted);

@@ -8,7 +8,10 @@
  * characters (tab and newline too), direction overrides, non-characters and invalid bytes become
  * \xNN. Markup is left for the format to escape. NULL appends nothing. */
 void fp_append_safe(GString *out, const char *text);
-/* The same as a new string, for g_free(). */
+/* How many bytes at the start of text that leaves as they are. */
+size_t fp_safe_length(const char *text);
+
+/* The safe text as a new string, for g_free(). */
 char *fp_safe(const char *text);
 
 /* Appends word, or the NULL-ended argv, safe as above and quoted where a shell needs it. */

@@ -246,10 +246,14 @@ static void glob_agrees_with_fnmatch(G_GNUC_UNUSED void **state)
 	}
 }
 
+/* The control character that terminals take for ESC [. */
+#define CSI "\xc2\x9b"
+
 static void generated_entries_match(G_GNUC_UNUSED void **state)
 {
 	static const char *const stacks[] = { "!malloc;+f;?;main;~start", "?",
-					      " a\n}\xff b ;operator<;*@;main" };
+					      " a\n}\xff b ;operator<;*@;main",
+					      "clear" CSI "2J;main" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(stacks) * FP_KIND_COUNT; i++) {
 		struct fp_report *report =
@@ -261,6 +265,7 @@ static void generated_entries_match(G_GNUC_UNUSED void **state)
 		fp_suppressions_generate(out, report);
 		assert_int_equal(fclose(out), 0);
 		assert_true(g_utf8_validate(text, -1, NULL));
+		assert_null(strstr(text, CSI));
 		assert_non_null(apply(text, report));
 	}
 }
