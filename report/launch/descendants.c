@@ -1,9 +1,9 @@
 #include "report/launch/descendants.h"
 
 #include "lib/os/file.h"
-#include "lib/record/events.h"
 #include "lib/record/snapshot.h"
 #include "report/launch/liveness.h"
+#include "report/records/events.h"
 #include "report/records/walk.h"
 
 /* The latest that the records say of one process id. */
@@ -42,28 +42,26 @@ static struct process *add(struct roster *roster, int pid)
 	return process;
 }
 
-static void read_start(struct roster *roster, uint32_t tag, struct fp_decoder in)
+static void read_start(struct roster *roster, uint32_t tag, struct fp_start_event start)
 {
-	struct process *process = add(roster, (int)fp_get_number(&in));
+	struct process *process = add(roster, start.pid);
 
-	fp_get_number(&in); /* its parent */
-	process->started = fp_get_number(&in);
-	process->flags = (unsigned)fp_get_number(&in);
-	process->executable = fp_get_string(&in);
+	process->started = start.time;
+	process->flags = start.flags;
+	process->executable = start.executable;
 	g_hash_table_insert(roster->by_tag, GUINT_TO_POINTER(tag), process);
 }
 
-static void read_exec(struct roster *roster, struct process *writer, struct fp_decoder in)
+static void read_exec(struct roster *roster, struct process *writer, struct fp_exec_event exec)
 {
-	int pid = (int)fp_get_number(&in);
-	const struct process *known = find(roster->by_pid, pid);
+	const struct process *known = find(roster->by_pid, exec.pid);
 
-	if (writer && writer->pid == pid)
+	if (writer && writer->pid == exec.pid)
 		writer->ended = true;
 	/* A spawned program may record its start before its parent records the spawn. */
-	else if (known && known->started >= fp_get_number(&in))
+	else if (known && known->started >= exec.time)
 		return;
-	add(roster, pid)->in_exec = true;
+	add(roster, exec.pid)->in_exec = true;
 }
 
 static void read_record(struct roster *roster, const struct fp_record_head *head)
@@ -73,11 +71,12 @@ static void read_record(struct roster *roster, const struct fp_record_head *head
 	unsigned type = fp_claim_type(head->claim);
 
 	if (type == FP_RECORD_START) {
-		read_start(roster, head->process, in);
+		read_start(roster, head->process, fp_get_start(in));
 	} else if (type == FP_RECORD_EXEC && !head->tally) {
-		read_exec(roster, writer, in);
+		read_exec(roster, writer, fp_get_exec(in));
 	} else if (type == FP_RECORD_CHILD_END || (type == FP_RECORD_END && !writer) ||
 		   (type == FP_RECORD_UNCHECKED && !head->tally)) {
+		/* Each of these starts with the id of the process that it is about. */
 		struct process *subject = find(roster->by_pid, (uint32_t)fp_get_number(&in));
 
 		if (subject)

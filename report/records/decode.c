@@ -1,8 +1,8 @@
 #include "report/records/decode.h"
 
 #include "lib/record/coverage.h"
-#include "lib/record/events.h"
 #include "lib/record/fields.h"
+#include "report/records/events.h"
 #include "report/verdict/judge.h"
 
 #include <string.h>
@@ -14,36 +14,35 @@ static const char *get_string(const struct fp_decoding *to, struct fp_decoder *i
 	return fp_report_string(to->report, fp_get_string(in));
 }
 
-static const char *const *get_arguments(const struct fp_decoding *to, struct fp_decoder *in)
+static const char *const *split_arguments(struct fp_report *report, const char *next, size_t size)
 {
 	g_autoptr(GPtrArray) argv = g_ptr_array_new();
-	size_t size;
-	const char *next = (const char *)fp_get_bytes(in, &size);
 
 	for (const char *end; size && (end = memchr(next, '\0', size)); next = end + 1) {
-		g_ptr_array_add(argv, (void *)fp_report_string(to->report, next));
+		g_ptr_array_add(argv, (void *)fp_report_string(report, next));
 		size -= (size_t)(end - next) + 1;
 	}
 	g_ptr_array_add(argv, NULL);
-	return fp_report_copy(to->report, argv->pdata, argv->len * sizeof(*argv->pdata));
+	return fp_report_copy(report, argv->pdata, argv->len * sizeof(*argv->pdata));
 }
 
 void fp_decode_start(const struct fp_decoding *to, struct fp_image_records *image,
 		     struct fp_decoder in)
 {
 	struct fp_report_process *process = &image->process;
+	struct fp_start_event start = fp_get_start(in);
 
-	process->pid = (int)fp_get_number(&in);
-	process->ppid = (int)fp_get_number(&in);
-	image->started = fp_get_number(&in);
-	image->flags = (unsigned)fp_get_number(&in);
+	process->pid = start.pid;
+	process->ppid = start.ppid;
+	image->started = start.time;
+	image->flags = start.flags;
 	process->system = image->flags & FP_START_SYSTEM;
 	process->user_code = image->flags & FP_START_USER_CODE;
 	process->reachable_listed = image->flags & FP_START_REACHABLE_LISTED;
-	process->executable = get_string(to, &in);
-	image->invoked = get_string(to, &in);
-	process->cwd = get_string(to, &in);
-	process->argv = get_arguments(to, &in);
+	process->executable = fp_report_string(to->report, start.executable);
+	image->invoked = fp_report_string(to->report, start.invoked);
+	process->cwd = fp_report_string(to->report, start.cwd);
+	process->argv = split_arguments(to->report, start.arguments, start.arguments_size);
 }
 
 void fp_decode_module(const struct fp_decoding *to, struct fp_image_records *image,

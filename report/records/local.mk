@@ -1,6 +1,7 @@
 # Reading the record files of checked processes.
 libreport_la_SOURCES += \
 	report/records/decode.c report/records/decode.h \
+	report/records/events.c report/records/events.h \
 	report/records/outcome.c report/records/outcome.h \
 	report/records/paths.c report/records/paths.h \
 	report/records/profile.c report/records/profile.h \

@@ -2,8 +2,8 @@
 
 #include "lib/options/select.h"
 #include "lib/os/file.h"
-#include "lib/record/events.h"
 #include "report/records/decode.h"
+#include "report/records/events.h"
 #include "report/records/outcome.h"
 #include "report/records/profile.h"
 #include "report/records/walk.h"
@@ -127,8 +127,7 @@ static void read_end(struct file *file, const struct fp_record_head *head)
 /* A process's word on its own exec. That of a parent on a spawn may follow the child's start. */
 static void read_exec(struct file *file, const struct fp_record_head *head)
 {
-	struct fp_decoder in = fp_record_payload(head);
-	int pid = (int)fp_get_number(&in);
+	int pid = fp_get_exec(fp_record_payload(head)).pid;
 
 	if (!head->tally && image_of(file, head)->process.pid == pid)
 		note_exec(file, pid);
@@ -156,16 +155,13 @@ static void add_unchecked(struct fp_reader *reader, const char *executable, cons
 
 static void read_unchecked(struct file *file, const struct fp_record_head *head)
 {
-	struct fp_decoder in = fp_record_payload(head);
-	int pid = (int)fp_get_number(&in);
-	const char *executable = fp_get_string(&in);
-	const char *cause = fp_get_string(&in);
+	struct fp_unchecked_event unchecked = fp_get_unchecked(fp_record_payload(head));
 
-	if (head->tally || !executable)
+	if (head->tally || !unchecked.executable)
 		return;
-	if (pid)
-		note_exec(file, pid);
-	add_unchecked(file->reader, executable, cause);
+	if (unchecked.pid)
+		note_exec(file, unchecked.pid);
+	add_unchecked(file->reader, unchecked.executable, unchecked.cause);
 }
 
 static void read_note(struct fp_report *report, struct fp_decoder in)
@@ -245,13 +241,11 @@ static void check_spawn(struct file *file, const struct fp_record_head *head)
 	if (fp_claim_type(head->claim) != FP_RECORD_EXEC)
 		return;
 
-	struct fp_decoder in = fp_record_payload(head);
-	const struct fp_image_records *image = image_of_pid(file, (int)fp_get_number(&in));
-	uint64_t time = fp_get_number(&in);
-	const char *unexamined = fp_get_string(&in);
+	struct fp_exec_event exec = fp_get_exec(fp_record_payload(head));
+	const struct fp_image_records *image = image_of_pid(file, exec.pid);
 
-	if (unexamined && !(image && image->started >= time))
-		add_unchecked(file->reader, unexamined, "it did not load the library");
+	if (exec.unexamined && !(image && image->started >= exec.time))
+		add_unchecked(file->reader, exec.unexamined, "it did not load the library");
 }
 
 /* A shell that forks and executes a program is one process, known by that program. */
