@@ -6,4 +6,5 @@ libreport_la_SOURCES += \
 	report/launch/environment.c report/launch/environment.h \
 	report/launch/launch.c report/launch/launch.h \
 	report/launch/signals.c report/launch/signals.h \
+	report/launch/wait.c report/launch/wait.h \
 	report/launch/watchdog.c report/launch/watchdog.h
