@@ -97,7 +97,7 @@ static void read_file(struct fp_reader *reader, struct fp_report *report, const 
 	}
 }
 
-void fp_paths_read(struct fp_reader *reader, struct fp_report *report, char *const *paths)
+void fp_reader_add_paths(struct fp_reader *reader, struct fp_report *report, char *const *paths)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

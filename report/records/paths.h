@@ -6,6 +6,6 @@
 
 /* Each of paths, which ends with NULL, is a record file, a JSON report or a directory tree that
  * holds some. A file is read once. A path that gives nothing makes the report unchecked. */
-void fp_paths_read(struct fp_reader *reader, struct fp_report *report, char *const *paths);
+void fp_reader_add_paths(struct fp_reader *reader, struct fp_report *report, char *const *paths);
 
 #endif

@@ -4,8 +4,8 @@
 #include "lib/os/file.h"
 #include "report/records/decode.h"
 #include "report/records/events.h"
-#include "report/records/outcome.h"
 #include "report/records/profile.h"
+#include "report/records/standing.h"
 #include "report/records/walk.h"
 #include "report/text/progress.h"
 
@@ -15,7 +15,7 @@
 
 struct fp_reader {
 	struct fp_decoding to;
-	struct fp_outcomes outcomes;
+	struct fp_standings standings;
 	unsigned skipped; /* programs that ran with the library idle */
 };
 
@@ -32,14 +32,14 @@ struct fp_reader *fp_reader_new(struct fp_report *report, const struct fp_option
 	struct fp_reader *reader = g_new0(struct fp_reader, 1);
 
 	reader->to = (struct fp_decoding){ report, options, fp_symbols_new(report, options), 0 };
-	fp_outcomes_init(&reader->outcomes, report, options);
+	fp_standings_init(&reader->standings, report, options);
 	return reader;
 }
 
 void fp_reader_free(struct fp_reader *reader)
 {
 	fp_symbols_free(reader->to.symbols);
-	fp_outcomes_clear(&reader->outcomes);
+	fp_standings_clear(&reader->standings);
 	g_free(reader);
 }
 
@@ -260,7 +260,7 @@ static void list_image(void *pointer, void *context)
 	}
 
 	/* A snapshot's process is meant to be running, and its scan is not among its records. */
-	const char *gap = reader->to.snapshot ? NULL : fp_outcomes_add(&reader->outcomes, image);
+	const char *gap = reader->to.snapshot ? NULL : fp_standings_add(&reader->standings, image);
 	if (gap)
 		fp_report_add_reason(reader->to.report, "%s", gap);
 	if (image->replaced && !image->has_findings)
@@ -321,7 +321,7 @@ void fp_reader_add_file(struct fp_reader *reader, const char *path)
 
 bool fp_reader_saw_program(const struct fp_reader *reader)
 {
-	return reader->outcomes.programs->len || reader->skipped ||
+	return reader->standings.programs->len || reader->skipped ||
 	       reader->to.report->unchecked->len;
 }
 
@@ -334,7 +334,7 @@ void fp_reader_finish(struct fp_reader *reader)
 		fp_report_add_reason(report, "nothing was checked: every program was skipped, or "
 					     "is a system program that cannot be checked");
 	for (size_t i = 0; i < required->count; i++) {
-		const char *gap = fp_outcomes_require(&reader->outcomes, required->items[i]);
+		const char *gap = fp_standings_require(&reader->standings, required->items[i]);
 
 		if (gap)
 			fp_report_add_reason(report, "%s", gap);

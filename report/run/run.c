@@ -115,7 +115,7 @@ int fp_run_report(const struct fp_options *options, char *const *paths)
 
 	if (!fp_pipeline_begin(&pipeline, options))
 		return FP_EXIT_UNCHECKED;
-	fp_paths_read(pipeline.reader, pipeline.report, paths);
+	fp_reader_add_paths(pipeline.reader, pipeline.report, paths);
 
 	int status = fp_pipeline_finish(&pipeline, fp_write_text, getpid());
 	fp_pipeline_end(&pipeline);

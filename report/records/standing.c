@@ -1,4 +1,4 @@
-#include "report/records/outcome.h"
+#include "report/records/standing.h"
 
 #include "lib/options/select.h"
 
@@ -13,16 +13,16 @@ struct program {
 	enum standing standing;
 };
 
-void fp_outcomes_init(struct fp_outcomes *outcomes, struct fp_report *report,
-		      const struct fp_options *options)
+void fp_standings_init(struct fp_standings *standings, struct fp_report *report,
+		       const struct fp_options *options)
 {
-	*outcomes = (struct fp_outcomes){ report, options,
-					  g_array_new(false, false, sizeof(struct program)) };
+	*standings = (struct fp_standings){ report, options,
+					    g_array_new(false, false, sizeof(struct program)) };
 }
 
-void fp_outcomes_clear(struct fp_outcomes *outcomes)
+void fp_standings_clear(struct fp_standings *standings)
 {
-	g_array_unref(outcomes->programs);
+	g_array_unref(standings->programs);
 }
 
 static enum standing standing_of(const struct fp_report_process *process)
@@ -40,10 +40,10 @@ static void note(struct fp_report *report, const char *subject, const char *rema
 }
 
 /* For a process of the user's that has run its last program. */
-static const char *explain_end(const struct fp_outcomes *outcomes,
+static const char *explain_end(const struct fp_standings *standings,
 			       const struct fp_image_records *image)
 {
-	struct fp_report *report = outcomes->report;
+	struct fp_report *report = standings->report;
 	const struct fp_report_process *process = &image->process;
 	const char *program = fp_process_program(process);
 
@@ -58,7 +58,7 @@ static const char *explain_end(const struct fp_outcomes *outcomes,
 		note(report, program, " had no leak scan, since Go ends a process without libc");
 	} else if (!process->ended) {
 		note(report, program, " had no leak scan: it was killed, or ended without libc");
-	} else if (!image->halted && outcomes->options->leaks) {
+	} else if (!image->halted && standings->options->leaks) {
 		return fp_report_printf(report, "%s%s without a leak scan",
 					process->signal ? fp_process_death(report, process)
 							: program,
@@ -67,7 +67,7 @@ static const char *explain_end(const struct fp_outcomes *outcomes,
 	return NULL;
 }
 
-const char *fp_outcomes_add(struct fp_outcomes *outcomes, const struct fp_image_records *image)
+const char *fp_standings_add(struct fp_standings *standings, const struct fp_image_records *image)
 {
 	const struct fp_report_process *process = &image->process;
 	struct program program = { { process->executable, image->invoked }, standing_of(process) };
@@ -79,18 +79,18 @@ const char *fp_outcomes_add(struct fp_outcomes *outcomes, const struct fp_image_
 	/* A fork that only goes on to exec is no run of its parent's program. */
 	if (image->replaced && image->flags & FP_START_FORKED)
 		program.standing = HARMLESS;
-	g_array_append_val(outcomes->programs, program);
-	return answers ? explain_end(outcomes, image) : NULL;
+	g_array_append_val(standings->programs, program);
+	return answers ? explain_end(standings, image) : NULL;
 }
 
-const char *fp_outcomes_require(const struct fp_outcomes *outcomes, const char *glob)
+const char *fp_standings_require(const struct fp_standings *standings, const char *glob)
 {
-	const GPtrArray *processes = outcomes->report->processes;
+	const GPtrArray *processes = standings->report->processes;
 	bool seen[DOUBTFUL + 1] = { false };
 
-	for (guint i = 0; i < outcomes->programs->len; i++) {
+	for (guint i = 0; i < standings->programs->len; i++) {
 		const struct program *program =
-			&g_array_index(outcomes->programs, struct program, i);
+			&g_array_index(standings->programs, struct program, i);
 
 		seen[program->standing] |= fp_select_matches(glob, program->names);
 	}
@@ -103,10 +103,10 @@ const char *fp_outcomes_require(const struct fp_outcomes *outcomes, const char *
 	}
 	if (seen[DOUBTFUL])
 		return fp_report_printf(
-			outcomes->report,
+			standings->report,
 			"a process that matches --require=%s died, and may have leaked", glob);
 	return seen[CHECKED]
 		       ? NULL
-		       : fp_report_printf(outcomes->report,
+		       : fp_report_printf(standings->report,
 					  "no program that matches --require=%s was checked", glob);
 }
