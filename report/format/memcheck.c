@@ -5,9 +5,6 @@
 
 #include <inttypes.h>
 
-const char *const fp_memcheck_fates[FP_LEAK_COUNT] = { "definitely lost", "indirectly lost",
-						       "possibly lost", "still reachable" };
-
 struct fp_memcheck_list fp_memcheck_list(const struct fp_report *report)
 {
 	struct fp_memcheck_list list = { g_ptr_array_new(), g_ptr_array_new() };
@@ -133,7 +130,7 @@ void fp_memcheck_append_leak(GString *out, const struct fp_memcheck_list *list, 
 	g_string_append(out, " bytes in ");
 	fp_memcheck_append_number(out, leak->blocks - leak->held_blocks);
 	g_string_append_printf(out, " blocks are %s in loss record ",
-			       fp_memcheck_fates[leak->leak_class]);
+			       fp_leak_fates[leak->leak_class]);
 	fp_memcheck_append_number(out, index + 1);
 	g_string_append(out, " of ");
 	fp_memcheck_append_number(out, list->leaks->len);

@@ -30,9 +30,6 @@ void fp_memcheck_append_heading(GString *out, const struct fp_report_finding *fi
 /* "1,024". */
 void fp_memcheck_append_number(GString *out, uint64_t number);
 
-/* "definitely lost" and so on. */
-extern const char *const fp_memcheck_fates[FP_LEAK_COUNT];
-
 /* The role of the stack that comes first, without a heading. The finding may lack it. */
 enum fp_stack_role fp_memcheck_first_role(const struct fp_report_finding *finding);
 

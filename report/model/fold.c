@@ -96,12 +96,9 @@ void fp_fold_by_fingerprint(struct fp_report *report)
 
 static const char *leak_fate(const struct fp_report_finding *finding)
 {
-	static const char *const fates[FP_LEAK_COUNT] = { "definitely lost", "indirectly lost",
-							  "possibly lost", "still reachable" };
-
 	if (finding->advisory && finding->leak.leak_class == FP_LEAK_REACHABLE)
 		return "still allocated since the mark";
-	return fates[finding->leak.leak_class];
+	return fp_leak_fates[finding->leak.leak_class];
 }
 
 const char *fp_leak_message(struct fp_report *report, const struct fp_report_finding *finding)

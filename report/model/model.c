@@ -22,6 +22,8 @@ struct fp_report_store {
 
 const char *const fp_role_names[] = { "error", "free", "alloc", "origin" };
 const char *const fp_lack_names[] = { "none", "debug-info", "symbols", "debug-file", "zstd" };
+const char *const fp_leak_fates[] = { "definitely lost", "indirectly lost", "possibly lost",
+				      "still reachable" };
 const char *const fp_verdict_names[] = { "clean", "findings", "unchecked" };
 
 GQuark fp_error_quark(void)

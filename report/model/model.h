@@ -95,6 +95,9 @@ struct fp_report_link {
 	const struct fp_report_stack *alloc; /* of a block */
 };
 
+/* "definitely lost" and so on. They are Memcheck's words, which tools parse. */
+extern const char *const fp_leak_fates[FP_LEAK_COUNT];
+
 struct fp_report_leak {
 	enum fp_leak_class leak_class;
 	uint64_t bytes, blocks;		  /* with what they hold */

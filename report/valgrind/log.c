@@ -168,8 +168,8 @@ static void write_leak_summary(struct log *log, const struct totals *totals)
 	}
 	say(log, "LEAK SUMMARY:", NULL);
 	for (size_t row = 0; row <= SUPPRESSED; row++) {
-		g_string_printf(log->line, "%18s: ",
-				row == SUPPRESSED ? "suppressed" : fp_memcheck_fates[row]);
+		g_string_printf(log->line,
+				"%18s: ", row == SUPPRESSED ? "suppressed" : fp_leak_fates[row]);
 		append_count(log, totals->bytes[row], " bytes in ");
 		append_count(log, totals->blocks[row], " blocks");
 		end_line(log);
