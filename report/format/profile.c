@@ -4,7 +4,6 @@
 #include "report/model/profile.h"
 #include "report/text/safe.h"
 #include "report/text/words.h"
-#include "report/verdict/cause.h"
 
 #include <string.h>
 

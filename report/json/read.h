@@ -5,8 +5,9 @@
 #include "report/json/cursor.h"
 #include "report/model/model.h"
 
-/* Adds the file's contents, but for its fixed findings, to report. On failure the
- * error names file, line and cause, and report may hold a part of the file. */
+/* Adds the file's contents to report, where a finding stays fixed only if every job that could have
+ * had it says so. On failure the error names file, line and cause, and report may hold a part of
+ * the file. */
 bool fp_json_read(struct fp_report *report, const char *path, GError **error);
 
 /* For the readers of its members: in is a cursor that fp_json_read() made. */

@@ -183,7 +183,7 @@ struct fp_report {
 	struct fp_report_store *store; /* owns strings, stacks and copies */
 };
 
-/* The domain of the CLI's own errors. Their code is 0: only the message matters. */
+/* The domain of the CLI's own errors. Their code is an exit status, or 0 for the usual one. */
 #define FP_ERROR fp_error_quark()
 GQuark fp_error_quark(void);
 

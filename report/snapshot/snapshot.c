@@ -16,8 +16,7 @@ static bool fail(GError **error, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	g_propagate_error(error,
-			  g_error_new_valist(G_FILE_ERROR, G_FILE_ERROR_FAILED, format, arguments));
+	g_propagate_error(error, g_error_new_valist(FP_ERROR, 0, format, arguments));
 	va_end(arguments);
 	return false;
 }
