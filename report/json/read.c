@@ -208,12 +208,12 @@ static void add_entries(struct reader *reader)
 	}
 }
 
-/* The set of the file names of the programs of processes [first, end). */
-static GHashTable *programs_of(const struct fp_report *report, guint first, guint end)
+/* The set of the file names of the programs of the processes from first on. */
+static GHashTable *programs_from(const struct fp_report *report, guint first)
 {
 	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
 
-	for (guint i = first; i < end; i++)
+	for (guint i = first; i < report->processes->len; i++)
 		g_hash_table_add(names, basename(fp_process_program(report->processes->pdata[i])));
 	return names;
 }
@@ -233,10 +233,8 @@ static void merge_fixed(const struct reader *reader)
 {
 	struct fp_report *report = reader->in.report;
 	g_autoptr(GPtrArray) earlier = report->fixed;
-	g_autoptr(GHashTable) ran_earlier =
-		programs_of(report, 0, reader->fixed->len ? reader->first_process : 0);
-	g_autoptr(GHashTable) ran_here =
-		programs_of(report, reader->first_process, report->processes->len);
+	GHashTable *ran_earlier = fp_report_programs_before(report, reader->first_process);
+	g_autoptr(GHashTable) ran_here = programs_from(report, reader->first_process);
 	g_autoptr(GHashTable) here = g_hash_table_new(NULL, NULL); /* by fingerprint */
 
 	report->fixed = g_ptr_array_new();

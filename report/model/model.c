@@ -16,6 +16,8 @@ struct fp_report_store {
 	GHashTable *stacks;	     /* a set, which owns them */
 	GHashTable *folded;	     /* the findings as a set, by fp_fold_equal(); it owns them */
 	GHashTable *notes, *reasons; /* sets */
+	GHashTable *programs;	     /* see fp_report_programs_before() */
+	guint programs_end;
 	GPtrArray *copies;
 	GPtrArray *no_processes;
 };
@@ -109,6 +111,7 @@ struct fp_report *fp_report_new(void)
 		.folded = g_hash_table_new_full(fp_fold_hash, fp_fold_equal, free_finding, NULL),
 		.notes = g_hash_table_new(NULL, NULL),
 		.reasons = g_hash_table_new(NULL, NULL),
+		.programs = g_hash_table_new(g_str_hash, g_str_equal),
 		.copies = g_ptr_array_new_with_free_func(g_free),
 		.no_processes = g_ptr_array_new(),
 	};
@@ -132,6 +135,7 @@ void fp_report_free(struct fp_report *report)
 	g_hash_table_unref(report->store->stacks);
 	g_hash_table_unref(report->store->notes);
 	g_hash_table_unref(report->store->reasons);
+	g_hash_table_unref(report->store->programs);
 	g_ptr_array_unref(report->store->copies);
 	g_ptr_array_unref(report->store->no_processes);
 	g_string_chunk_free(report->store->strings);
@@ -282,6 +286,17 @@ const char **fp_finding_programs(const struct fp_report_finding *finding)
 
 	qsort((void *)names, count, sizeof(*names), fp_compare_strings);
 	return names;
+}
+
+GHashTable *fp_report_programs_before(struct fp_report *report, guint end)
+{
+	struct fp_report_store *store = report->store;
+
+	for (; store->programs_end < end; store->programs_end++)
+		g_hash_table_add(store->programs,
+				 basename(fp_process_program(
+					 report->processes->pdata[store->programs_end])));
+	return store->programs;
 }
 
 const char *fp_process_program(const struct fp_report_process *process)

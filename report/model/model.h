@@ -226,6 +226,10 @@ const char *fp_process_death(struct fp_report *report, const struct fp_report_pr
 /* The file names of the programs that had finding, sorted and NULL-ended; for g_free(). */
 const char **fp_finding_programs(const struct fp_report_finding *finding);
 
+/* The set of the file names of the programs of its first processes. The report owns it and only
+ * adds to it, so that merging many files takes linear time; end must never decrease. */
+GHashTable *fp_report_programs_before(struct fp_report *report, guint end);
+
 /* Its executable, or failing that the name it was run by, or "". */
 const char *fp_process_program(const struct fp_report_process *process);
 
