@@ -2,6 +2,7 @@
 
 #include "lib/detect/annotated.h"
 #include "lib/detect/describe.h"
+#include "lib/translate/translate.h"
 
 #include <errno.h>
 #include <sys/single_threaded.h>
@@ -228,6 +229,15 @@ static bool may_be_chance(struct fp_range run, const struct fp_block *block)
 	       (owner->runtime && run.start == block->data);
 }
 
+/* A decoder's assembly writes whole buffers unseen, and all of a plain picture may equal the fill.
+ * Wider values hardly do. */
+static bool may_be_plain_data(struct fp_range bytes, struct fp_range run,
+			      const struct fp_block *block)
+{
+	return bytes.end - bytes.start == 1 && run.end - run.start == block->size &&
+	       fp_translate_has_native_code();
+}
+
 bool fp_unset_report(struct fp_range bytes, enum fp_use use, fp_stack_id error)
 {
 	struct fp_range run = run_around(bytes.start);
@@ -241,12 +251,14 @@ bool fp_unset_report(struct fp_range bytes, enum fp_use use, fp_stack_id error)
 	bool may_have_raced = !__libc_single_threaded && run.end - run.start < RACY_RUN &&
 			      bytes.end - bytes.start < sizeof(uint32_t) &&
 			      (!known || block.size >= SHARED_ARRAY);
-	struct fp_finding finding = { .use = use,
-				      .uncertain = may_have_raced ||
-						   (known && may_be_chance(run, &block)),
-				      .address = bytes.start,
-				      .access_size = bytes.end - bytes.start,
-				      .error = error };
+	struct fp_finding finding = {
+		.use = use,
+		.uncertain = may_have_raced || (known && (may_be_chance(run, &block) ||
+							  may_be_plain_data(bytes, run, &block))),
+		.address = bytes.start,
+		.access_size = bytes.end - bytes.start,
+		.error = error
+	};
 	fp_describe_unset(&finding, known ? &block : NULL, message);
 	fp_record_finding(&finding);
 	return true;

@@ -37,7 +37,7 @@ FP_INLINE void fp_fast_prefetch(const struct fp_bin *bin, size_t slot_size)
 
 /* fp_fast_may_take() holds. NULL leaves the request to the general path. */
 FP_INLINE void *fp_fast_take(struct fp_thread *thread, size_t size, enum fp_family family,
-			     unsigned moves, bool zeroed, fp_stack_id stack)
+			     bool zeroed, fp_stack_id stack)
 {
 	struct fp_bin *bin = &thread->cache.bins[fp_class_of(size)];
 	size_t slot_size = fp_tiny_slot(size);
@@ -52,7 +52,6 @@ FP_INLINE void *fp_fast_take(struct fp_thread *thread, size_t size, enum fp_fami
 	bin->head++;
 
 	struct fp_block_record record = { .size = size,
-					  .moves = moves,
 					  .request = thread->next_request++,
 					  .family = family,
 					  .alloc_stack = stack };

@@ -15,10 +15,10 @@
 
 /* A stack whose site is still due its first guards needs a plan, which the general path makes. */
 FP_INLINE void *take_unsampled(struct fp_thread *thread, size_t size, enum fp_family family,
-			       unsigned moves, bool zeroed, fp_stack_id stack)
+			       bool zeroed, fp_stack_id stack)
 {
 	return FP_LIKELY(fp_sampling_is_settled(stack))
-		       ? fp_fast_take(thread, size, family, moves, zeroed, stack)
+		       ? fp_fast_take(thread, size, family, zeroed, stack)
 		       : NULL;
 }
 
@@ -30,7 +30,7 @@ FP_INLINE void *alloc(size_t size, enum fp_family family, bool zeroed,
 
 	if (FP_LIKELY(fp_fast_may_take(thread, size))) {
 		stack = fp_capture(caller);
-		void *data = take_unsampled(thread, size, family, 0, zeroed, stack);
+		void *data = take_unsampled(thread, size, family, zeroed, stack);
 		if (FP_LIKELY(data))
 			return fp_profile_allocated(data, stack, size);
 	}
@@ -104,14 +104,12 @@ FP_INLINE void *resize(void *pointer, size_t size, const struct fp_caller *calle
 	fp_stack_id stack = fp_capture(caller);
 	struct fp_block_record record = *old.slot.record;
 	struct fp_block_record next = { .status = thread->live_status };
-	if (record.moves >= FP_EAGER_MOVES || record.type != next.type ||
-	    !fp_fast_is_ordinary(&old, record, FP_FAMILY_MALLOC))
+	if (record.type != next.type || !fp_fast_is_ordinary(&old, record, FP_FAMILY_MALLOC))
 		return fp_scrub_frames(fp_realloc_general(pointer, size, stack, caller));
 
 	/* To the program the two blocks are one, which the peak counts once. */
 	thread->live_bytes -= (int64_t)record.size;
-	void *data =
-		take_unsampled(thread, size, FP_FAMILY_MALLOC, record.moves + 1U, false, stack);
+	void *data = take_unsampled(thread, size, FP_FAMILY_MALLOC, false, stack);
 	thread->live_bytes += (int64_t)record.size;
 	if (!data)
 		return fp_scrub_frames(fp_realloc_general(pointer, size, stack, caller));

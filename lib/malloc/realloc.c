@@ -20,7 +20,10 @@
 #include <errno.h>
 #include <string.h>
 
-enum { SPARE_FRACTION = 4 };
+/* Moving every time is quadratic for a buffer that grows in small steps. So once one is past
+ * ALWAYS_MOVED bytes and has moved EAGER_MOVES more times, it gets spare room, and stays while that
+ * lasts. */
+enum { ALWAYS_MOVED = 4096, EAGER_MOVES = 16, SPARE_FRACTION = 4 };
 #define REMAPPED_FROM (128 * FP_KIB)
 /* Copying would make a sparse block dense. */
 #define NEVER_COPIED_FROM (64 * FP_MIB)
@@ -69,10 +72,11 @@ static void *resize(struct fp_thread *thread, struct fp_block *old, struct fp_re
 	if (old->record->user_protected)
 		fp_user_protected_lift(old);
 	request->type = old->record->type;
-	request->moves = FP_MIN(old->record->moves, FP_EAGER_MOVES) + 1U;
+	if (request->size > ALWAYS_MOVED)
+		request->moves = FP_MIN(old->record->moves, EAGER_MOVES) + 1U;
 
-	bool keeps_growing = request->moves > FP_EAGER_MOVES && !fp_sampling_forbids_spare(request);
-	if (keeps_growing && old->record->moves > FP_EAGER_MOVES && !old->record->pool &&
+	bool keeps_growing = request->moves > EAGER_MOVES && !fp_sampling_forbids_spare(request);
+	if (keeps_growing && old->record->moves > EAGER_MOVES && !old->record->pool &&
 	    fp_heap_can_resize(old, request->size))
 		return resize_in_place(thread, old, request);
 	if (keeps_growing)

@@ -1,17 +1,10 @@
-/* realloc.h - the general path of realloc.
- *
- * A block moves, so that stale pointers to it show. Moving every time is quadratic for a buffer
- * that grows in small steps, so after FP_EAGER_MOVES it gets spare room, and stays while that
- * lasts.
- */
+/* realloc.h - the general path of realloc. A block moves, so that stale pointers to it show. */
 #ifndef FP_MALLOC_REALLOC_H
 #define FP_MALLOC_REALLOC_H
 
 #include "lib/arch/x86_64/caller.h"
 
 #include "lib/stack/stack.h"
-
-#define FP_EAGER_MOVES 16U
 
 /* As fp_realloc(). stack is caller's, or 0 if it is not yet captured. */
 void *fp_realloc_general(void *pointer, size_t size, fp_stack_id stack,

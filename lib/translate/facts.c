@@ -42,13 +42,17 @@ FP_INLINE fp_accesses bit_of(const struct fp_flow_facts *flow, const struct fp_g
 	return bit ? (fp_accesses)1 << (bit - 1) : 0;
 }
 
-bool fp_facts_cover(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
-		    const struct fp_facts *facts)
+bool fp_facts_rely(struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		   const struct fp_facts *facts)
 {
-	return bit_of(flow, node) & facts->checked;
+	fp_accesses checked = bit_of(flow, node) & facts->checked;
+
+	if (node->instruction.role == FP_ROLE_STORE)
+		flow->stored |= checked;
+	return checked;
 }
 
-bool fp_facts_is_stored_too(const struct fp_flow_facts *flow, const struct fp_graph_node *node)
+bool fp_facts_store_relies(const struct fp_flow_facts *flow, const struct fp_graph_node *node)
 {
 	return bit_of(flow, node) & flow->stored;
 }
@@ -143,9 +147,6 @@ static void number_accesses(struct fp_flow_facts *flow)
 		}
 		give_bit(flow, *place - 1);
 		flow->bit_of[i] = flow->bit_of[*place - 1];
-		if (instruction->role == FP_ROLE_STORE ||
-		    graph->nodes[*place - 1].instruction.role == FP_ROLE_STORE)
-			flow->stored |= bit_of(flow, &graph->nodes[i]);
 	}
 }
 

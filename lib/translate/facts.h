@@ -28,7 +28,7 @@ struct fp_flow_facts {
 		fp_accesses before;  /* between the previous node and the leader */
 		fp_accesses at_jump; /* before the previous node, which is a jump */
 	} * hoisted;
-	fp_accesses stored;		 /* somewhere in the function */
+	fp_accesses stored;		 /* by a store that relies on an earlier check */
 	uint8_t *bit_of;		 /* for each node: its access's bit, plus one; or 0 */
 	fp_accesses using[FP_GPR_COUNT]; /* the accesses that each register is part of */
 };
@@ -84,10 +84,10 @@ static inline fp_registers fp_facts_voided_by(const struct fp_graph *graph,
 /* Is the operand certainly not in the heap? */
 bool fp_facts_rule_out(const struct fp_graph *graph, const struct fp_facts *facts,
 		       const struct fp_instruction *instruction);
-/* Might a store to the same bytes go unchecked because this access is checked? */
-bool fp_facts_is_stored_too(const struct fp_flow_facts *flow, const struct fp_graph_node *node);
-/* Has the same access been checked before? */
-bool fp_facts_cover(const struct fp_flow_facts *flow, const struct fp_graph_node *node,
-		    const struct fp_facts *facts);
+/* After the last walk: may a store go unchecked because this access is checked? */
+bool fp_facts_store_relies(const struct fp_flow_facts *flow, const struct fp_graph_node *node);
+/* Has the same access been checked before? If so, this one is taken to rely on that. */
+bool fp_facts_rely(struct fp_flow_facts *flow, const struct fp_graph_node *node,
+		   const struct fp_facts *facts);
 
 #endif

@@ -146,7 +146,6 @@ static void close_group(struct fp_groups *groups, struct fp_group *group)
 			.offset = (uint16_t)(group->members[i].displacement - start),
 			.size = (uint16_t)group->members[i].size,
 			.role = group->members[i].role,
-			.also_sets = group->members[i].also_sets && !groups->graph->careful,
 			.ignores_unset = node->instruction.lanes.kind == FP_LANES_MASKED ||
 					 node->instruction.lanes.kind == FP_LANES_PACKED
 		};
@@ -179,8 +178,7 @@ static bool join(struct fp_group *group, const struct fp_access_plan *access)
 	group->low = low;
 	group->high = high;
 	group->members[group->count++] =
-		(struct fp_group_member){ access->node, displacement, access->size, access->role,
-					  access->stored_too };
+		(struct fp_group_member){ access->node, displacement, access->size, access->role };
 	return true;
 }
 

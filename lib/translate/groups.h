@@ -13,7 +13,6 @@ struct fp_access_plan {
 	struct fp_operand operand;
 	size_t size;
 	enum fp_role role;
-	bool stored_too; /* a later store to the same bytes may rely on its check */
 };
 
 /* The last two are for checks that are hoisted out of a loop. */
@@ -34,7 +33,6 @@ struct fp_groups {
 			int64_t displacement;
 			size_t size;
 			enum fp_role role;
-			bool also_sets;
 		} members[FP_CHECK_ACCESSES];
 	} open[FP_OPEN_GROUPS];
 };

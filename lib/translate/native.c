@@ -70,6 +70,16 @@ void fp_function_keep_native(struct fp_code *code, struct fp_function *function,
 	keep_other_parts(code, function, cause);
 }
 
+bool fp_translate_has_native_code(void)
+{
+	const struct fp_code *code;
+
+	for (size_t cursor = 0; (code = fp_code_next(FP_ALL_CODE, &cursor));)
+		if (code->coverage.native)
+			return true;
+	return false;
+}
+
 static bool *is_open(const struct fp_code *code, uintptr_t address)
 {
 	return &code->open_pages[(address - code->text.start) / FP_PAGE];

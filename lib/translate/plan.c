@@ -44,19 +44,18 @@ static void plan_string(struct planner *planner, struct fp_graph_node *node, siz
 	if (pointers->index != FP_GPR_NONE && !(not_heap & FP_REGISTER(pointers->index)))
 		fp_groups_add(&planner->groups, node,
 			      (struct fp_access_plan){ node, fp_operand_at(pointers->index, 0),
-						       size, FP_ROLE_LOAD, false });
+						       size, FP_ROLE_LOAD });
 	if (!(not_heap & FP_REGISTER(pointers->base)))
 		fp_groups_add(&planner->groups, node,
 			      (struct fp_access_plan){ node, fp_operand_at(pointers->base, 0), size,
-						       FP_ROLE_STORE, false });
+						       FP_ROLE_STORE });
 }
 
 static void plan_access(struct planner *planner, struct fp_graph_node *node)
 {
 	const struct fp_instruction *instruction = &node->instruction;
 	struct fp_access_plan access = { node, instruction->operand, instruction->size,
-					 instruction->role,
-					 fp_facts_is_stored_too(&planner->flow, node) };
+					 instruction->role };
 	size_t string_size = constant_string(planner->graph, node);
 
 	node->accessed = true;
@@ -87,8 +86,7 @@ static void plan_hoisted(struct planner *planner, struct fp_graph_node *node, fp
 		if (!fp_facts_rule_out(planner->graph, &planner->facts, instruction))
 			fp_groups_add(&planner->groups, node,
 				      (struct fp_access_plan){ example, instruction->operand,
-							       instruction->size, FP_ROLE_LOAD,
-							       false });
+							       instruction->size, FP_ROLE_LOAD });
 	}
 	fp_groups_close(&planner->groups);
 	planner->groups.how = FP_GROUPS_IN_PLACE;
@@ -202,7 +200,7 @@ static void plan_node(struct planner *planner, struct fp_graph_node *node)
 	const struct fp_instruction *instruction = &node->instruction;
 
 	if (instruction->role && !fp_facts_rule_out(graph, &planner->facts, instruction) &&
-	    (graph->careful || !fp_facts_cover(&planner->flow, node, &planner->facts)))
+	    (graph->careful || !fp_facts_rely(&planner->flow, node, &planner->facts)))
 		plan_access(planner, node);
 	if (fp_translator.suspect_value && is_comparison(instruction))
 		plan_comparison(planner, node);
@@ -256,6 +254,16 @@ bool fp_plan_find_candidates(struct fp_graph *graph)
 	return found;
 }
 
+/* A store that has no check of its own leaves it to the earlier ones to mark its bytes as set. */
+static void mark_for_stores(const struct fp_flow_facts *flow, struct fp_check *check)
+{
+	const struct fp_graph *graph = flow->graph;
+
+	for (size_t i = 0; i < check->count && !check->speculative; i++)
+		check->accesses[i].also_sets = fp_facts_store_relies(
+			flow, &graph->nodes[graph->node_at[check->accesses[i].instruction] - 1]);
+}
+
 void fp_plan_make(struct fp_graph *graph)
 {
 	struct planner planner;
@@ -279,4 +287,8 @@ void fp_plan_make(struct fp_graph *graph)
 		fp_facts_leave(&planner.flow, node, &planner.facts);
 	}
 	fp_groups_close(&planner.groups);
+	for (uint32_t i = 0; planner.flow.stored && i < graph->count; i++)
+		for (const struct fp_planned *p = graph->nodes[i].planned; p; p = p->next)
+			if (p->point.kind == FP_CHECKPOINT_ACCESS)
+				mark_for_stores(&planner.flow, p->point.check);
 }

@@ -77,6 +77,8 @@ bool fp_translate_start(const struct fp_translator *translator);
 enum fp_obstacle fp_translate_arm(const struct fp_elf *object, bool relocated);
 /* Has the object that holds address been seen to have code without unwind tables? */
 bool fp_translate_lacks_tables(uintptr_t address);
+/* Is any function of an armed object known to run unchecked? */
+bool fp_translate_has_native_code(void);
 /* Lets go of the object that started at this address, if it was armed. */
 void fp_translate_forget(uintptr_t start);
 

@@ -45,6 +45,7 @@ static const struct twins cases[] = {
 	{ "calls/unset short_source", "overflow", .at = "short_source" },
 	{ "calls/unset sent", "uninitialized", "sent", .advisory = true },
 	{ "calls/unset long_copy", "uninitialized", .at = "long_copy" },
+	{ "calls/unset plain_data", "uninitialized", "plain_data", .advisory = true },
 	{ "calls/unset sorted", "uninitialized", .at = "sorted" },
 	{ "calls/unset encoded", "uninitialized", .at = "encoded" },
 	{ "calls/unset size_query", "uninitialized", .at = "size_query" },

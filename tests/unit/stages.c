@@ -163,6 +163,18 @@ static void only_unset_bits_that_matter_decide(void **state G_GNUC_UNUSED)
 			 FP_USE_NONE);
 }
 
+#define ABOVE_FIVE LOAD "cmp $5, %%eax; jle 1f; "
+#define EFFECT "; incl (%%rdi); 1: ud2"
+
+static void a_branch_that_a_set_test_overrules_is_moot(void **state G_GNUC_UNUSED)
+{
+	assert_int_equal(use_by(CODE(ABOVE_FIVE "cmp $1, %%esi; je 1f" EFFECT)), FP_USE_NONE);
+	assert_int_equal(use_by(CODE(ABOVE_FIVE "cmp $2, %%esi; je 1f" EFFECT)), FP_USE_BRANCH);
+	assert_int_equal(use_by(CODE(ABOVE_FIVE "inc %%ecx; cmp $1, %%esi; je 1f" EFFECT)),
+			 FP_USE_BRANCH);
+	assert_int_equal(use_by(CODE(ABOVE_FIVE "cmp $9, %%eax; jg 1f" EFFECT)), FP_USE_BRANCH);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -172,6 +184,7 @@ int main(void)
 		harness_test(only_what_is_overwritten_is_dead),
 		harness_test(checks_are_shared_only_where_that_is_safe),
 		harness_test(only_unset_bits_that_matter_decide),
+		harness_test(a_branch_that_a_set_test_overrules_is_moot),
 	};
 
 	if (!fp_embed_zydis() || !fp_translator_prepare())

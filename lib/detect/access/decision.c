@@ -17,13 +17,16 @@ static _Thread_local uintptr_t foreseen;
 /* How far before its branch a comparison may lie. */
 enum { COMPARISON_REACH = 64 };
 
-static uint32_t unset_bytes(struct fp_range bytes)
+/* For following those of the suspect's bytes that have this shade. */
+static struct fp_lookahead start_of(const struct fp_suspect *suspect, enum fp_shade shade)
 {
-	uint32_t unset = 0;
+	struct fp_range bytes = suspect->bytes;
+	struct fp_lookahead start = { suspect->context, fp_suspect_pc(suspect), bytes.start, 0,
+				      FP_FILL_NEW,	fp_translate_read };
 
 	for (size_t i = 0; i < FP_MIN(bytes.end - bytes.start, FP_LOOKAHEAD_BYTES); i++)
-		unset |= (uint32_t)(fp_shadow_at(bytes.start + i) == FP_SHADE_UNSET) << i;
-	return unset;
+		start.unset |= (uint32_t)(fp_shadow_at(bytes.start + i) == shade) << i;
+	return start;
 }
 
 /* Remembers a whole unset word among the bytes, if there is one. */
@@ -48,9 +51,7 @@ static void follow(void *argument)
 {
 	const struct fp_suspect *suspect = argument;
 	struct fp_check_access *access = suspect->access;
-	struct fp_lookahead start = { suspect->context,	    fp_suspect_pc(suspect),
-				      suspect->bytes.start, unset_bytes(suspect->bytes),
-				      FP_FILL_NEW,	    fp_translate_read };
+	struct fp_lookahead start = start_of(suspect, FP_SHADE_UNSET);
 	struct fp_decision decision = { .may_vary = true };
 
 	note_copy(suspect->bytes);
@@ -69,8 +70,11 @@ static void follow(void *argument)
 							     suspect->first });
 		return;
 	}
-	access->unset_hits +=
-		fp_copies_expect(&decision) || decision.may_vary ? 1 : HITS_PER_CERTAIN_COPY;
+
+	/* A sum goes back to where it came from, and those bytes stay unset as they are. */
+	bool matters = access->role == FP_ROLE_ACCUMULATE || fp_copies_expect(&decision) ||
+		       decision.may_vary;
+	access->unset_hits += matters ? 1 : HITS_PER_CERTAIN_COPY;
 	if (access->unset_hits >= HITS_TO_IGNORE) {
 		access->ignores_unset = true;
 		fp_translate_refine(suspect->point);
@@ -101,6 +105,38 @@ void fp_judge_unset_load(struct fp_suspect *suspect)
 		fp_translate_deeply(follow, suspect);
 }
 
+struct excess {
+	const struct fp_suspect *suspect;
+	bool decides;
+};
+
+/* Libraries rely on such loads in ways that the user cannot change. */
+static void follow_excess(void *argument)
+{
+	struct excess *excess = argument;
+	struct fp_lookahead start = start_of(excess->suspect, FP_SHADE_FORBIDDEN);
+	const struct fp_module *module = fp_module_get(fp_module_at(start.load));
+	struct fp_decision decision;
+
+	if (!start.unset || !module || module->system)
+		return;
+	fp_lookahead_run(&start, &decision);
+	excess->decides = decision.use;
+}
+
+bool fp_judge_excess_decides(const struct fp_suspect *suspect)
+{
+	struct fp_check_access *access = suspect->access;
+	struct excess excess = { suspect, false };
+
+	if (access->excess_hits == UINT8_MAX || fp_lock_any_held())
+		return false;
+	if (is_due(access->excess_hits))
+		fp_translate_deeply(follow_excess, &excess);
+	access->excess_hits += !excess.decides;
+	return excess.decides;
+}
+
 /* What the kernel writes may equal the fill, and any argument may be its buffer. */
 void fp_judge_system_call(const ucontext_t *context)
 {
@@ -122,6 +158,8 @@ static void report_comparison(void *argument)
 {
 	const struct comparison *comparison = argument;
 
+	if (fp_lookahead_is_moot(comparison->repeat.context, fp_translate_read))
+		return;
 	fp_unset_report_word(comparison->size, FP_USE_BRANCH,
 			     fp_stack_capture_context(comparison->repeat.context));
 	fp_repeat_count(&comparison->repeat);

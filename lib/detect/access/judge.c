@@ -40,7 +40,8 @@ static bool judge_touch(const struct fp_touch *touch, void *data)
 	suspect->bytes = bytes;
 	suspect->access->role = touch->role;
 	suspect->first = fp_shadow_find(bytes, FP_SHADE_FORBIDDEN);
-	if (suspect->first != bytes.end && !is_partial_load(touch))
+	if (suspect->first != bytes.end &&
+	    (!is_partial_load(touch) || fp_judge_excess_decides(suspect)))
 		fp_judge_forbidden(suspect);
 
 	if (touch->copied_from && fp_span_at(bytes.start) && fp_shadow_covers(touch->copied_from)) {

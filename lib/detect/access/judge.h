@@ -29,6 +29,8 @@ void fp_judge_forbidden(struct fp_suspect *suspect);
 
 /* decision.c */
 void fp_judge_unset_load(struct fp_suspect *suspect);
+/* For a load of a whole word that lies partly in its block. Does the rest decide anything? */
+bool fp_judge_excess_decides(const struct fp_suspect *suspect);
 void fp_judge_system_call(const ucontext_t *context);
 void fp_judge_comparison(const struct fp_checkpoint *point, const ucontext_t *context);
 

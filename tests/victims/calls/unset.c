@@ -275,6 +275,21 @@ static void sorted(void)
 	free(entries);
 }
 
+/* It has no unwind tables, and so is not checked. */
+void put_byte(char *to, int byte);
+__asm__(".text; .p2align 4; put_byte: mov %sil, (%rdi); ret; .p2align 4; .skip 16");
+
+/* What is called the bug here is a correct program, which must not fail. */
+static void plain_data(void)
+{
+	char *pixel = malloc(1);
+
+	put_byte(pixel, bug ? *FILL : 1);
+	if (*pixel == 2) /* @plain_data */
+		abort();
+	free(pixel);
+}
+
 /* libc writes unseen, and a piece of that must not pass for unset once it is copied. */
 static void copied_piece(void)
 {
@@ -309,8 +324,8 @@ static void mutex(void)
 	free(lock);
 }
 
-MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(long_copy), CASE(stores), CASE(encoded),
-     CASE(random_bytes), CASE(unterminated), CASE(short_source), CASE(sent), CASE(sorted),
-     CASE(copied_piece), CASE(size_query), CASE(mutex))
+MAIN(CASE(strings), CASE(numbers), CASE(copies), CASE(plain_data), CASE(long_copy), CASE(stores),
+     CASE(encoded), CASE(random_bytes), CASE(unterminated), CASE(short_source), CASE(sent),
+     CASE(sorted), CASE(copied_piece), CASE(size_query), CASE(mutex))
 // NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 // NOLINTEND(cert-err34-c,clang-analyzer-core.*,clang-analyzer-unix.Malloc)

@@ -168,6 +168,23 @@ APART void fill_as_text()
 		EXPECT(HIDDEN(text.data())[i] == '\xcd' && read[i] == '\xcd');
 }
 
+/* Both members of each copy are loaded, so the optimiser may test the value before the flag. */
+APART long tests_out_of_order(const std::vector<std::optional<int>> &numbers)
+{
+	long sum = 0;
+
+	for (auto number : numbers)
+		if (number && *number > 5)
+			sum += *number;
+	for (auto number : numbers)
+		if (number == 7)
+			sum += puts("");
+	for (auto number : numbers)
+		if (number && *number >= 0 && *number < 5 && *number != 2)
+			return 0;
+	return sum;
+}
+
 int main() // NOLINT(bugprone-exception-escape)
 {
 	optionals();
@@ -175,5 +192,6 @@ int main() // NOLINT(bugprone-exception-escape)
 	small_buffers();
 	bit_vectors();
 	padded_pairs();
+	EXPECT(tests_out_of_order(std::vector<std::optional<int>>(HIDDEN(9))) == 0);
 	fill_as_text();
 }

@@ -145,6 +145,15 @@ CASE(bytewise_growth, "overflow", DEFAULT)
 	free(text);
 }
 
+CASE(long_in_room_for_int, "overflow", DEFAULT)
+{
+	long *total = hidden(calloc(1, bug ? sizeof(int) : sizeof(long)));
+
+	if (*total > 100) /* @long_in_room_for_int */
+		use(1);
+	free(total);
+}
+
 CASE(aligned_block, "overflow", DEFAULT)
 {
 	float *samples = aligned_alloc(64, 32 * sizeof(*samples));

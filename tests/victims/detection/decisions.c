@@ -370,6 +370,16 @@ CASE(unset_in_strcmp, "uninitialized", DEFAULT)
 	free(connection);
 }
 
+CASE(histogram_never_cleared, "uninitialized", DEFAULT)
+{
+	int *counts = cleared(malloc(256 * sizeof(*counts)), 256 * sizeof(*counts));
+
+	for (const unsigned char *c = hidden("hello"); *c; c++)
+		counts[*c]++;
+	printf("%d\n", counts[opaque('l')]); /* @histogram_never_cleared */
+	free(counts);
+}
+
 CASE(unset_in_printf, "uninitialized", DEFAULT)
 {
 	struct connection *connection = connect_to(3);

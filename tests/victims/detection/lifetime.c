@@ -40,6 +40,19 @@ CASE(cursor_after_realloc, "use-after-free", DEFAULT)
 	free(buffer);
 }
 
+CASE(stale_after_many_appends, "use-after-free", DEFAULT)
+{
+	char *text = NULL, *previous = NULL;
+
+	for (size_t length = 0; length < 400; length += 10) {
+		previous = text;
+		text = realloc(text, length + 10);
+		memset(text + length, 'a', 10);
+	}
+	use((bug ? previous : text)[5]); /* @stale_after_many_appends */
+	free(text);
+}
+
 CASE(shrinking_realloc_ignored, "use-after-free", DEFAULT)
 {
 	int *values = calloc(100, sizeof(*values));

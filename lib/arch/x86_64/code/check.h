@@ -23,8 +23,9 @@ struct fp_check_access {
 	uint16_t offset;      /* from the check's address */
 	uint16_t size;
 	uint8_t role;
-	bool ignores_unset; /* a load that has been seen to do no more than copy */
-	bool also_sets;	    /* a load that stands in for the checks of later stores */
+	bool ignores_unset;  /* a load that has been seen to do no more than copy */
+	bool also_sets;	     /* a load that stands in for the checks of later stores */
+	uint8_t excess_hits; /* how often it has read a word that ends past a block, to no effect */
 	uint16_t unset_hits;
 };
 

@@ -64,7 +64,8 @@ static void add(const struct step *s, struct fp_value right, bool subtracts)
 	set_flags(s, subtracts ? FP_FLAGS_DIFFERENCE : FP_FLAGS_SUM, left, right);
 }
 
-/* Two variables are combined like this where a compiler has evaluated both sides of a condition. */
+/* Two variables are combined like this where a compiler has evaluated both sides of a condition. So
+ * their unset bits are followed only where a number is put together from bytes. */
 static struct fp_value combine(const struct step *s, bool is_or)
 {
 	struct fp_value a = get(s, 0), b = get(s, 1);
@@ -74,7 +75,14 @@ static struct fp_value combine(const struct step *s, bool is_or)
 		return a;
 	if (has_constant(s))
 		return fp_value_from(a, b, bits, a.unset & (is_or ? ~b.bits : b.bits));
-	return a.unset | b.unset ? (struct fp_value){ 0 } : fp_value_from(a, b, bits, 0);
+
+	uint64_t unset = a.unset | b.unset;
+	uint64_t shared = (a.bits | a.unset) & (b.bits | b.unset);
+	if (!unset || (a.known && b.known && !is_or && !(shared & unset)))
+		return fp_value_from(a, b, bits, 0);
+	if (a.known && b.known && is_or && !shared && (unset & FP_REPEAT(1)) * UINT8_MAX == unset)
+		return fp_value_from(a, b, bits, unset);
+	return (struct fp_value){ 0 };
 }
 
 static void shift(const struct step *s)

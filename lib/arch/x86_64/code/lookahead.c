@@ -1,9 +1,9 @@
 #include "lib/arch/x86_64/code/lookahead.h"
 
-#include "lib/arch/x86_64/code/model.h"
+#include "lib/arch/x86_64/code/moot.h"
 #include "lib/arch/x86_64/peek.h"
 
-enum { STEPS_TO_LOAD = 512, STEPS_AFTER_LOAD = 160, LONGEST_WAIT = 8 };
+enum { STEPS_TO_LOAD = 512, STEPS_AFTER_LOAD = 160, LONGEST_WAIT = 8, STEPS_TO_BRANCH = 6 };
 
 struct run {
 	struct fp_model model;
@@ -11,6 +11,7 @@ struct run {
 	uintptr_t calls[FP_LOOKAHEAD_CALLS];
 	size_t depth, returns;
 	uint8_t fill;
+	fp_code_reader *read_code;
 	struct fp_decision *decision;
 	struct fp_decision choice; /* the last conditional move on unset flags */
 };
@@ -50,15 +51,18 @@ static bool use_addresses(struct run *run, const struct fp_decoded *decoded)
 
 static bool branch(struct run *run, const struct fp_decoded *decoded)
 {
-	enum { FIRST_COUNTING = 0xe0 };
-
-	if (decoded->instruction.opcode >= FIRST_COUNTING)
+	if (!fp_zydis_tests_flags(&decoded->instruction))
 		return false;
 
 	struct fp_value taken = fp_model_condition(&run->model, decoded->instruction.opcode % 16);
-	if (!use(run, FP_USE_BRANCH, taken))
+	uintptr_t join = taken.unset ? fp_moot_join(&run->model, decoded, run->read_code) : 0;
+	if (!join && !use(run, FP_USE_BRANCH, taken))
 		return false;
 	run->decision->may_vary = true;
+	if (join) {
+		run->model.pc = join;
+		return true;
+	}
 	run->model.pc += taken.bits ? decoded->operands[0].imm.value.u : 0;
 	return taken.known;
 }
@@ -176,11 +180,14 @@ static void note_number(const struct run *run)
 	for (size_t i = 0; i < FP_COUNT(arguments) && !number; i++) {
 		const struct fp_value *value = &run->model.general[arguments[i]];
 
-		if (value->known && (uint8_t)value->unset == UINT8_MAX)
+		/* A small sum has changed the lowest byte, which has then been stored. */
+		if (value->known &&
+		    ((uint8_t)value->unset == UINT8_MAX || (uint32_t)~value->unset <= UINT8_MAX))
 			number = value;
 	}
 	/* A set argument may equal a narrow one by chance. */
-	for (size_t i = 0; number && (uint32_t)~number->unset && i < FP_COUNT(arguments); i++) {
+	for (size_t i = 0;
+	     number && (uint32_t)~number->unset > UINT8_MAX && i < FP_COUNT(arguments); i++) {
 		const struct fp_value *value = &run->model.general[arguments[i]];
 
 		if (!value->unset && (uint32_t)value->bits == (uint32_t)number->bits)
@@ -194,15 +201,20 @@ static void note_number(const struct run *run)
 	run->decision->size = FP_MAX(number->source_size, 1);
 }
 
+static void load_registers(struct fp_model *model, const ucontext_t *context)
+{
+	model->pc = *fp_context_gpr(context, FP_GPR_PC);
+	for (unsigned gpr = 0; gpr < FP_GPR_COUNT; gpr++)
+		model->general[gpr] = fp_value_of(*fp_context_gpr(context, gpr));
+}
+
 static void begin(struct run *run, const struct fp_lookahead *start)
 {
 	struct fp_model *model = &run->model;
 	size_t size = fp_log2(start->unset) + 1;
 	struct fp_wide_value bytes = fp_model_load(model, fp_value_of(start->address), size);
 
-	model->pc = *fp_context_gpr(start->context, FP_GPR_PC);
-	for (unsigned gpr = 0; gpr < FP_GPR_COUNT; gpr++)
-		model->general[gpr] = fp_value_of(*fp_context_gpr(start->context, gpr));
+	load_registers(model, start->context);
 	for (size_t at = 0; at < size; at++) {
 		struct fp_value *half = &bytes.halves[at / sizeof(uint64_t)];
 
@@ -217,7 +229,9 @@ static void begin(struct run *run, const struct fp_lookahead *start)
 
 void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *decision)
 {
-	struct run run = { .decision = decision, .fill = start->fill };
+	struct run run = { .decision = decision,
+			   .fill = start->fill,
+			   .read_code = start->read_code };
 	size_t left = STEPS_TO_LOAD;
 	bool loaded = false;
 
@@ -245,4 +259,20 @@ void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *deci
 		    !fp_model_has_unset(&run.model))
 			return;
 	}
+}
+
+bool fp_lookahead_is_moot(const ucontext_t *context, fp_code_reader *read_code)
+{
+	struct fp_model model = { 0 };
+	struct fp_decoded decoded;
+
+	load_registers(&model, context);
+	for (size_t i = 0; i < STEPS_TO_BRANCH && fp_model_fetch(model.pc, read_code, &decoded);
+	     i++) {
+		model.pc += decoded.instruction.length;
+		if (fp_zydis_tests_flags(&decoded.instruction))
+			return fp_moot_join(&model, &decoded, read_code);
+		fp_model_execute(&model, &decoded);
+	}
+	return false;
 }

@@ -16,13 +16,16 @@
 #define FP_LOOKAHEAD_BYTES 16
 #define FP_LOOKAHEAD_COPIES 4
 
+/* Gets the program's own bytes at address. False outside the code that is checked. */
+typedef bool fp_code_reader(uintptr_t address, uint8_t bytes[static FP_LONGEST_INSTRUCTION + 1]);
+
 struct fp_lookahead {
 	const ucontext_t *context; /* at the load, or earlier in its basic block */
 	uintptr_t load;
 	uintptr_t address;
 	uint32_t unset; /* a bit for each of FP_LOOKAHEAD_BYTES from address on */
 	uint8_t fill;
-	bool (*read_code)(uintptr_t address, uint8_t bytes[static FP_LONGEST_INSTRUCTION + 1]);
+	fp_code_reader *read_code;
 };
 
 /* A store of bytes that are wholly unset, and unchanged. */
@@ -49,5 +52,8 @@ struct fp_decision {
 };
 
 void fp_lookahead_run(const struct fp_lookahead *start, struct fp_decision *decision);
+
+/* The context is at a comparison. Is the branch on that one of those of moot.h? */
+bool fp_lookahead_is_moot(const ucontext_t *context, fp_code_reader *read_code);
 
 #endif

@@ -79,6 +79,14 @@ struct fp_value fp_model_condition(const struct fp_model *model, unsigned condit
 
 bool fp_model_has_unset(const struct fp_model *model);
 
+static inline bool fp_model_fetch(uintptr_t pc, fp_code_reader *read_code,
+				  struct fp_decoded *decoded)
+{
+	uint8_t bytes[FP_LONGEST_INSTRUCTION + 1];
+
+	return read_code(pc, bytes) && fp_zydis_decode(bytes, FP_LONGEST_INSTRUCTION, decoded);
+}
+
 /* Executes an instruction that does not branch. */
 void fp_model_execute(struct fp_model *model, const struct fp_decoded *decoded);
 

@@ -54,6 +54,15 @@ static inline bool fp_zydis_is_thread_local(const ZydisDecodedOperand *operand)
 	       operand->mem.segment == ZYDIS_REGISTER_GS;
 }
 
+/* Is it a conditional branch, other than those that look at the count register? */
+static inline bool fp_zydis_tests_flags(const ZydisDecodedInstruction *instruction)
+{
+	enum { FIRST_COUNTING = 0xe0 };
+
+	return instruction->meta.category == ZYDIS_CATEGORY_COND_BR &&
+	       instruction->opcode < FIRST_COUNTING;
+}
+
 /* Is its memory operand a mere hint or name, which it neither reads nor writes? */
 static inline bool fp_zydis_ignores_memory(const ZydisDecodedInstruction *instruction)
 {
