@@ -13,8 +13,9 @@ libcore_la_SOURCES += \
 	lib/arch/x86_64/code/lookahead.c \
 	lib/arch/x86_64/code/lookahead.h \
 	lib/arch/x86_64/code/model.c \
-	lib/arch/x86_64/code/moot.c lib/arch/x86_64/code/moot.h \
 	lib/arch/x86_64/code/model.h \
+	lib/arch/x86_64/code/moot.c \
+	lib/arch/x86_64/code/moot.h \
 	lib/arch/x86_64/code/move.c \
 	lib/arch/x86_64/code/move.h \
 	lib/arch/x86_64/code/patch.c \
