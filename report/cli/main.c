@@ -4,6 +4,7 @@
 #include "report/run/pipeline.h"
 #include "report/run/run.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,20 @@ static void print_option(const struct fp_option *option)
 	printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
+static int finish_output(void)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return EXIT_SUCCESS;
+	fp_print_error("cannot write to standard output: %s", g_strerror(errno));
+	return FP_EXIT_UNCHECKED;
+}
+
+static int print_version(void)
+{
+	puts(PACKAGE_STRING);
+	return finish_output();
+}
+
 static int print_help(void)
 {
 	fputs(usage, stdout);
@@ -55,7 +70,7 @@ static int print_help(void)
 		if (fp_option_table[i].help)
 			print_option(&fp_option_table[i]);
 	fputs(epilogue, stdout);
-	return EXIT_SUCCESS;
+	return finish_output();
 }
 
 static int refuse(const char *message)
@@ -94,7 +109,7 @@ static int parse(struct command_line *line, char **words)
 		if (is(*words, "--help") || is(*words, "-h"))
 			return print_help();
 		if (is(*words, "--version") || is(*words, "-V"))
-			return puts(PACKAGE_STRING) < 0;
+			return print_version();
 		if (**words == '-')
 			used = fp_options_apply(&line->options, (const char **)words, &error);
 		else if (line->command != COMMAND_RUN)

@@ -51,6 +51,8 @@ static const struct script {
 	{ "one file twice", "fencepost --json=r --log-file=./r " BUGS, STATUS_UNCHECKED, "",
 	  "two" },
 	{ "full disk", "fencepost --json=/dev/full " BUGS, STATUS_UNCHECKED, "", "No space left" },
+	{ "unwritten version", "fencepost --version >/dev/full", STATUS_UNCHECKED, "",
+	  "No space left" },
 	{ "appended log",
 	  "echo first >log; fencepost --log-file=/dev/fd/7 " BUGS " 7>>log; cat log", 0,
 	  "first\nfencepost: no findings", "" },
