@@ -129,8 +129,10 @@ static bool holds_suppressions(const struct fp_options *options, const char *pat
 {
 	struct stat output, input;
 
+	if (stat(path, &output) != 0)
+		return false;
 	for (size_t i = 0; i < options->suppressions.count; i++)
-		if (stat(path, &output) == 0 && stat(options->suppressions.items[i], &input) == 0 &&
+		if (stat(options->suppressions.items[i], &input) == 0 &&
 		    output.st_dev == input.st_dev && output.st_ino == input.st_ino)
 			return true;
 	return false;
